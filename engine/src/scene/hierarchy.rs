@@ -1,0 +1,120 @@
+//! Parenting and hiding. This is the one place where transforms are read.
+
+use std::{marker::PhantomData, sync::Arc};
+
+use glam::Affine3A;
+use hecs::{Archetype, Entity, World};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Placement, Transform};
+
+/// Makes an entity's transform relative to another's, and hides it when that one is hidden.
+///
+/// An entity whose parent was despawned, or that is its own ancestor, is not drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parent(pub Entity);
+
+/// Hides a mesh or a light, and all of its descendants.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hidden;
+
+/// An entity's name, such as that of the glTF node that it came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name(pub Arc<str>);
+
+/// From an entity's space to the world's, through all of its ancestors' [`Transform`]s.
+///
+/// `None` if the entity or an ancestor doesn't exist, or if its parents form a cycle.
+pub fn world_matrix(world: &World, entity: Entity) -> Option<Affine3A> {
+    Hierarchy::<Transform>::of(world, [entity]).matrix(entity)
+}
+
+/// Despawns an entity and all of its descendants.
+pub fn despawn_tree(world: &mut World, root: Entity) {
+    let mut children = FxHashMap::<Entity, Vec<Entity>>::default();
+    for (child, parent) in world.query_mut::<(Entity, &Parent)>() {
+        children.entry(parent.0).or_default().push(child);
+    }
+    let mut doomed = vec![root];
+    while let Some(entity) = doomed.pop() {
+        doomed.extend(children.remove(&entity).unwrap_or_default());
+        world.despawn(entity).ok();
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    matrix: Affine3A,
+    hidden: bool,
+}
+
+/// The world matrices of a world's parents. Leaves, which may number millions, are placed on demand.
+pub(crate) struct Hierarchy<'w, T> {
+    world: &'w World,
+    /// `None` where the chain of ancestors is broken.
+    nodes: FxHashMap<Entity, Option<Node>>,
+    placement: PhantomData<T>,
+}
+
+impl<'w, T: Placement> Hierarchy<'w, T> {
+    pub fn new(world: &'w World) -> Self {
+        let mut last = None;
+        let mut parents = world.query::<&Parent>();
+        // Siblings usually lie together, so most lookups can be skipped.
+        Self::of(world, parents.iter().map(|parent| parent.0).filter(|&parent| last.replace(parent) != Some(parent)))
+    }
+
+    fn of(world: &'w World, entities: impl IntoIterator<Item = Entity>) -> Self {
+        let mut nodes = FxHashMap::<Entity, Option<Node>>::default();
+        let mut query = world.query::<(Option<&T>, Option<&Parent>, Option<&Hidden>)>();
+        let components = query.view();
+        let mut chain = Vec::new();
+        for start in entities {
+            let mut next = Some(start);
+            let mut above = loop {
+                let Some(entity) = next else { break Some(Node { matrix: Affine3A::IDENTITY, hidden: false }) };
+                if let Some(&known) = nodes.get(&entity) {
+                    break known;
+                }
+                // Broken until proven otherwise, which is also what a cycle finds.
+                nodes.insert(entity, None);
+                let Some((local, parent, hidden)) = components.get(entity) else { break None };
+                chain.push((entity, local.map_or(Affine3A::IDENTITY, T::matrix), hidden.is_some()));
+                next = parent.map(|parent| parent.0);
+            };
+            while let Some((entity, local, hidden)) = chain.pop() {
+                above = above.map(|node| Node { matrix: node.matrix * local, hidden: node.hidden || hidden });
+                nodes.insert(entity, above);
+            }
+        }
+        Self { world, nodes, placement: PhantomData }
+    }
+
+    /// The world matrix of any entity, hidden or not.
+    pub fn matrix(&self, entity: Entity) -> Option<Affine3A> {
+        let entity = self.world.entity(entity).ok()?;
+        let local = entity.get::<&T>().map_or(Affine3A::IDENTITY, |local| local.matrix());
+        match entity.get::<&Parent>() {
+            Some(parent) => Some((*self.nodes.get(&parent.0)?)?.matrix * local),
+            None => Some(local),
+        }
+    }
+
+    /// The world matrix of an entity with these components, unless an ancestor hides it.
+    #[inline(always)]
+    pub fn place(&self, local: Option<&T>, parent: Option<&Parent>) -> Option<Affine3A> {
+        let local = local.map_or(Affine3A::IDENTITY, T::matrix);
+        let Some(parent) = parent else { return Some(local) };
+        self.nodes.get(&parent.0)?.as_ref().filter(|node| !node.hidden).map(|node| node.matrix * local)
+    }
+
+    /// The archetypes that have a `C` and aren't hidden themselves.
+    pub fn shown<C: hecs::Component>(&self) -> impl Iterator<Item = &'w Archetype> + use<'w, T, C> {
+        self.world.archetypes().filter(|archetype| archetype.has::<C>() && !archetype.has::<Hidden>())
+    }
+
+    /// Parents that are despawned, or whose own ancestry is broken or circular.
+    pub fn broken(&self) -> FxHashSet<Entity> {
+        self.nodes.iter().filter(|(_, node)| node.is_none()).map(|(&entity, _)| entity).collect()
+    }
+}

@@ -1,0 +1,27 @@
+//! What a game describes: components for its world, and the assets that they point to.
+//! Nothing here knows about the GPU.
+
+mod assets;
+mod bounds;
+mod camera;
+mod hierarchy;
+mod light;
+mod material;
+mod mesh;
+mod object;
+mod shapes;
+mod tangents;
+mod texture;
+mod transform;
+
+pub use assets::{Asset, Assets, Handle};
+pub use bounds::{Aabb, Ray};
+pub use camera::{Camera, Projection};
+pub(crate) use hierarchy::Hierarchy;
+pub use hierarchy::{Hidden, Name, Parent, despawn_tree, world_matrix};
+pub use light::{AmbientLight, DirectionalLight, Falloff, PointLight, SpotLight};
+pub use material::{AlphaMode, Map, Maps, Material, Shading};
+pub use mesh::{Mesh, MeshError, MorphTarget, Topology};
+pub use object::{Appearance, Billboard, MorphWeights, Skin};
+pub use texture::{Filter, Sampler, Texture, Wrap};
+pub use transform::{Placement, Transform};

@@ -1,0 +1,44 @@
+//! Optional components of an entity that has a mesh.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use hecs::Entity;
+
+/// How one entity differs from others with the same mesh and material. They still draw together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Appearance {
+    /// Multiplies the albedo.
+    pub tint: Vec3,
+    /// Multiplies the opacity.
+    pub opacity: f32,
+    /// Added to the emission, in cd/m².
+    pub emission: Vec3,
+    /// Whether it blocks the lights that cast shadows.
+    pub cast_shadows: bool,
+    /// Whether shadows fall on it.
+    pub receive_shadows: bool,
+}
+
+impl Default for Appearance {
+    fn default() -> Self {
+        Self { tint: Vec3::ONE, opacity: 1.0, emission: Vec3::ZERO, cast_shadows: true, receive_shadows: true }
+    }
+}
+
+/// Turns a mesh's +Z towards each camera, keeping its position and scale. It casts no shadow.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Billboard;
+
+/// Bends a mesh by the transforms of other entities. As in glTF, its own transform is then ignored.
+#[derive(Clone, Debug)]
+pub struct Skin {
+    /// The entities that [`Mesh::joints`](crate::Mesh::joints) refer to.
+    pub joints: Arc<[Entity]>,
+    /// For each joint, from the mesh's space to the joint's.
+    pub inverse_binds: Arc<[Affine3A]>,
+}
+
+/// How much of each of a mesh's morph targets is added. Missing weights are zero.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MorphWeights(pub Vec<f32>);

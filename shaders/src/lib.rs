@@ -1,0 +1,1 @@
+//! Lampwick's shader modules.
