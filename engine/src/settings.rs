@@ -1,0 +1,149 @@
+//! What can be chosen for each view. Every setting may change between any two frames.
+
+/// How a [`View`](crate::View) is drawn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    /// Deferred or forward.
+    pub path: RenderPath,
+    /// The part of the target to draw in, or `None` for all of it. The rest is left as it was.
+    pub viewport: Option<Viewport>,
+    /// The size of the picture that is lit, as a share of the viewport's. It is stretched to fit.
+    pub render_scale: f32,
+    /// How bright light is brought into the target's range.
+    pub tone_curve: ToneCurve,
+    /// Shadow quality and cost.
+    pub shadows: ShadowSettings,
+    /// Draws a diagnostic in place of the picture.
+    pub debug: Option<DebugView>,
+    /// Off, every pixel walks every light. That is slow, and serves to check the culling.
+    pub cull_lights: bool,
+    /// Fills [`Stats::passes`](crate::Stats::passes), if the device has timestamps.
+    /// Turning on puffin's scopes does so too.
+    pub time_passes: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            path: RenderPath::Auto,
+            viewport: None,
+            render_scale: 1.0,
+            tone_curve: ToneCurve::Neutral,
+            shadows: ShadowSettings::default(),
+            debug: None,
+            cull_lights: true,
+            time_passes: false,
+        }
+    }
+}
+
+/// How opaque surfaces are lit. Both paths give the same picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RenderPath {
+    /// The faster of those that the device supports.
+    #[default]
+    Auto,
+    /// A G-buffer, clustered culling and one lighting pass. It needs compute shaders.
+    Deferred,
+    /// One pass over the meshes. It needs no more than WebGL2.
+    Forward,
+}
+
+/// A rectangle of the target, in pixels from its top left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub struct Viewport {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+/// How bright light is brought into the target's range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToneCurve {
+    /// It isn't: a float target gets the exposed light, and others clip it.
+    None,
+    /// `c / (1 + c)` on each channel.
+    Reinhard,
+    /// Khronos PBR Neutral, which keeps colours true up to the highlights.
+    Neutral,
+}
+
+/// Shadow quality and cost. Which lights and meshes cast shadows is set on each of them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ShadowSettings {
+    /// Off, no directional light casts a shadow.
+    pub directional: bool,
+    /// Off, no point or spot light casts a shadow.
+    pub local: bool,
+    /// How edges are softened.
+    pub filter: ShadowFilter,
+    /// How many maps each directional light spreads over the view, from 1 to 8.
+    pub cascades: u32,
+    /// The side of a cascade, and the most for a local light's face. Rounded up to a power of two.
+    pub resolution: u32,
+    /// How far from the camera directional lights cast shadows. By default, as far as it sees.
+    pub distance: f32,
+    /// The most memory for the view's shadow atlas, in bytes. Shadows get coarser to fit.
+    pub budget: u64,
+    /// Off, every shadow is drawn again on every frame. That is slow, and serves to check the cache.
+    pub cache: bool,
+}
+
+impl Default for ShadowSettings {
+    fn default() -> Self {
+        Self {
+            directional: true,
+            local: true,
+            filter: ShadowFilter::Pcf,
+            cascades: 4,
+            resolution: 2048,
+            distance: f32::INFINITY,
+            budget: 256 << 20,
+            cache: true,
+        }
+    }
+}
+
+/// How a shadow's edge is softened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShadowFilter {
+    /// It isn't.
+    Hard,
+    /// Percentage-closer filtering: smooth and narrow.
+    Pcf,
+    /// Sharp where the caster touches, and wider with distance and with the light's size.
+    Soft,
+    /// From the mean and variance of nearby depths: smooth and wider.
+    Variance,
+}
+
+/// A diagnostic that is drawn in place of the picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DebugView {
+    /// The G-buffer's base colour.
+    Albedo,
+    /// Its world-space normal, from −1 to 1 as 0 to 1.
+    Normal,
+    /// Its roughness.
+    Roughness,
+    /// Its metalness.
+    Metallic,
+    /// Its occlusion.
+    Occlusion,
+    /// Its emission.
+    Emission,
+    /// Its depth: white is near, and each halving of brightness doubles the distance beyond 10 m.
+    Depth,
+    /// How many lights each pixel walks, with a legend.
+    LightCount,
+    /// A colour for each cluster, darker where it holds no light.
+    Clusters,
+    /// A colour for each cascade of the first directional light that casts shadows.
+    Cascades,
+    /// The pages of the shadow atlas.
+    ShadowAtlas,
+    /// The outline of each light's reach, over the picture.
+    LightVolumes,
+}

@@ -1,0 +1,107 @@
+//! What a view reports about its frames.
+
+use std::time::Duration;
+
+use glam::{UVec2, Vec3};
+use hecs::Entity;
+
+use crate::RenderPath;
+
+/// The counters of a view's last frame.
+///
+/// Those measured on the GPU belong to the last frame that it has finished, since nothing waits for it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The path that was taken: never `Auto` once a frame was drawn.
+    pub path: RenderPath,
+    /// Directional, point and spot lights in the world.
+    pub lights: u32,
+    /// Those that survived culling. Measured on the GPU on the deferred path.
+    pub visible_lights: u32,
+    /// The mean number of lights that a pixel walks. Measured on the GPU on the deferred path.
+    pub lights_per_pixel: f32,
+    /// The mean number of lights that were tested to find those. Measured likewise.
+    pub lights_tested_per_pixel: f32,
+    /// Draw calls for meshes, in shadow maps too.
+    pub draws: u32,
+    /// Triangles in those draws.
+    pub triangles: u64,
+    /// Cascades and faces that were drawn, wholly or in part.
+    pub shadow_views_drawn: u32,
+    /// Cascades and faces that are in use.
+    pub shadow_views: u32,
+    /// The share of the shadow budget that they fill.
+    pub shadow_atlas_used: f32,
+    /// How many times shadows were halved in resolution to fit the budget. Zero when there is room.
+    pub shadow_pressure: f32,
+    /// Bytes sent to the device.
+    pub bytes_uploaded: u64,
+    /// Buffers and textures that were created.
+    pub resources_created: u32,
+    /// Bytes in the buffers and textures of the renderer and all of its views.
+    pub gpu_memory: u64,
+    /// Each pass's time on the GPU, in order. See [`Settings::time_passes`](crate::Settings::time_passes).
+    pub passes: Vec<PassTime>,
+}
+
+/// How long the GPU spent on a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PassTime {
+    /// Such as "g-buffer".
+    pub name: &'static str,
+    /// From the start of the frame's first pass.
+    pub start: Duration,
+    /// From the pass's start to its end.
+    pub duration: Duration,
+}
+
+/// Why a pixel has its colour. See [`View::explain`](crate::View::explain).
+///
+/// Colours are linear and exposed, before the tone curve. `color` is the sum of `background`,
+/// `emission`, `ambient`, `blended` and every light's `contribution`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The pixel that was asked about.
+    pub pixel: UVec2,
+    /// Its colour in the picture.
+    pub color: Vec3,
+    /// The opaque surface there, if any.
+    pub surface: Option<ExplainedSurface>,
+    /// The camera's background, where there is no opaque surface.
+    pub background: Vec3,
+    /// What the surface gives off. An unlit surface's colour counts here.
+    pub emission: Vec3,
+    /// What ambient light adds.
+    pub ambient: Vec3,
+    /// What blended surfaces in front add or take away.
+    pub blended: Vec3,
+    /// Each light that reaches the surface or would but for a shadow, the brightest first.
+    pub lights: Vec<ExplainedLight>,
+}
+
+/// The opaque surface at an explained pixel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "they are the material's values, after its maps, and in world space")]
+pub struct ExplainedSurface {
+    pub entity: Entity,
+    pub position: Vec3,
+    pub normal: Vec3,
+    pub albedo: Vec3,
+    pub metallic: f32,
+    pub roughness: f32,
+}
+
+/// One light's part in an explained pixel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ExplainedLight {
+    /// The light.
+    pub entity: Entity,
+    /// What it adds, after its shadow.
+    pub contribution: Vec3,
+    /// The share of it that isn't blocked: 0 in full shadow, 1 in none.
+    pub visibility: f32,
+}
