@@ -1,0 +1,1 @@
+//! Every test of Lampwick, through its public API.
