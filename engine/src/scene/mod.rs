@@ -1,6 +1,7 @@
 //! What a game describes: components for its world, and the assets that they point to.
 //! Nothing here knows about the GPU.
 
+mod animation;
 mod assets;
 mod bounds;
 mod camera;
@@ -14,6 +15,8 @@ mod tangents;
 mod texture;
 mod transform;
 
+pub use animation::{Animator, Clip, animate};
+pub(crate) use animation::{Interpolation, Property, Track, unit_quat};
 pub use assets::{Asset, Assets, Handle};
 pub use bounds::{Aabb, Ray};
 pub use camera::{Camera, Projection};
