@@ -1,1 +1,3 @@
 //! Every test of Lampwick, through its public API.
+
+mod import;

@@ -68,7 +68,7 @@ pub(super) fn instances(source: &Source, json: &schema::Instancing) -> Result<Ve
     let scales: Vec<Vec3> = read(open("SCALE", Shape::Vec3)?)?;
 
     let lengths = [translations.len(), rotations.len(), scales.len()];
-    let count = lengths.into_iter().fold(0, usize::max);
+    let count = lengths.into_iter().fold(1, usize::max);
     ensure!(lengths.iter().all(|&length| length == 0 || length == count), "their attributes differ in length");
     source.budget.spend(count, size_of::<Transform>())?;
     let instance = |i: usize| Transform {

@@ -87,7 +87,11 @@ impl<'a> Vertices<'a> {
             Some(index) => {
                 Accessor::open(self.source, index, &[Shape::Scalar]).and_then(|all| all.indices()).context("indices")
             }
-            None => self.source.budget.spend(self.count, size_of::<u32>()).map(|()| (0..self.count as u32).collect()),
+            None => {
+                // A strip or a fan will make three more of each.
+                self.source.budget.spend(self.count, 4 * size_of::<u32>())?;
+                Ok((0..self.count as u32).collect())
+            }
         }
     }
 
