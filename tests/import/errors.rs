@@ -12,6 +12,7 @@ fn every_truncation_is_reported() {
             assert!(message.contains("truncated"), "{length}: {message}");
         }
     }
+    assert!(Model::from_bytes(&[]).unwrap_err().to_string().ends_with("it is empty"));
     let png = image(Png, [0; 4]);
     Gltf::with_image(&png[..png.len() / 2]).fails_with("image 0");
 }
@@ -92,6 +93,12 @@ fn claims_of_gigabytes_are_refused() {
     jpeg[frame + 5..][..4].copy_from_slice(&[0x80, 0, 0x80, 0]);
     Gltf::with_image(&jpeg).fails_with("32768 × 32768 pixels: it claims 4096 MiB");
     Gltf::with_image(&codecs::ktx2(32768)).fails_with("image 0");
+
+    // Zstandard, and a level that inflates to a terabyte.
+    let mut zipped = codecs::ktx2(4);
+    zipped[44] = 2;
+    zipped[96..104].copy_from_slice(&(1_u64 << 40).to_le_bytes());
+    Gltf::with_image(&zipped).fails_with("claims 1048576 MiB");
 }
 
 #[test]

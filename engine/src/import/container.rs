@@ -29,6 +29,7 @@ const OPTIONAL: &[(&str, &str, bool)] = &[
 
 /// The document, and the binary chunk if the file is a GLB that has one.
 pub(super) fn parse(file: &[u8]) -> Result<(Document, Option<&[u8]>)> {
+    ensure!(!file.is_empty(), "it is empty");
     let (json, binary) = if file.starts_with(b"glTF") { split_glb(file)? } else { (file, None) };
     // Checking the text once is faster than serde_json checking each string.
     let json = str::from_utf8(json).context("it is neither a GLB nor JSON in UTF-8")?;

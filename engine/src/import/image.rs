@@ -36,6 +36,9 @@ fn decode_ktx2(bytes: &[u8], budget: &Budget) -> Result<(u32, u32, Vec<u8>)> {
     let transcoder = Transcoder::new(bytes).map_err(unreadable)?;
     let (width, height) = transcoder.base_dimensions();
     pay(budget, width, height, 4)?;
+    // The transcoder allocates what the first level claims to inflate to, which its index keeps at byte 96.
+    let inflated = bytes.get(96..).and_then(<[u8]>::first_chunk).map_or(0, |&claim| u64::from_le_bytes(claim));
+    budget.spend(inflated.try_into().unwrap_or(usize::MAX), 1)?;
     Ok((width, height, transcoder.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(unreadable)?))
 }
 

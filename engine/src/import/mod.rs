@@ -24,6 +24,7 @@ mod schema;
 mod source;
 mod template;
 mod texture;
+mod vertices;
 
 pub use error::ImportError;
 pub use model::Model;
