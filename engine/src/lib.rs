@@ -1,8 +1,26 @@
 //! Real-time lighting for games that keep their state in a hecs world and draw with wgpu.
 
+mod error;
+mod frame;
+mod gpu;
 mod import;
+mod passes;
+mod renderer;
+mod resident;
 mod scene;
+mod settings;
+mod stats;
+mod target;
+mod tone;
+mod view;
 
+pub use error::Error;
 pub use import::{ImportError, Model, ModelCameras, Prefab};
+pub use passes::Canvas;
+pub use renderer::Renderer;
 pub use scene::*;
+pub use settings::{DebugView, RenderPath, Settings, ShadowFilter, ShadowSettings, ToneCurve, Viewport};
+pub use stats::{ExplainedLight, ExplainedSurface, Explanation, PassTime, Stats};
+pub use target::Target;
+pub use view::View;
 pub use {glam, hecs, wgpu};

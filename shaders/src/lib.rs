@@ -1,1 +1,36 @@
-//! Lampwick's shader modules.
+//! Lampwick's shaders: WGSL modules, joined and specialised by [WESL](https://wesl-lang.dev)'s
+//! `import` and `@if`. Games use the `lampwick` crate, not this one.
+
+mod variant;
+
+pub use variant::Variant;
+use wesl::{ModulePath, VirtualResolver, Wesl};
+
+macro_rules! modules {
+    ($folder:literal: $($name:ident),*) => {
+        &[$((stringify!($name), include_str!(concat!($folder, "/", stringify!($name), ".wesl")))),*]
+    };
+}
+
+const COMMON: &[(&str, &str)] = modules!("common":
+    brdf, deform, grid, lights, material, mesh, shading, shadow_filter, shadows, surface, table, tally, view);
+
+/// The name and source of each shader that has entry points.
+pub const PASSES: &[(&str, &str)] = modules!("passes":
+    bin, bounds, cluster, debug, explain, forward, gbuffer, lighting, output, shadows, volumes, wipe);
+
+/// One variant of one of the [`PASSES`], as plain WGSL, or the message of what is wrong with it.
+pub fn compile(pass: &str, variant: Variant) -> Result<String, String> {
+    let path = |name: &str| ModulePath::new(wesl::syntax::PathOrigin::Absolute, vec![name.to_owned()]);
+    let root = path(&format!("{pass}_pass"));
+    let mut modules = VirtualResolver::new();
+    for &(name, source) in COMMON {
+        modules.add_module(path(name), source.into());
+    }
+    if let Some(&(_, source)) = PASSES.iter().find(|(name, _)| *name == pass) {
+        modules.add_module(root.clone(), source.into());
+    }
+    let mut compiler = Wesl::new("").set_custom_resolver(modules);
+    compiler.set_features(variant.iter_names().map(|(name, _)| (name, true)));
+    compiler.compile(&root).map(|wgsl| wgsl.to_string()).map_err(|error| error.to_string())
+}

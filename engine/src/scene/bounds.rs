@@ -61,10 +61,6 @@ impl Aabb {
         Self { min: self.min - origin, max: self.max - origin }
     }
 
-    pub(crate) fn contains(&self, other: &Self) -> bool {
-        self.min.cmple(other.min).all() && self.max.cmpge(other.max).all()
-    }
-
     pub(crate) fn distance_to(&self, point: Vec3) -> f32 {
         (self.min - point).max(point - self.max).max(Vec3::ZERO).length()
     }

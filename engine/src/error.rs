@@ -1,0 +1,44 @@
+use hecs::Entity;
+use rustc_hash::FxHashSet;
+
+/// Why a frame wasn't drawn. The renderer and the view stay usable, and the encoder may be submitted or dropped.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages say it all")]
+pub enum Error {
+    #[error("the view's camera, entity {entity:?}, {problem}")]
+    Camera { entity: Entity, problem: &'static str },
+    #[error("the target {0}")]
+    Target(&'static str),
+    #[error("the device lacks {0}")]
+    Unsupported(&'static str),
+    #[error("{what} would take {needed} {unit}, and the device allows {limit}")]
+    TooLarge { what: &'static str, needed: u64, limit: u64, unit: &'static str },
+    #[error("{needed} shadow maps are on screen, and the shadow budget has room for {limit}")]
+    TooManyShadows { needed: usize, limit: usize },
+}
+
+impl Error {
+    pub(crate) fn unless_within(what: &'static str, needed: u64, limit: u64, unit: &'static str) -> Result<(), Self> {
+        if needed <= limit { Ok(()) } else { Err(Self::TooLarge { what, needed, limit, unit }) }
+    }
+}
+
+/// Faults in a world that don't stop the frame. Each is reported once.
+#[derive(Debug, Default)]
+pub(crate) struct Warnings {
+    reported: FxHashSet<String>,
+    pub in_order: Vec<String>,
+}
+
+impl Warnings {
+    /// A world that keeps spawning faulty entities must not fill the log or the memory.
+    const MOST: usize = 1000;
+
+    pub fn report(&mut self, message: std::fmt::Arguments<'_>) {
+        if self.reported.len() < Self::MOST && self.reported.insert(message.to_string()) {
+            log::warn!("{message}");
+            self.in_order.push(message.to_string());
+        }
+    }
+}

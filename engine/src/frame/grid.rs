@@ -1,0 +1,102 @@
+//! The shape of the light grid, which `grid.wesl` describes.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, UVec4, Vec3, uvec4, vec3};
+
+use super::{Lens, Object};
+
+/// The most entries that lights may make between them, while a span of two would make fewer.
+const ENTRY_BUDGET: u32 = 1 << 21;
+/// Mask words that every cluster may use, over and above its share by light count.
+const SPARE_MASK_WORDS: u32 = 48;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Grid {
+    pub blocks: UVec2,
+    pub levels: u32,
+    pub span: u32,
+    pub cell_count: u32,
+    pub clusters_per_block: u32,
+    pub shards: u32,
+    pub lights_per_invocation: u32,
+    pub entries_start: u32,
+    pub masks_start: u32,
+    pub mask_capacity: u32,
+    pub mask_workers: u32,
+    pub blended_blocks: UVec4,
+    pub slicing: Vec3,
+    pub _padding: u32,
+}
+
+impl Grid {
+    pub const BLOCK: u32 = 32;
+    pub const TILE: u32 = 8;
+    pub const TILE_CLUSTERS: u32 = 16;
+    pub const CELL_WORDS: u32 = 3;
+    const SLICES: u32 = 32;
+
+    /// A grid for this many lights. With none it has no levels.
+    pub fn new(lens: &Lens, lights: u32) -> Self {
+        // The fewer the lights, the more cells each may be listed in, and the closer those fit it.
+        let span = (ENTRY_BUDGET / lights.max(1)).isqrt().clamp(2, 8);
+        let mut grid = Self {
+            blocks: (lens.size - 1) / Self::BLOCK + 1,
+            span,
+            clusters_per_block: Self::TILE_CLUSTERS,
+            shards: (lights / 4096).clamp(1, 16),
+            lights_per_invocation: (lights / 65536).clamp(1, 16),
+            mask_workers: (lights / 65536).clamp(1, 16),
+            blended_blocks: uvec4(1, 1, 0, 0),
+            slicing: Vec3::ONE,
+            ..Self::zeroed()
+        };
+        while lights > 0 && (grid.levels == 0 || grid.level_size(grid.levels - 1).max_element() > span) {
+            grid.cell_count += grid.level_size(grid.levels).element_product();
+            grid.levels += 1;
+        }
+        grid.entries_start = Self::CELL_WORDS * grid.cell_count;
+        grid.masks_start = grid.entries_start.saturating_add(lights.saturating_mul(span * span));
+        grid.mask_capacity = grid.spare_masks() + lights.min(1 << 24) * 2;
+        grid
+    }
+
+    /// The same, with slices of depth over these blended objects.
+    pub fn sliced<'a>(self, lens: &Lens, blended: impl Iterator<Item = &'a Object>) -> Self {
+        let (mut first, mut last, mut near, mut far) = (UVec2::MAX, UVec2::ZERO, f32::INFINITY, f32::NEG_INFINITY);
+        for object in blended {
+            let ([low, high], (nearest, farthest)) =
+                (lens.pixels_of_box(&object.bounds), lens.distances_of(&object.bounds));
+            (first, last) = (first.min(low.saturating_sub(UVec2::ONE)), last.max(high + 1));
+            (near, far) = (near.min(nearest), far.max(farthest));
+        }
+        if near > far {
+            return self;
+        }
+        let margin = 1e-3 * (far.abs() + 1e-3);
+        let (near, far) = ((near - margin).max(lens.near), (far + margin).min(lens.far));
+        // Slices are equally deep up to about this distance beyond the first, and then grow with it.
+        let even = if lens.is_perspective { near.max(far / 64.0) } else { far - near };
+        let (first, last) = (first / Self::BLOCK, (last / Self::BLOCK).min(self.blocks - 1));
+        Self {
+            clusters_per_block: Self::TILE_CLUSTERS + Self::SLICES,
+            mask_capacity: 2 * self.mask_capacity,
+            blended_blocks: uvec4(first.x, first.y, last.x, last.y),
+            slicing: vec3(near, even, Self::SLICES as f32 / ((far - near) / even + 1.0).log2()),
+            ..self
+        }
+    }
+
+    fn spare_masks(&self) -> u32 {
+        self.blocks.element_product() * Self::TILE_CLUSTERS * SPARE_MASK_WORDS
+    }
+
+    pub fn level_size(&self, level: u32) -> UVec2 {
+        ((self.blocks - 1) >> level) + 1
+    }
+
+    /// The size of the device's grid buffer.
+    pub fn bytes(&self) -> u64 {
+        if self.levels == 0 { 0 } else { 4 * (u64::from(self.masks_start) + u64::from(self.mask_capacity)) }
+    }
+}

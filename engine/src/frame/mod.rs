@@ -1,0 +1,54 @@
+//! Reads the world, and decides what the passes will draw.
+
+mod batches;
+mod blocks;
+mod grid;
+mod lens;
+mod lights;
+mod objects;
+mod poses;
+pub(crate) mod shadows;
+mod uniform;
+
+pub(crate) use batches::{Batch, Batches};
+pub(crate) use blocks::LightBlocks;
+pub(crate) use grid::Grid;
+use lampwick_shaders::Variant;
+pub(crate) use lens::Lens;
+pub(crate) use lights::{Light, Lights};
+#[cfg(test)]
+pub(crate) use lights::{LightLook, LightPlace};
+pub(crate) use objects::{Kind, Object, Objects};
+pub(crate) use uniform::ViewUniform;
+
+use crate::gpu::Binding;
+
+/// What the passes of one frame share, once it is all on the device.
+pub(crate) struct Frame<'a> {
+    pub lens: &'a Lens,
+    pub objects: &'a Objects,
+    pub batches: &'a Batches,
+    pub poses: Option<Binding>,
+    pub uniform: ViewUniform,
+    pub lighting: Lighting,
+}
+
+/// The camera, the lights and their shadows, as shaders see them in bind group 0.
+#[derive(Clone)]
+pub(crate) struct Lighting {
+    /// The kinds of light, shadow and storage that shading has to handle.
+    pub variant: Variant,
+    pub view: Binding,
+    /// Places and looks, or the first block and the further ones.
+    pub lights: [Binding; 2],
+    pub records: Binding,
+    pub grid: Binding,
+    pub atlas: Option<Binding>,
+}
+
+impl Lighting {
+    pub fn bindings(&self) -> [Option<Binding>; 6] {
+        let Self { view, lights: [first, second], records, grid, atlas, .. } = self.clone();
+        [Some(view), Some(first), Some(second), Some(records), Some(grid), atlas]
+    }
+}

@@ -1,0 +1,66 @@
+//! Finds what has changed among the casters by comparing them with the last frame's, so that no
+//! change can go unnoticed and none needs to be declared.
+
+use glam::Affine3A;
+use hecs::Entity;
+use lampwick_shaders::Variant;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    Aabb,
+    frame::{Object, Objects},
+};
+
+/// All that decides an object's shadow.
+#[derive(PartialEq)]
+struct Caster {
+    entity: Entity,
+    matrix: Affine3A,
+    bounds: Aabb,
+    mesh: u64,
+    pose: u64,
+    /// Its material's stamp and its opacity, if they cut holes in it.
+    holes: Option<(u64, f32)>,
+}
+
+impl Caster {
+    fn of(objects: &Objects, object: &Object) -> Self {
+        let (kind, &Object { entity, matrix, bounds, .. }) = (objects.kind(object), object);
+        let has_holes = kind.caster.is_some_and(|variant| variant.contains(Variant::MASKED));
+        let holes = has_holes.then_some((kind.material.stamp, object.appearance.opacity));
+        Self { entity, matrix, bounds, mesh: kind.mesh.stamp, pose: object.pose.1, holes }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Casters {
+    previous: Vec<Caster>,
+}
+
+impl Casters {
+    /// The boxes that casters have left, entered or changed in since the last call.
+    pub fn changes(&mut self, objects: &Objects) -> Vec<Aabb> {
+        let casting = objects.all.iter().filter(|object| object.appearance.cast_shadows);
+        let current: Vec<_> = casting.map(|object| Caster::of(objects, object)).collect();
+        // Most casters keep their place in the list, and need no lookup.
+        let differs = |this: &[Caster], that: &[Caster], index: usize| that.get(index) != Some(&this[index]);
+        let old = (0..self.previous.len()).filter(|&index| differs(&self.previous, &current, index));
+        let mut old: FxHashMap<_, _> = old.map(|index| (self.previous[index].entity, &self.previous[index])).collect();
+
+        let mut changes = Vec::new();
+        for new in
+            (0..current.len()).filter(|&index| differs(&current, &self.previous, index)).map(|index| &current[index])
+        {
+            match old.remove(&new.entity) {
+                Some(old) if old == new => {}
+                Some(old) if old.bounds.distance_to(new.bounds.center()) == 0.0 => {
+                    changes.push(old.bounds.union(new.bounds))
+                }
+                old => changes.extend(old.map(|old| old.bounds).into_iter().chain([new.bounds])),
+            }
+        }
+        changes.extend(old.into_values().map(|gone| gone.bounds));
+        self.previous = current;
+        changes
+    }
+}

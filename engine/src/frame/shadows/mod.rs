@@ -1,0 +1,117 @@
+//! Decides which shadow maps a view needs, where they lie in its atlas, and what in them is stale.
+
+mod atlas;
+mod cascades;
+mod changes;
+mod faces;
+mod projector;
+mod records;
+mod redraw;
+
+pub(crate) use atlas::Tile;
+use glam::UVec4;
+use lampwick_shaders::Variant;
+pub(crate) use records::record_rows;
+pub(crate) use redraw::{Job, Redraw};
+use rustc_hash::FxHashMap;
+
+use self::{atlas::Atlas, cascades::Cascade, projector::Projector};
+use super::{Batches, Lens, Lights, Objects, lights::Shape};
+use crate::{Aabb, Error, ShadowFilter, ShadowSettings, gpu::Gpu};
+
+/// A light's identity, and one of its cascades or faces.
+type MapKey = ((u32, Shape), u8);
+
+/// A cascade or a face.
+struct Map {
+    key: MapKey,
+    /// Its light's index in `Lights::special`.
+    light: usize,
+    tile: Tile,
+    projector: Projector,
+    /// Whether the atlas holds nothing of it yet.
+    is_new: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Shadows {
+    pub atlas: Atlas,
+    /// Those of each light lie together.
+    maps: Vec<Map>,
+    cascades: FxHashMap<MapKey, Cascade>,
+    casters: changes::Casters,
+    epoch: u64,
+    /// The shadows that shading has to handle, and their filter.
+    pub variant: Variant,
+    pub records: Vec<UVec4>,
+    pub redraw: Redraw,
+}
+
+/// What shadows are planned from.
+pub(crate) struct Stage<'a> {
+    pub lens: &'a Lens,
+    pub lights: &'a Lights,
+    pub objects: &'a Objects,
+    pub batches: &'a Batches,
+    pub settings: &'a ShadowSettings,
+}
+
+impl Shadows {
+    pub fn map_count(&self) -> usize {
+        self.maps.len()
+    }
+
+    pub fn plan(&mut self, gpu: &Gpu, stage: &Stage<'_>) -> Result<(), Error> {
+        puffin::profile_scope!("plan shadows");
+        let Stage { lights, settings, .. } = stage;
+        let allowed = Variant::SUN_SHADOWS.when(settings.directional) | Variant::LOCAL_SHADOWS.when(settings.local);
+        self.variant = lights.variant & allowed;
+        if self.variant.is_empty() {
+            let redraw = std::mem::take(&mut self.redraw).cleared();
+            *self = Self { records: records::write(stage, &[]), redraw, ..Self::default() };
+            return Ok(());
+        }
+
+        let old: FxHashMap<_, _> = self.maps.drain(..).map(|map| (map.key, map)).collect();
+        let casters = stage.objects.all.iter().filter(|object| object.appearance.cast_shadows);
+        let caster_bounds = casters.fold(Aabb::EMPTY, |all, object| all.union(object.bounds));
+        let (mut slices, mut faces) = (Vec::new(), Vec::new());
+        if !caster_bounds.is_empty() && !stage.batches.bounds.is_empty() {
+            slices = if self.variant.contains(Variant::SUN_SHADOWS) { cascades::wanted(stage) } else { slices };
+            faces = if self.variant.contains(Variant::LOCAL_SHADOWS) { faces::wanted(stage) } else { faces };
+        }
+
+        let requests = slices
+            .iter()
+            .map(|slice| (slice.key, None))
+            .chain(faces.iter().map(|face| (face.key, Some(face.ideal_size))));
+        let (tiles, atlas_is_intact) = self.atlas.place(&gpu.limits, settings, &requests.collect::<Vec<_>>())?;
+        let is_trusted =
+            std::mem::replace(&mut self.epoch, gpu.epoch) == gpu.epoch && atlas_is_intact && settings.cache;
+
+        let fitted = std::mem::take(&mut self.cascades);
+        let mut add = |key, light, tile, projector| {
+            let is_cached = old.get(&key).is_some_and(|map| (map.tile, map.projector) == (tile, projector));
+            self.maps.push(Map { key, light, tile, projector, is_new: !(is_trusted && is_cached) });
+        };
+        for (slice, &tile) in slices.iter().zip(&tiles) {
+            let cascade = slice.fit(fitted.get(&slice.key), &caster_bounds, tile.size);
+            add(slice.key, slice.light, tile, cascade.projector());
+            self.cascades.insert(slice.key, cascade);
+        }
+        for (face, &tile) in faces.iter().zip(&tiles[slices.len()..]) {
+            add(face.key, face.light, tile, face.projector(stage, tile.size));
+        }
+
+        let changes = self.casters.changes(stage.objects);
+        self.redraw.plan(stage.objects, &self.maps, &changes, self.atlas.page_size);
+        self.records = records::write(stage, &self.maps);
+        self.variant |= match settings.filter {
+            ShadowFilter::Hard => Variant::HARD_FILTER,
+            ShadowFilter::Pcf => Variant::empty(),
+            ShadowFilter::Soft => Variant::SOFT_FILTER,
+            ShadowFilter::Variance => Variant::VARIANCE_FILTER,
+        };
+        Ok(())
+    }
+}

@@ -1,0 +1,216 @@
+//! Works out the draws that bring the shadow maps up to date.
+//!
+//! Where a caster has changed, its rectangle is wiped and every caster that overlaps it is drawn again.
+//! Drawing a caster over its own depths changes nothing, so those may spill outside the rectangle, and
+//! there is no need for separate maps of still and moving things.
+
+use std::ops::Range;
+
+use glam::{UVec2, Vec4, vec4};
+use lampwick_shaders::Variant;
+use rstar::{
+    AABB, RTree,
+    primitives::{GeomWithData, Rectangle},
+};
+
+use super::{Map, Tile, projector::Rect};
+use crate::{Aabb, frame::Objects, gpu::Mirror};
+
+/// A caster that covers this many more texels than are stale under it is drawn once for each stale
+/// rectangle, if that takes no more draws and triangles than these. Floors and walls are like that.
+const SPILL: u32 = 128 * 128;
+const MOST_PIECES: usize = 64;
+const MOST_PIECE_TRIANGLES: usize = 2048;
+
+/// What to draw in one tile.
+pub(crate) struct Job {
+    pub tile: Tile,
+    /// Whether all of it is stale.
+    pub is_whole: bool,
+    pub wipes: Range<u32>,
+    pub draws: Vec<Draw>,
+}
+
+pub(crate) struct Draw {
+    pub kind: u32,
+    pub variant: Variant,
+    pub instances: Range<u32>,
+    pub scissor: Rect,
+}
+
+pub(crate) struct Redraw {
+    /// In order of page.
+    pub jobs: Vec<Job>,
+    /// Two corners of each rectangle, in its page's clip space.
+    pub wipes: Mirror<Vec4>,
+    /// See `Caster` in `shadows.wesl`.
+    pub casters: Mirror<[Vec4; 5]>,
+}
+
+impl Default for Redraw {
+    fn default() -> Self {
+        let usage = wgpu::BufferUsages::VERTEX;
+        Self {
+            jobs: Vec::new(),
+            wipes: Mirror::buffer("shadow wipes", usage),
+            casters: Mirror::buffer("shadow casters", usage),
+        }
+    }
+}
+
+impl Redraw {
+    pub(super) fn cleared(mut self) -> Self {
+        self.jobs.clear();
+        self
+    }
+
+    pub(super) fn plan(&mut self, objects: &Objects, maps: &[Map], changes: &[Aabb], page_size: u32) {
+        self.jobs.clear();
+        let lights: Vec<&[Map]> = maps.chunk_by(|a, b| a.light == b.light).collect();
+        let nearby = within_reach(&lights, changes.iter().zip(0..));
+        let stale = lights.into_iter().zip(nearby).map(|(maps, nearby)| {
+            (
+                maps,
+                maps.iter()
+                    .map(|map| stale_rects(map, nearby.iter().map(|&change| &changes[change as usize])))
+                    .collect::<Vec<_>>(),
+            )
+        });
+        let (lights, stale): (Vec<_>, Vec<_>) =
+            stale.filter(|(_, stale)| stale.iter().any(|rects| !rects.is_empty())).unzip();
+        if lights.is_empty() {
+            return;
+        }
+
+        let casting = objects.all.iter().zip(0..).filter(|(object, _)| object.appearance.cast_shadows);
+        let nearby = within_reach(&lights, casting.map(|(object, index)| (&object.bounds, index)));
+        let (mut wipes, mut casters) = (Vec::new(), Vec::new());
+        let mut work = Vec::new();
+        for ((maps, stale), nearby) in lights.iter().zip(&stale).zip(&nearby) {
+            work.extend(
+                maps.iter().zip(stale).filter(|(_, rects)| !rects.is_empty()).map(|(map, rects)| (map, rects, nearby)),
+            );
+        }
+        work.sort_by_key(|(map, ..)| map.tile.page);
+        for (map, rects, nearby) in work {
+            let (first_wipe, is_whole) = (wipes.len() as u32, rects[0].area() == map.tile.size.pow(2));
+            wipes.extend(rects.iter().map(|rect| clip_corners(rect, map.tile, page_size)));
+            let draws = draws(map, rects, (objects, nearby), &mut casters);
+            self.jobs.push(Job { tile: map.tile, is_whole, wipes: first_wipe..wipes.len() as u32, draws });
+        }
+        self.wipes.set(&wipes);
+        self.casters.set(&casters);
+    }
+}
+
+/// For each light, the numbers of the boxes that it may reach.
+fn within_reach<'a>(lights: &[&[Map]], boxes: impl Iterator<Item = (&'a Aabb, u32)>) -> Vec<Vec<u32>> {
+    let mut boxes = boxes.peekable();
+    let mut found = vec![Vec::new(); lights.len()];
+    if boxes.peek().is_none() {
+        return found;
+    }
+    let envelope = |bounds: &Aabb| AABB::from_corners(bounds.min.to_array(), bounds.max.to_array());
+    let reaches = lights.iter().map(|maps| maps[0].projector.reach()).enumerate();
+    let suns: Vec<usize> = reaches.clone().filter(|(_, reach)| reach.is_none()).map(|(light, _)| light).collect();
+    let locals =
+        reaches.filter_map(|(light, reach)| Some(GeomWithData::new(Rectangle::from_aabb(envelope(&reach?)), light)));
+    let locals = RTree::bulk_load(locals.collect());
+    for (bounds, number) in boxes {
+        let near = locals.locate_in_envelope_intersecting(&envelope(bounds)).map(|entry| entry.data);
+        near.chain(suns.iter().copied()).for_each(|light| found[light].push(number));
+    }
+    found
+}
+
+fn stale_rects<'a>(map: &Map, changes: impl Iterator<Item = &'a Aabb>) -> Vec<Rect> {
+    let whole = Rect { start: UVec2::ZERO, end: UVec2::splat(map.tile.size) };
+    if map.is_new {
+        return vec![whole];
+    }
+    let rects: Vec<_> = changes.filter_map(|bounds| map.projector.texels_of(bounds, map.tile.size)).collect();
+    let area: u64 = rects.iter().map(|rect| u64::from(rect.area())).sum();
+    if area >= whole.area().into() { vec![whole] } else { rects }
+}
+
+fn clip_corners(rect: &Rect, tile: Tile, page_size: u32) -> Vec4 {
+    let [start, end] =
+        [rect.start, rect.end].map(|corner| (tile.corner + corner).as_vec2() * (2.0 / page_size as f32) - 1.0);
+    vec4(start.x, -start.y, end.x, -end.y)
+}
+
+fn draws(map: &Map, stale: &[Rect], (objects, nearby): (&Objects, &[u32]), casters: &mut Vec<[Vec4; 5]>) -> Vec<Draw> {
+    let (projector, all_stale) =
+        (&map.projector, stale.iter().copied().reduce(Rect::union).expect("something is stale"));
+    let texels = (stale.len() > 1).then(|| Texels::of(stale, map.tile.size));
+    let mut pieces = Vec::new();
+    for object in nearby.iter().map(|&index| &objects.all[index as usize]) {
+        let Some(rect) =
+            projector.texels_of(&object.bounds, map.tile.size).and_then(|rect| rect.intersection(all_stale))
+        else {
+            continue;
+        };
+        if texels.as_ref().is_some_and(|texels| !texels.any_in(rect)) {
+            continue;
+        }
+        let kind = objects.kind(object);
+        let variant = kind.caster.unwrap_or_default() | Variant::BULB.when(projector.touches_bulb(&object.bounds));
+        if rect.area() > SPILL && stale.len() > 1 {
+            let under: Vec<_> =
+                stale.iter().filter_map(|stale| stale.intersection(rect)).take(MOST_PIECES + 1).collect();
+            let is_cheap =
+                under.len() <= MOST_PIECES && under.len() * kind.mesh.triangles() as usize <= MOST_PIECE_TRIANGLES;
+            if is_cheap && under.iter().map(|rect| u64::from(rect.area())).sum::<u64>() < (rect.area() - SPILL).into() {
+                pieces.extend(under.into_iter().map(|scissor| (object, variant, scissor)));
+                continue;
+            }
+        }
+        pieces.push((object, variant, all_stale));
+    }
+
+    // Casters without holes need no material, so all that share a mesh can share a draw.
+    let likeness = |&(object, variant, scissor): &(&crate::frame::Object, Variant, Rect)| {
+        let material = if variant.contains(Variant::MASKED) { object.kind } else { 0 };
+        (variant, objects.kind(object).mesh.id(), material, scissor.start.to_array(), scissor.end.to_array())
+    };
+    pieces.sort_by_cached_key(likeness);
+    let to_radius =
+        projector.bulb.map_or(glam::Vec2::ZERO, |bulb| glam::vec2(bulb.tangent, 1.0) / bulb.radius.max(1e-9));
+    let draw = |run: &[(&crate::frame::Object, Variant, Rect)]| {
+        let first = casters.len() as u32;
+        casters.extend(run.iter().map(|(object, ..)| {
+            let [x, y, z, w] = projector.rows_for(&object.matrix);
+            [x, y, z, w, vec4(to_radius.x, to_radius.y, object.appearance.opacity, object.pose.0 as f32)]
+        }));
+        Draw { kind: run[0].0.kind, variant: run[0].1, instances: first..casters.len() as u32, scissor: run[0].2 }
+    };
+    pieces.chunk_by(|a, b| likeness(a) == likeness(b)).map(draw).collect()
+}
+
+/// A bit for each texel of a tile.
+struct Texels {
+    words: Vec<u64>,
+    stride: u32,
+}
+
+impl Texels {
+    fn of(rects: &[Rect], size: u32) -> Self {
+        let stride = size.div_ceil(64);
+        let mut words = vec![0; (stride * size) as usize];
+        rects.iter().flat_map(|&rect| Self::masks(rect, stride)).for_each(|(word, mask)| words[word] |= mask);
+        Self { words, stride }
+    }
+
+    fn any_in(&self, rect: Rect) -> bool {
+        Self::masks(rect, self.stride).any(|(word, mask)| self.words[word] & mask != 0)
+    }
+
+    fn masks(rect: Rect, stride: u32) -> impl Iterator<Item = (usize, u64)> {
+        (rect.start.x / 64..rect.end.x.div_ceil(64)).flat_map(move |column| {
+            let (before, after) =
+                (rect.start.x.saturating_sub(64 * column), (64 * column + 64).saturating_sub(rect.end.x));
+            (rect.start.y..rect.end.y)
+                .map(move |row| ((row * stride + column) as usize, (u64::MAX << before) & (u64::MAX >> after)))
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! Plumbing over wgpu. Nothing here knows about lighting.
+
+mod bindings;
+mod memory;
+mod mirror;
+mod pipelines;
+mod readback;
+mod recorder;
+mod timer;
+
+pub(crate) use bindings::{Binding, Group};
+pub(crate) use memory::{Buffer, Image, Texture};
+pub(crate) use mirror::{Mirror, Table};
+pub(crate) use pipelines::{RenderState, instance_rows};
+pub(crate) use readback::Readbacks;
+pub(crate) use recorder::{Recorder, Workspace};
+use wgpu::util::StagingBelt;
+
+/// The staging belt's unit, and the most that is copied at once, so that every chunk can be reused.
+const STAGING_CHUNK: u64 = 1 << 20;
+/// How many frames a belt may be mostly idle before it is let go.
+const STAGING_PATIENCE: u32 = 120;
+
+/// A device, and what is kept for it from frame to frame.
+pub(crate) struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub limits: wgpu::Limits,
+    pub is_software: bool,
+    pub bilinear: wgpu::Sampler,
+    /// Changes when recorded work may not have run. Whatever was cached in another epoch is stale.
+    pub epoch: u64,
+    pub ledger: memory::Ledger,
+    layouts: bindings::Layouts,
+    pipelines: pipelines::Pipelines,
+    belt: StagingBelt,
+    belt_peak: u64,
+    belt_idle_frames: u32,
+    unfinished: Vec<readback::Receipt>,
+}
+
+impl Gpu {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            limits: device.limits(),
+            is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
+            bilinear: device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                ..Default::default()
+            }),
+            epoch: 0,
+            ledger: memory::Ledger::default(),
+            layouts: bindings::Layouts::default(),
+            pipelines: pipelines::Pipelines::default(),
+            belt: StagingBelt::new(device.clone(), STAGING_CHUNK),
+            belt_peak: 0,
+            belt_idle_frames: 0,
+            unfinished: Vec::new(),
+        }
+    }
+
+    fn begin_frame(&mut self) {
+        (self.ledger.uploaded, self.ledger.created) = (0, 0);
+        self.unfinished.retain(|receipt| match receipt.outcome() {
+            Some(ran) => {
+                self.epoch += u64::from(!ran);
+                false
+            }
+            None => true,
+        });
+    }
+
+    fn end_frame(&mut self, encoder: &wgpu::CommandEncoder) {
+        self.belt.finish_and_recall_on_submit(encoder);
+        let (receipt, sign) = readback::Receipt::new();
+        encoder.on_submitted_work_done(move || sign(true));
+        self.unfinished.push(receipt);
+
+        self.belt_peak = self.belt_peak.max(self.ledger.uploaded);
+        let is_idle = self.belt_peak > 2 * self.ledger.uploaded + 4 * STAGING_CHUNK;
+        self.belt_idle_frames = if is_idle { self.belt_idle_frames + 1 } else { 0 };
+        if self.belt_idle_frames > STAGING_PATIENCE {
+            (self.belt, self.belt_peak) = (StagingBelt::new(self.device.clone(), STAGING_CHUNK), 0);
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Takes one pixel apart, with the same shading code that lit it, and reads the parts back.
+
+use glam::{UVec2, Vec3, Vec4, uvec2};
+use hecs::{Entity, World};
+use lampwick_shaders::Variant;
+
+use super::{Canvas, GBuffer};
+use crate::{
+    Error, ExplainedLight, ExplainedSurface, Explanation,
+    frame::{Batch, Frame, LightBlocks, Lighting, Lights, ViewUniform},
+    gpu::{Binding, Image, Mirror, Readbacks, Recorder, RenderState},
+};
+
+/// See `explain.wesl`.
+const WIDTH: u32 = 256;
+const SURFACE_TEXELS: usize = 6;
+/// The picked instance is copied ahead of the answers, which start this many texels in.
+const PICK_TEXELS: usize = 16;
+
+pub(crate) struct Explainer {
+    lights: LightBlocks,
+    records: Mirror<glam::UVec4>,
+    uniform: Mirror<ViewUniform>,
+    readbacks: Readbacks<Question>,
+}
+
+impl Default for Explainer {
+    fn default() -> Self {
+        Self {
+            lights: LightBlocks::default(),
+            records: Mirror::table("the explained lights' records"),
+            uniform: Mirror::buffer("the explained view", wgpu::BufferUsages::UNIFORM),
+            readbacks: Readbacks::default(),
+        }
+    }
+}
+
+/// What is known of a pixel when it is asked about.
+pub(crate) struct Question {
+    /// In the target.
+    asked: UVec2,
+    /// In the picture.
+    pub pixel: UVec2,
+    background: Vec3,
+    /// The opaque instances that may cover it, one to a batch, and their entities.
+    pub suspects: Vec<Batch>,
+    entities: Vec<Entity>,
+    may_be_blended: bool,
+    lights: Vec<Entity>,
+    answers: wgpu::TextureView,
+}
+
+impl Explainer {
+    /// Works out the pixel's parts. The instance there must then be picked, before `read_back`.
+    pub fn measure(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        (frame, records): (&Frame<'_>, &[glam::UVec4]),
+        (world, lights): (&World, &Lights),
+        (gbuffer, canvas): (&GBuffer, &Canvas),
+        asked: UVec2,
+    ) -> Result<Question, Error> {
+        puffin::profile_scope!("explain");
+        let lens = frame.lens;
+        let pixel = lens.pixel_of(lens.viewport.place_of(asked.as_vec2() + 0.5));
+        let ray = lens.ray((pixel.as_vec2() + 0.5) / lens.size.as_vec2());
+        self.lights.choose(lights, |center, range| {
+            ray.at((center - ray.origin).dot(ray.direction).max(0.0)).distance(center) < range * 1.01
+        });
+        let light_count = self.lights.slots.len() as u32;
+        self.uniform.set(&[ViewUniform { explained_pixel: pixel, light_count, ..frame.uniform }]);
+        self.records.set(records);
+        let (chosen, grid) = self.lights.upload(recorder)?;
+        let (view, records) = (self.uniform.upload(recorder)?, self.records.upload(recorder)?);
+        let lighting = Lighting { view, lights: chosen, records, grid, ..frame.lighting.clone() };
+
+        let size = uvec2(WIDTH, (light_count + SURFACE_TEXELS as u32).div_ceil(WIDTH));
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        let answers = recorder.texture("the explanation", Image::new(size, wgpu::TextureFormat::Rgba32Uint, usage))?;
+        let own = gbuffer.bindings(Some(Binding::Texels(canvas.color.clone())));
+        let groups = [&recorder.render_group(&lighting.bindings()), &recorder.render_group(&own)];
+        let variant = (lighting.variant - Variant::STORAGE) | frame.objects.planes;
+        recorder.fill("explain", &answers, RenderState { shader: "explain", variant, ..Default::default() }, groups);
+
+        let may_cover = |object: &crate::frame::Object| {
+            let [first, last] = lens.pixels_of_box(&object.bounds);
+            (pixel + 1).cmpge(first).all() && pixel.cmple(last + 1).all()
+        };
+        let may_be_blended = frame.batches.blended_objects(frame.objects).any(may_cover);
+        let object = |instance: u32| &frame.objects.all[frame.batches.visible[instance as usize] as usize];
+        let instances = frame.batches.opaque.iter().flat_map(|batch| batch.instances.clone());
+        let suspect = |instance| {
+            (Batch { kind: object(instance).kind, instances: instance..instance + 1 }, object(instance).entity)
+        };
+        let (suspects, entities) = instances.filter(|&instance| may_cover(object(instance))).map(suspect).unzip();
+        let lights = lights.entities(world, &self.lights.slots);
+        Ok(Question {
+            asked,
+            pixel,
+            background: lens.background(),
+            suspects,
+            entities,
+            may_be_blended,
+            lights,
+            answers,
+        })
+    }
+
+    pub fn read_back(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        gbuffer: &GBuffer,
+        question: Question,
+    ) -> Result<(), Error> {
+        let (answers, pixel) = (question.answers.texture().clone(), question.pixel);
+        let size = 16 * (PICK_TEXELS as u64 + u64::from(WIDTH * answers.height()));
+        self.readbacks.request(recorder.gpu, recorder.encoder, (size, question), |encoder, buffer| {
+            let into = |offset| {
+                let layout =
+                    wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(16 * WIDTH), rows_per_image: None };
+                wgpu::TexelCopyBufferInfo { buffer, layout }
+            };
+            let core = gbuffer.planes[0].as_ref().expect("the core plane is always there").texture().as_image_copy();
+            let picked = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: pixel.x, y: pixel.y, z: 0 }, ..core };
+            encoder.copy_texture_to_buffer(picked, into(0), wgpu::Extent3d::default());
+            encoder.copy_texture_to_buffer(answers.as_image_copy(), into(16 * PICK_TEXELS as u64), answers.size());
+        })
+    }
+
+    /// The latest explanation that has arrived since the last call.
+    pub fn collect(&mut self) -> Option<Explanation> {
+        let mut latest = None;
+        self.readbacks.collect(|words, question| latest = Some(question.answer(words)));
+        latest
+    }
+}
+
+impl Question {
+    fn answer(self, words: &[u32]) -> Explanation {
+        let texel = |index: usize| Vec4::from_slice(bytemuck::cast_slice(&words[4 * (PICK_TEXELS + index)..]));
+        let [color, position, normal, albedo, emission, ambient] = std::array::from_fn(|index| texel(index).truncate());
+        let picked = self.suspects.iter().position(|batch| [batch.instances.start, 1] == words[..2]);
+        let (metallic, roughness) = (texel(3).w, texel(2).w);
+        let surface = picked.map(|index| ExplainedSurface {
+            entity: self.entities[index],
+            position,
+            normal,
+            albedo,
+            metallic,
+            roughness,
+        });
+
+        let shares = self.lights.into_iter().zip((SURFACE_TEXELS..).map(texel));
+        let reaching = shares.filter(|(_, share)| surface.is_some() && share.truncate().max_element() > 0.0);
+        let explained = |(entity, share): (Entity, Vec4)| ExplainedLight {
+            entity,
+            contribution: share.truncate() * share.w,
+            visibility: share.w,
+        };
+        let mut lights: Vec<_> = reaching.map(explained).collect();
+        lights.sort_by(|a, b| b.contribution.element_sum().total_cmp(&a.contribution.element_sum()));
+
+        let [background, emission, ambient] = match surface {
+            Some(_) => [Vec3::ZERO, emission, ambient],
+            None => [self.background, Vec3::ZERO, Vec3::ZERO],
+        };
+        let opaque = background + emission + ambient + lights.iter().map(|light| light.contribution).sum::<Vec3>();
+        let blended = if self.may_be_blended { color - opaque } else { Vec3::ZERO };
+        Explanation { pixel: self.asked, color, surface, background, emission, ambient, blended, lights }
+    }
+}

@@ -1,0 +1,66 @@
+//! Shades meshes as they are drawn: opaque ones on the forward path, and blended ones on both.
+
+use lampwick_shaders::Variant;
+use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, Face, LoadOp};
+
+use super::{Canvas, meshes};
+use crate::{
+    frame::{Batch, Frame, Kind},
+    gpu::{Recorder, RenderState},
+    resident::{Blending, INSTANCE_SLOT},
+};
+
+const MULTIPLY: BlendComponent =
+    BlendComponent { src_factor: BlendFactor::Zero, dst_factor: BlendFactor::Src, operation: BlendOperation::Add };
+
+pub(crate) fn draw_opaque(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) {
+    puffin::profile_scope!("forward");
+    let [r, g, b] = frame.lens.background().as_dvec3().to_array();
+    let color = Some((&canvas.color, LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 })));
+    let mut pass = recorder.render_pass("forward", &[color], Some((&canvas.depth, LoadOp::Clear(0.0))));
+    draw_batches(recorder, &mut pass, frame, &frame.batches.opaque);
+}
+
+pub(crate) fn draw_blended(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) {
+    puffin::profile_scope!("blended");
+    if !frame.batches.blended.is_empty() {
+        let color = Some((&canvas.color, LoadOp::Load));
+        let mut pass = recorder.render_pass("blended", &[color], Some((&canvas.depth, LoadOp::Load)));
+        draw_batches(recorder, &mut pass, frame, &frame.batches.blended);
+    }
+}
+
+fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>, batches: &[Batch]) {
+    let lighting = recorder.render_group(&frame.lighting.bindings());
+    pass.set_vertex_buffer(INSTANCE_SLOT as u32, frame.batches.instances.slice());
+    for batch in batches {
+        let kind = &frame.objects.kinds[batch.kind as usize];
+        let sides: &[_] = if kind.blends_by_side() { &[Some(Face::Front), Some(Face::Back)] } else { &[kind.culled()] };
+        for &cull_mode in sides {
+            for &(step, blend) in steps(kind) {
+                // The planes that only the G-buffer knows would make needless variants.
+                let own = kind.variant - (Variant::DETAIL_PLANE | Variant::EMISSION_PLANE) | step;
+                let is_lit = !own.intersects(Variant::UNLIT | Variant::TRANSMITTANCE);
+                let state = RenderState {
+                    shader: "forward",
+                    variant: own | Variant::FORWARD | frame.lighting.variant.when(is_lit),
+                    primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
+                    depth: Some((CompareFunction::GreaterEqual, blend.is_none())),
+                    targets: [Some(wgpu::ColorTargetState { blend, ..Canvas::COLOR_FORMAT.into() }), None, None, None],
+                    ..Default::default()
+                };
+                meshes::bind(recorder, pass, (frame, Some(&lighting)), kind, state);
+                meshes::draw(recorder, pass, kind, batch.instances.clone());
+            }
+        }
+    }
+}
+
+fn steps(kind: &Kind) -> &'static [(Variant, Option<BlendState>)] {
+    const SHADE: (Variant, Option<BlendState>) = (Variant::empty(), Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING));
+    match kind.material.blending {
+        Blending::Opaque => const { &[(Variant::empty(), None)] },
+        Blending::Over | Blending::Add => &[SHADE],
+        Blending::Glass => &[(Variant::TRANSMITTANCE, Some(BlendState { color: MULTIPLY, alpha: MULTIPLY })), SHADE],
+    }
+}

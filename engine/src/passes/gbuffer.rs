@@ -1,0 +1,72 @@
+//! Draws opaque meshes into the G-buffer.
+
+use lampwick_shaders::Variant;
+use wgpu::{CompareFunction, LoadOp, TextureFormat, TextureUsages};
+
+use super::{Canvas, GBuffer, meshes};
+use crate::{
+    Error,
+    frame::{Batch, Frame},
+    gpu::{Image, Recorder, RenderState},
+    resident::INSTANCE_SLOT,
+};
+
+const PLANES: [(&str, Variant, TextureFormat); 4] = [
+    ("the G-buffer", Variant::empty(), TextureFormat::Rg32Uint),
+    ("the detail plane", Variant::DETAIL_PLANE, TextureFormat::R32Uint),
+    ("the emission plane", Variant::EMISSION_PLANE, TextureFormat::Rgba16Float),
+    ("the finish plane", Variant::FINISH_PLANE, TextureFormat::Rg32Uint),
+];
+
+pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) -> Result<GBuffer, Error> {
+    puffin::profile_scope!("g-buffer");
+    let mut gbuffer = GBuffer { depth: canvas.depth.clone(), planes: Default::default() };
+    for (plane, (name, flag, format)) in gbuffer.planes.iter_mut().zip(PLANES) {
+        let image = Image::new(frame.lens.size, format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
+        *plane = frame.objects.planes.contains(flag).then(|| recorder.texture(name, image)).transpose()?;
+    }
+    let planes =
+        gbuffer.planes.each_ref().map(|plane| Some((plane.as_ref()?, LoadOp::Clear(wgpu::Color::TRANSPARENT))));
+    let mut pass = recorder.render_pass("g-buffer", &planes, Some((&gbuffer.depth, LoadOp::Clear(0.0))));
+    draw_batches(recorder, &mut pass, frame, &gbuffer, &frame.batches.opaque, Variant::empty());
+    Ok(gbuffer)
+}
+
+/// Overwrites one pixel of the core plane with the index of the instance there, and a one.
+pub(crate) fn pick(
+    recorder: &mut Recorder<'_>,
+    frame: &Frame<'_>,
+    gbuffer: &GBuffer,
+    pixel: glam::UVec2,
+    suspects: &[Batch],
+) {
+    let planes = gbuffer.planes.each_ref().map(|plane| Some((plane.as_ref()?, LoadOp::Load)));
+    let mut pass = recorder.render_pass("explain", &planes, Some((&gbuffer.depth, LoadOp::Load)));
+    pass.set_scissor_rect(pixel.x, pixel.y, 1, 1);
+    draw_batches(recorder, &mut pass, frame, gbuffer, suspects, Variant::PICKING);
+}
+
+fn draw_batches(
+    recorder: &mut Recorder<'_>,
+    pass: &mut wgpu::RenderPass<'_>,
+    frame: &Frame<'_>,
+    gbuffer: &GBuffer,
+    batches: &[Batch],
+    purpose: Variant,
+) {
+    let view = recorder.render_group(&[Some(frame.lighting.view.clone())]);
+    pass.set_vertex_buffer(INSTANCE_SLOT as u32, frame.batches.instances.slice());
+    for batch in batches {
+        let kind = &frame.objects.kinds[batch.kind as usize];
+        let state = RenderState {
+            shader: "gbuffer",
+            variant: kind.variant | frame.objects.planes | purpose,
+            primitive: wgpu::PrimitiveState { cull_mode: kind.culled(), ..Default::default() },
+            depth: Some((CompareFunction::GreaterEqual, true)),
+            targets: gbuffer.planes.each_ref().map(|plane| Some(plane.as_ref()?.texture().format().into())),
+            ..Default::default()
+        };
+        meshes::bind(recorder, pass, (frame, Some(&view)), kind, state);
+        meshes::draw(recorder, pass, kind, batch.instances.clone());
+    }
+}

@@ -1,0 +1,50 @@
+//! Issues the draws of meshes, for the passes that have any.
+
+use std::ops::Range;
+
+use lampwick_shaders::Variant;
+
+use crate::{
+    Topology,
+    frame::{Frame, Kind},
+    gpu::{Binding, Group, Recorder, RenderState, instance_rows},
+    resident::ResidentMesh,
+};
+
+impl Kind {
+    /// The faces that aren't drawn.
+    pub(super) fn culled(&self) -> Option<wgpu::Face> {
+        (!self.material.double_sided).then_some(wgpu::Face::Back)
+    }
+}
+
+/// Fills in what `state` leaves to the mesh, and binds it and its material. `view` is bind group 0.
+pub(super) fn bind(
+    recorder: &mut Recorder<'_>,
+    pass: &mut wgpu::RenderPass<'_>,
+    (frame, view): (&Frame<'_>, Option<&Group>),
+    kind: &Kind,
+    mut state: RenderState,
+) {
+    let variant = state.variant;
+    state.buffers = ResidentMesh::layouts(variant, instance_rows(5));
+    state.primitive.front_face = if kind.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
+    state.primitive.topology = match kind.mesh.topology {
+        Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
+        Topology::Lines => wgpu::PrimitiveTopology::LineList,
+        Topology::Points => wgpu::PrimitiveTopology::PointList,
+    };
+    let material = (view.is_some() || variant.contains(Variant::MASKED)).then_some(&kind.material.group);
+    let deformation = variant.intersects(Variant::SKINNED | Variant::MORPHED).then(|| {
+        let offsets = kind.mesh.morphs.as_ref().map(|morphs| Binding::Texels(morphs.offsets.view.clone()));
+        recorder.render_group(&[frame.poses.clone(), offsets])
+    });
+    recorder.gpu.set_render_state(pass, state, &[view, material, deformation.as_ref()]);
+    kind.mesh.bind(pass, variant);
+}
+
+pub(super) fn draw(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, kind: &Kind, instances: Range<u32>) {
+    recorder.draws += 1;
+    recorder.triangles += u64::from(kind.mesh.triangles()) * instances.len() as u64;
+    kind.mesh.draw(pass, instances);
+}

@@ -1,0 +1,36 @@
+//! Tone maps the picture into the caller's target.
+
+use glam::uvec2;
+use lampwick_shaders::Variant;
+use wgpu::{LoadOp, TextureFormat};
+
+use super::Canvas;
+use crate::{
+    Target, ToneCurve,
+    frame::Frame,
+    gpu::{Binding, Recorder, RenderState},
+};
+
+pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas, curve: ToneCurve, target: &Target) {
+    puffin::profile_scope!("output");
+    let viewport = frame.lens.viewport;
+    let size = uvec2(viewport.width, viewport.height);
+    let is_float =
+        matches!(target.format, TextureFormat::Rgba16Float | TextureFormat::Rgba32Float | TextureFormat::Rg11b10Ufloat);
+    let variant = Variant::SCALED.when(size != frame.lens.size)
+        | Variant::ENCODE_SRGB.when(!is_float && !target.format.is_srgb())
+        | match curve {
+            ToneCurve::None => Variant::empty(),
+            ToneCurve::Reinhard => Variant::REINHARD,
+            ToneCurve::Neutral => Variant::NEUTRAL,
+        };
+    let own = [Binding::Filtered(canvas.color.clone()), Binding::Sampler(recorder.gpu.bilinear.clone())];
+    let groups = [&recorder.render_group(&[Some(frame.lighting.view.clone())]), &recorder.render_group(&own.map(Some))];
+
+    let load = if size == target.size { LoadOp::Clear(wgpu::Color::BLACK) } else { LoadOp::Load };
+    let mut pass = recorder.render_pass("output", &[Some((&target.view, load))], None);
+    pass.set_viewport(viewport.x as f32, viewport.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
+    let state = RenderState { shader: "output", variant, ..RenderState::drawing_to(target.format) };
+    recorder.gpu.set_render_state(&mut pass, state, &groups.map(Some));
+    pass.draw(0..3, 0..1);
+}

@@ -1,0 +1,184 @@
+use std::{borrow::Cow, ops::Range};
+
+use bytemuck::{Pod, Zeroable, cast_slice};
+use glam::{Vec3, Vec4};
+use lampwick_shaders::Variant;
+use wgpu::{VertexAttribute, vertex_attr_array};
+
+use crate::{
+    Aabb, Error, Mesh, Topology,
+    gpu::{Buffer, Gpu, Table, Texture},
+};
+
+/// Each attribute has a slot of its own, so that a pass fetches only those it uses. Positions need no flag.
+const SLOTS: [(Variant, u64, &[VertexAttribute]); 7] = [
+    (Variant::empty(), 12, &vertex_attr_array![0 => Float32x3]),
+    (Variant::NORMALS, 12, &vertex_attr_array![1 => Float32x3]),
+    (Variant::TANGENTS, 16, &vertex_attr_array![2 => Float32x4]),
+    (Variant::UV0, 8, &vertex_attr_array![3 => Float32x2]),
+    (Variant::UV1, 8, &vertex_attr_array![4 => Float32x2]),
+    (Variant::COLORS, 16, &vertex_attr_array![5 => Float32x4]),
+    (Variant::SKINNED, 24, &vertex_attr_array![6 => Uint16x4, 7 => Float32x4]),
+];
+
+pub(crate) const INSTANCE_SLOT: usize = SLOTS.len();
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Influence {
+    joints: [u16; 4],
+    weights: [f32; 4],
+}
+
+pub(crate) struct ResidentMesh {
+    pub stamp: u64,
+    pub topology: Topology,
+    /// The attributes that it has.
+    pub variant: Variant,
+    pub corners: u32,
+    pub bounds: Aabb,
+    /// The bounds, at rest, of the vertices that each joint moves.
+    pub joint_bounds: Vec<Aabb>,
+    pub morphs: Option<Morphs>,
+    vertices: Buffer,
+    sections: [Range<u64>; SLOTS.len()],
+    indices: Option<(Buffer, wgpu::IndexFormat)>,
+}
+
+pub(crate) struct Morphs {
+    /// For each target, for each vertex: a position, and maybe a normal and a tangent.
+    pub offsets: Texture,
+    pub rows_per_vertex: u32,
+    pub vertices: u32,
+    /// The bounds of each target's offsets to the positions.
+    pub reach: Vec<Aabb>,
+}
+
+impl ResidentMesh {
+    /// `mesh` must be valid.
+    pub fn upload(gpu: &mut Gpu, mesh: &Mesh, tangent_set: Option<usize>, stamp: u64) -> Result<Self, Error> {
+        puffin::profile_function!();
+        let mut mesh = Cow::Borrowed(mesh);
+        if let Some(set) = tangent_set {
+            mesh.to_mut().generate_tangents(set);
+        }
+        let influences: Vec<Influence> = mesh.joints.iter().zip(&mesh.weights).map(influence).collect();
+        let attributes: [&[u8]; SLOTS.len()] = [
+            cast_slice(&mesh.positions),
+            cast_slice(&mesh.normals),
+            cast_slice(&mesh.tangents),
+            cast_slice(&mesh.uvs[0]),
+            cast_slice(&mesh.uvs[1]),
+            cast_slice(&mesh.colors),
+            cast_slice(&influences),
+        ];
+        let mut end = 0;
+        let sections = attributes.map(|bytes| {
+            end += bytes.len() as u64;
+            end - bytes.len() as u64..end
+        });
+        let present = SLOTS.iter().zip(attributes).map(|((flag, ..), bytes)| flag.when(!bytes.is_empty()));
+        let morphs = (!mesh.morph_targets.is_empty()).then(|| Morphs::upload(gpu, &mesh)).transpose()?;
+        Ok(Self {
+            stamp,
+            topology: mesh.topology,
+            variant: present.collect::<Variant>() | Variant::MORPHED.when(morphs.is_some()),
+            corners: mesh.corner_count() as u32,
+            bounds: mesh.bounds(),
+            joint_bounds: joint_bounds(&mesh.positions, &influences),
+            morphs,
+            vertices: gpu.filled_buffer("its vertices", &attributes.concat(), wgpu::BufferUsages::VERTEX)?,
+            sections,
+            indices: (!mesh.indices.is_empty()).then(|| upload_indices(gpu, &mesh)).transpose()?,
+        })
+    }
+
+    /// The vertex buffers that a variant reads, with `instances` in the last slot.
+    pub fn layouts(
+        variant: Variant,
+        instances: wgpu::VertexBufferLayout<'static>,
+    ) -> [Option<wgpu::VertexBufferLayout<'static>>; 8] {
+        std::array::from_fn(|slot| match SLOTS.get(slot) {
+            Some(&(flag, array_stride, attributes)) => {
+                let step_mode = wgpu::VertexStepMode::Vertex;
+                variant.contains(flag).then_some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
+            }
+            None => Some(instances.clone()),
+        })
+    }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, variant: Variant) {
+        for (slot, section) in self.sections.iter().enumerate().filter(|&(slot, _)| variant.contains(SLOTS[slot].0)) {
+            pass.set_vertex_buffer(slot as u32, self.vertices.raw.slice(section.clone()));
+        }
+        if let Some((indices, format)) = &self.indices {
+            pass.set_index_buffer(indices.raw.slice(..), *format);
+        }
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, instances: Range<u32>) {
+        match self.indices {
+            Some(_) => pass.draw_indexed(0..self.corners, 0, instances),
+            None => pass.draw(0..self.corners, instances),
+        }
+    }
+
+    /// The same for one mesh all through a frame, and different for any other.
+    pub fn id(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
+    pub fn triangles(&self) -> u32 {
+        if self.topology == Topology::Triangles { self.corners / 3 } else { 0 }
+    }
+}
+
+fn upload_indices(gpu: &mut Gpu, mesh: &Mesh) -> Result<(Buffer, wgpu::IndexFormat), Error> {
+    let mut upload = |bytes: &[u8]| gpu.filled_buffer("its indices", bytes, wgpu::BufferUsages::INDEX);
+    if mesh.positions.len() >= usize::from(u16::MAX) {
+        return Ok((upload(cast_slice(&mesh.indices))?, wgpu::IndexFormat::Uint32));
+    }
+    let mut short: Vec<u16> = mesh.indices.iter().map(|&index| index as u16).collect();
+    short.resize(short.len().next_multiple_of(2), 0);
+    Ok((upload(cast_slice(&short))?, wgpu::IndexFormat::Uint16))
+}
+
+/// Makes the weights sum to one, and points unused joints at one that is sure to exist.
+fn influence((joints, weights): (&[u16; 4], &Vec4)) -> Influence {
+    let weights = weights.max(Vec4::ZERO) / weights.max(Vec4::ZERO).element_sum();
+    let weights = if weights.is_finite() { weights } else { Vec4::X }.to_array();
+    Influence { joints: std::array::from_fn(|i| if weights[i] > 0.0 { joints[i] } else { 0 }), weights }
+}
+
+fn joint_bounds(positions: &[Vec3], influences: &[Influence]) -> Vec<Aabb> {
+    let mut bounds = Vec::new();
+    for (&position, influence) in positions.iter().zip(influences) {
+        for (joint, _) in
+            influence.joints.into_iter().map(usize::from).zip(influence.weights).filter(|&(_, weight)| weight > 0.0)
+        {
+            bounds.resize(bounds.len().max(joint + 1), Aabb::EMPTY);
+            bounds[joint] = bounds[joint].union(Aabb::of([position]));
+        }
+    }
+    bounds
+}
+
+impl Morphs {
+    fn upload(gpu: &mut Gpu, mesh: &Mesh) -> Result<Self, Error> {
+        let targets = mesh.morph_targets.iter().map(|target| [&target.positions, &target.normals, &target.tangents]);
+        let last_used = targets.clone().filter_map(|lists| lists.iter().rposition(|list| !list.is_empty())).max();
+        let (rows_per_vertex, vertices) = (last_used.unwrap_or(0) + 1, mesh.positions.len());
+        let rows = targets.flat_map(|lists| {
+            let offset =
+                move |row: usize| lists[row % rows_per_vertex].get(row / rows_per_vertex).copied().unwrap_or_default();
+            (0..vertices * rows_per_vertex).map(move |row| offset(row).extend(0.0))
+        });
+        let reach = |target: &crate::MorphTarget| Aabb::of(target.positions.iter().copied().chain([Vec3::ZERO]));
+        Ok(Self {
+            offsets: Table::filled(gpu, "its morph targets", rows.collect())?,
+            rows_per_vertex: rows_per_vertex as u32,
+            vertices: vertices as u32,
+            reach: mesh.morph_targets.iter().map(reach).collect(),
+        })
+    }
+}

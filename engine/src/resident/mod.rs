@@ -1,0 +1,89 @@
+//! The device's mirror of the assets that are in use.
+//!
+//! A changed asset gets new buffers and textures, filled through the queue. Frames that were recorded
+//! earlier keep the old ones, and a dropped encoder loses nothing.
+
+mod material;
+mod mesh;
+mod mipmaps;
+mod textures;
+
+use std::sync::Arc;
+
+pub(crate) use material::{Blending, ResidentMaterial};
+#[cfg(test)]
+pub(crate) use material::{MapPlacement, MaterialUniform};
+pub(crate) use mesh::{INSTANCE_SLOT, ResidentMesh};
+use rustc_hash::FxHashMap;
+
+use crate::{Assets, Handle, Material, Mesh, error::Warnings, gpu::Gpu};
+
+/// A mesh, and the set of coordinates that tangents had to be made for.
+type MeshKey = (Handle<Mesh>, Option<usize>);
+
+#[derive(Default)]
+pub(crate) struct Resident {
+    /// With their stamps. `None` for meshes that can't be drawn.
+    meshes: FxHashMap<MeshKey, (u64, Option<Arc<ResidentMesh>>)>,
+    /// `None` is the default material.
+    materials: FxHashMap<Option<Handle<Material>>, Arc<ResidentMaterial>>,
+    textures: textures::Textures,
+    stamp: u64,
+}
+
+impl Resident {
+    /// Frees the copies of assets that were changed or removed.
+    pub fn forget_stale(&mut self, assets: &Assets) {
+        if std::mem::replace(&mut self.stamp, assets.stamp()) == assets.stamp() {
+            return;
+        }
+        self.meshes.retain(|&(handle, _), (stamp, _)| assets.stamped(handle).is_some_and(|(_, now)| now == *stamp));
+        self.materials
+            .retain(|&handle, kept| handle.is_none_or(|handle| material::stamp(assets, handle) == Some(kept.stamp)));
+        self.textures.forget_stale(assets);
+    }
+
+    /// `None`, with a warning, if it can't be drawn.
+    pub fn mesh(
+        &mut self,
+        gpu: &mut Gpu,
+        assets: &Assets,
+        (handle, tangent_set): MeshKey,
+        warnings: &mut Warnings,
+    ) -> Option<Arc<ResidentMesh>> {
+        let Some((mesh, stamp)) = assets.stamped(handle) else {
+            warnings.report(format_args!("mesh {handle:?} is not drawn: it was removed, or belongs to other assets"));
+            return None;
+        };
+        let tangent_set = tangent_set.filter(|_| mesh.tangents.is_empty());
+        let (_, resident) = self.meshes.entry((handle, tangent_set)).or_insert_with(|| {
+            let uploaded = mesh.validate().map_err(|error| error.to_string()).and_then(|()| {
+                if mesh.is_inside_out() {
+                    warnings.report(format_args!(
+                        "mesh {handle:?} is inside out: its winding contradicts its normals, and fronts are counter-clockwise"
+                    ));
+                }
+                ResidentMesh::upload(gpu, mesh, tangent_set, stamp).map_err(|error| error.to_string())
+            });
+            let report = |error: &String| warnings.report(format_args!("mesh {handle:?} is not drawn: {error}"));
+            (stamp, uploaded.inspect_err(report).ok().filter(|mesh| mesh.corners > 0).map(Arc::new))
+        });
+        resident.clone()
+    }
+
+    /// `None`, with a warning, if it can't be drawn.
+    pub fn material(
+        &mut self,
+        gpu: &mut Gpu,
+        assets: &Assets,
+        handle: Option<Handle<Material>>,
+        warnings: &mut Warnings,
+    ) -> Option<Arc<ResidentMaterial>> {
+        if let Some(known) = self.materials.get(&handle) {
+            return Some(known.clone());
+        }
+        let resident = Arc::new(ResidentMaterial::upload(gpu, assets, handle, &mut self.textures, warnings)?);
+        self.materials.insert(handle, resident.clone());
+        Some(resident)
+    }
+}

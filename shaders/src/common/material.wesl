@@ -1,0 +1,68 @@
+// A material's factors and maps. Only the maps that a variant uses are bound.
+
+const MAPS = 11u;
+
+// Texture coordinates are `vec3f(uv, 1)` dotted with `u` and `v`.
+struct MapPlacement {
+    u: vec3f,
+    second_set: u32,
+    v: vec3f,
+    strength: f32,
+}
+
+struct Material {
+    albedo: vec4f,
+    emission: vec3f,
+    metallic: f32,
+    // Before the maps and `specular`, and not yet limited to one.
+    f0: vec3f,
+    specular: f32,
+    roughness: f32,
+    occlusion: f32,
+    coat: f32,
+    coat_roughness: f32,
+    transmission: f32,
+    cutoff: f32,
+    // 1 if opacity is used, 0 if it is ignored.
+    translucent: f32,
+    // 1 if blending covers what is behind, 0 if it only adds.
+    covers: f32,
+    maps: array<MapPlacement, MAPS>,
+}
+
+@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(1) var albedo_map: texture_2d<f32>;
+@group(1) @binding(2) var albedo_sampler: sampler;
+@group(1) @binding(3) var normal_map: texture_2d<f32>;
+@group(1) @binding(4) var normal_sampler: sampler;
+@group(1) @binding(5) var metallic_roughness_map: texture_2d<f32>;
+@group(1) @binding(6) var metallic_roughness_sampler: sampler;
+@group(1) @binding(7) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(8) var occlusion_sampler: sampler;
+@group(1) @binding(9) var emission_map: texture_2d<f32>;
+@group(1) @binding(10) var emission_sampler: sampler;
+@group(1) @binding(11) var specular_map: texture_2d<f32>;
+@group(1) @binding(12) var specular_sampler: sampler;
+@group(1) @binding(13) var specular_color_map: texture_2d<f32>;
+@group(1) @binding(14) var specular_color_sampler: sampler;
+@group(1) @binding(15) var coat_map: texture_2d<f32>;
+@group(1) @binding(16) var coat_sampler: sampler;
+@group(1) @binding(17) var coat_roughness_map: texture_2d<f32>;
+@group(1) @binding(18) var coat_roughness_sampler: sampler;
+@group(1) @binding(19) var coat_normal_map: texture_2d<f32>;
+@group(1) @binding(20) var coat_normal_sampler: sampler;
+@group(1) @binding(21) var transmission_map: texture_2d<f32>;
+@group(1) @binding(22) var transmission_sampler: sampler;
+
+// `uvs` holds both sets of coordinates.
+fn read_map(image: texture_2d<f32>, filtering: sampler, slot: u32, uvs: vec4f) -> vec4f {
+    let map = material.maps[slot];
+    @if(UV1) let uv = vec3f(select(uvs.xy, uvs.zw, map.second_set != 0u), 1.0);
+    @else let uv = vec3f(uvs.xy, 1.0);
+    return textureSample(image, filtering, vec2f(dot(map.u, uv), dot(map.v, uv)));
+}
+
+fn albedo_at(uvs: vec4f) -> vec4f {
+    @if(ALBEDO_MAP) return material.albedo * read_map(albedo_map, albedo_sampler, 0u, uvs);
+    @else return material.albedo;
+}

@@ -1,0 +1,127 @@
+// The mesh shader: from a vertex to the screen, and from a fragment to its surface.
+
+import package::brdf::coat_weight;
+import package::deform::{Vertex, deformed, moved, unit};
+import package::material as maps;
+import package::material::{albedo_at, material, read_map};
+import package::surface::{LEAST_ROUGHNESS, Surface, plain_surface};
+import package::view::{direction_to_eye, storable, view};
+
+struct Instance {
+    // The world matrix's rows.
+    @location(8) x: vec4f,
+    @location(9) y: vec4f,
+    @location(10) z: vec4f,
+    @location(11) tint: vec4f,
+    @location(12) emission_and_pose: vec4f,
+    @if(PICKING) @builtin(instance_index) index: u32,
+}
+
+struct Varyings {
+    @builtin(position) @invariant clip: vec4f,
+    @if(FORWARD || !NORMALS || COATED) @location(0) position: vec3f,
+    @if(NORMALS) @location(1) normal: vec3f,
+    @if(TANGENTS) @location(2) tangent: vec4f,
+    @if(UV0 || UV1) @location(3) uvs: vec4f,
+    @if(COLORS || TINTED) @location(4) color: vec4f,
+    @if(TINTED) @location(5) emission: vec3f,
+    @if(PICKING) @location(6) @interpolate(flat, either) instance: u32,
+}
+
+fn to_screen(rest: Vertex, instance: Instance) -> Varyings {
+    // The eye is subtracted first, while both are large, so that nothing is lost far from the origin.
+    let eye = mat3x4f(vec4f(vec3f(), view.eye.x), vec4f(vec3f(), view.eye.y), vec4f(vec3f(), view.eye.z));
+    let vertex = moved(deformed(rest, u32(instance.emission_and_pose.w)), mat3x4f(instance.x, instance.y, instance.z) - eye);
+    var out: Varyings;
+    out.clip = view.clip_from_relative * vec4f(vertex.position, 1.0);
+    @if(FORWARD || !NORMALS || COATED) out.position = vertex.position;
+    @if(NORMALS) out.normal = vertex.normal;
+    @if(TANGENTS) out.tangent = vertex.tangent;
+    @if(UV0) out.uvs = vertex.uv0.xyxy;
+    @if(UV1) out.uvs = vec4f(out.uvs.xy, vertex.uv1);
+    @if(COLORS || TINTED) out.color = instance.tint;
+    @if(COLORS) out.color *= vertex.color;
+    @if(TINTED) out.emission = instance.emission_and_pose.xyz;
+    @if(PICKING) out.instance = instance.index;
+    return out;
+}
+
+fn unit_or(vector: vec3f, fallback: vec3f) -> vec3f {
+    let squared = dot(vector, vector);
+    return select(fallback, vector * inverseSqrt(squared), squared > 1e-36);
+}
+
+// `normal` is that of the side that is seen, and `side` is −1 for the back.
+fn mapped_normal(texel: vec4f, slot: u32, normal: vec3f, tangent: vec4f, side: f32) -> vec3f {
+    let bent = texel.xyz * 2.0 - 1.0;
+    let along = unit(tangent.xyz - normal * dot(tangent.xyz, normal)) * side;
+    let across = cross(normal, along) * (sign(tangent.w) * side);
+    return unit_or((along * bent.x + across * bent.y) * material.maps[slot].strength + normal * bent.z, normal);
+}
+
+struct Fragment {
+    surface: Surface,
+    opacity: f32,
+    transmission: f32,
+}
+
+fn fragment_at(in: Varyings, front: bool) -> Fragment {
+    @if(UV0 || UV1) let uvs = in.uvs;
+    @else let uvs = vec4f();
+    var albedo = albedo_at(uvs);
+    @if(COLORS || TINTED) albedo *= in.color;
+
+    let side = select(-1.0, 1.0, front);
+    @if(NORMALS) let normal = unit_or(in.normal, -view.forward) * side;
+    @if(!NORMALS) let plane = unit_or(cross(unit(dpdx(in.position)), unit(dpdy(in.position))), -view.forward);
+    @if(!NORMALS) let normal = select(-plane, plane, dot(plane, direction_to_eye(in.position)) >= 0.0);
+
+    var surface = plain_surface(saturate(albedo.rgb), material.metallic, material.roughness, normal);
+    surface.occlusion = material.occlusion;
+    @if(UNSHADOWED) surface.receives_shadows = false;
+    @if(NORMAL_MAP && TANGENTS) surface.normal = mapped_normal(read_map(maps::normal_map, maps::normal_sampler, 1u, uvs), 1u, normal, in.tangent, side);
+    @if(METALLIC_ROUGHNESS_MAP) {
+        let texel = read_map(maps::metallic_roughness_map, maps::metallic_roughness_sampler, 2u, uvs);
+        surface.roughness *= texel.g;
+        surface.metallic *= texel.b;
+        @if(PACKED_OCCLUSION) surface.occlusion *= mix(1.0, texel.r, material.maps[3].strength);
+    }
+    @if(OCCLUSION_MAP) surface.occlusion *= mix(1.0, read_map(maps::occlusion_map, maps::occlusion_sampler, 3u, uvs).r, material.maps[3].strength);
+    @if(!BLINN_PHONG) surface.roughness = max(surface.roughness, LEAST_ROUGHNESS);
+
+    var emission = material.emission;
+    @if(EMISSION_MAP) emission *= read_map(maps::emission_map, maps::emission_sampler, 4u, uvs).rgb;
+    @if(TINTED) emission += in.emission;
+
+    @if(FINISH_PLANE) {
+        var f0 = material.f0;
+        var specular = material.specular;
+        @if(SPECULAR_MAP) specular *= read_map(maps::specular_map, maps::specular_sampler, 5u, uvs).a;
+        @if(SPECULAR_COLOR_MAP) f0 *= read_map(maps::specular_color_map, maps::specular_color_sampler, 6u, uvs).rgb;
+        surface.f0 = min(f0, vec3f(1.0)) * specular;
+        surface.f90 = specular;
+        @if(BLINN_PHONG) surface.blinn_phong = true;
+    }
+    @if(COATED) {
+        surface.coat = material.coat;
+        surface.coat_roughness = material.coat_roughness;
+        @if(COAT_MAP) surface.coat *= read_map(maps::coat_map, maps::coat_sampler, 7u, uvs).r;
+        @if(COAT_ROUGHNESS_MAP) surface.coat_roughness *= read_map(maps::coat_roughness_map, maps::coat_roughness_sampler, 8u, uvs).g;
+        @if(COAT_NORMAL_MAP && TANGENTS) surface.coat_normal = mapped_normal(read_map(maps::coat_normal_map, maps::coat_normal_sampler, 9u, uvs), 9u, normal, in.tangent, side);
+        surface.coat_roughness = max(surface.coat_roughness, LEAST_ROUGHNESS);
+        emission *= 1.0 - coat_weight(surface, direction_to_eye(in.position));
+    }
+    surface.emission = storable(emission * view.exposure);
+    @if(UNLIT) {
+        surface.emission = storable(surface.emission + albedo.rgb);
+        surface.albedo = vec3f();
+        surface.roughness = 0.0;
+    }
+
+    var transmission = material.transmission;
+    @if(TRANSMISSION_MAP) transmission *= read_map(maps::transmission_map, maps::transmission_sampler, 10u, uvs).r;
+    @if(MASKED) if albedo.a < material.cutoff {
+        discard;
+    }
+    return Fragment(surface, mix(1.0, saturate(albedo.a), material.translucent), transmission);
+}

@@ -1,0 +1,11 @@
+// Arrays for devices without storage buffers: 16-byte rows, in the texels of a texture.
+
+const TABLE_WIDTH = 2048u;
+
+fn table_row(table: texture_2d<u32>, row: u32) -> vec4u {
+    return textureLoad(table, vec2u(row % TABLE_WIDTH, row / TABLE_WIDTH), 0);
+}
+
+fn table_floats(table: texture_2d<u32>, row: u32) -> vec4f {
+    return bitcast<vec4f>(table_row(table, row));
+}

@@ -1,0 +1,58 @@
+// The camera. Shaders work in "relative" space: the world's axes, with the origin at the eye.
+
+import package::grid::Grid;
+
+struct View {
+    clip_from_relative: mat4x4f,
+    eye: vec3f,
+    exposure: f32,
+    forward: vec3f,
+    // 1 for a perspective camera, 0 for an orthographic one.
+    perspective: f32,
+    // The film lies across `forward`. These are its top left corner, and one pixel's sides.
+    film_corner: vec3f,
+    near: f32,
+    film_right: vec3f,
+    depth_offset: f32,
+    film_down: vec3f,
+    depth_scale: f32,
+    ambient: vec3f,
+    // Directional lights come first among the lights.
+    sun_count: u32,
+    background: vec3f,
+    // Every pixel walks the lights below this index. The grid holds the rest.
+    unculled_count: u32,
+    size: vec2u,
+    target_origin: vec2u,
+    explained_pixel: vec2u,
+    light_count: u32,
+    shadow_pages: u32,
+    grid: Grid,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+
+// The distance along `forward` at which the (reversed) depth buffer holds `depth`.
+fn distance_at(depth: f32) -> f32 {
+    let offset = depth - view.depth_offset;
+    return select(offset, 1.0 / offset, view.perspective > 0.0) * view.depth_scale;
+}
+
+fn position_at(pixel: vec2f, distance: f32) -> vec3f {
+    let film = view.film_corner + pixel.x * view.film_right + pixel.y * view.film_down;
+    return film * select(1.0, distance, view.perspective > 0.0) + view.forward * distance;
+}
+
+fn direction_to_eye(position: vec3f) -> vec3f {
+    return select(-view.forward, -normalize(position), view.perspective > 0.0);
+}
+
+// One triangle that covers the viewport.
+fn fullscreen(vertex: u32) -> vec4f {
+    return vec4f(f32(vertex & 1u) * 4.0 - 1.0, f32(vertex & 2u) * 2.0 - 1.0, 0.0, 1.0);
+}
+
+// Keeps infinities, and NaN on most devices, out of half-float targets.
+fn storable(color: vec3f) -> vec3f {
+    return min(max(color, vec3f()), vec3f(65504.0));
+}

@@ -1,0 +1,72 @@
+// Boxes the surfaces in each tile, and notes the range of depths under each cell of the grid.
+
+import package::grid::{BLOCK_TILES, SLICES, TILE, TILE_CLUSTERS, cell_over, level_cells, slice_start};
+import package::tally::{EMPTY_BOX, LIT_TILES, add_stat, depth_words, grown, level_space, tally, tile_boxes};
+import package::view::{distance_at, position_at, view};
+
+@group(1) @binding(2) var depths: texture_2d<f32>;
+
+var<workgroup> block_depths: array<atomic<u32>, 2>;
+var<workgroup> lit_tiles: atomic<u32>;
+
+fn pixel_of(tile: vec2u, index: u32) -> vec2u {
+    return min(tile * TILE + vec2u(index % TILE, index / TILE), view.size - 1u);
+}
+
+fn widen_block(nearest: f32, farthest: f32) {
+    let words = depth_words(nearest, farthest);
+    atomicMax(&block_depths[0], words.x);
+    atomicMax(&block_depths[1], words.y);
+}
+
+@compute @workgroup_size(BLOCK_TILES, BLOCK_TILES)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) cluster: u32) {
+    let block = group.xy;
+    var least = 1.0;
+    var most = 0.0;
+    var has_sky = false;
+    for (var i = 0u; i < TILE * TILE; i++) {
+        let depth = textureLoad(depths, pixel_of(id.xy, i), 0).r;
+        least = min(least, select(1.0, depth, depth > 0.0));
+        most = max(most, depth);
+        has_sky |= depth == 0.0;
+    }
+
+    let nearest = distance_at(most);
+    let farthest = distance_at(least);
+    // Two boxes keep out the lights that float in a gap, as between a fence and the field behind it.
+    var near_box = EMPTY_BOX;
+    var far_box = EMPTY_BOX;
+    if most > 0.0 && all(id.xy * TILE < view.size) {
+        for (var i = 0u; i < TILE * TILE; i++) {
+            let pixel = pixel_of(id.xy, i);
+            let depth = textureLoad(depths, pixel, 0).r;
+            let point = level_space(position_at(vec2f(vec2i(pixel)) + 0.5, distance_at(depth)));
+            if depth >= 0.5 * (least + most) {
+                near_box = grown(near_box, point);
+            } else if depth > 0.0 {
+                far_box = grown(far_box, point);
+            }
+        }
+        widen_block(nearest, farthest);
+        atomicAdd(&lit_tiles, 1u);
+    }
+    tile_boxes[cell_over(block, 0u) * TILE_CLUSTERS + cluster] = array(near_box, far_box);
+
+    // Blended surfaces may lie anywhere in their range of depths that opaque ones don't hide.
+    if all(block >= view.grid.blended_blocks.xy) && all(block <= view.grid.blended_blocks.zw) {
+        widen_block(slice_start(0u), min(slice_start(SLICES), select(farthest, 1e30, has_sky)));
+    }
+
+    workgroupBarrier();
+    if cluster == 0u {
+        add_stat(block.y, LIT_TILES, atomicLoad(&lit_tiles));
+        var level_start = 0u;
+        for (var level = 0u; level < view.grid.levels; level++) {
+            let cell = level_start + cell_over(block, level);
+            atomicMax(&tally.cells[2u * cell], atomicLoad(&block_depths[0]));
+            atomicMax(&tally.cells[2u * cell + 1u], atomicLoad(&block_depths[1]));
+            level_start += level_cells(level);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+// Takes one pixel apart. The first texels describe its surface, and each later one is a light's share.
+
+import package::brdf::prepare;
+import package::lights::{light_look, light_place};
+import package::shading::{Share, ambient_light, local_share, reach_of, reaches, sun_share};
+import package::surface::{load_depth, load_surface};
+import package::view::{distance_at, fullscreen, position_at, view};
+
+const WIDTH = 256u;
+const SURFACE_TEXELS = 6u;
+
+@group(1) @binding(5) var hdr: texture_2d<f32>;
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return fullscreen(index);
+}
+
+fn answer(texel: u32) -> vec4f {
+    let pixel = view.explained_pixel;
+    let surface = load_surface(pixel);
+    let position = position_at(vec2f(pixel) + 0.5, distance_at(load_depth(pixel)));
+    switch texel {
+        case 0u: { return textureLoad(hdr, pixel, 0); }
+        case 1u: { return vec4f(position + view.eye, 0.0); }
+        case 2u: { return vec4f(surface.normal, surface.roughness); }
+        case 3u: { return vec4f(surface.albedo, surface.metallic); }
+        case 4u: { return vec4f(surface.emission, 0.0); }
+        case 5u: { return vec4f(ambient_light(surface) * view.exposure, 0.0); }
+        default: {}
+    }
+    let point = prepare(surface, position, 0.0);
+    let light = texel - SURFACE_TEXELS;
+    var share = Share();
+    if light < view.sun_count {
+        share = sun_share(point, light_place(light).position, light_look(light));
+    } else if light < view.light_count && reaches(reach_of(light_place(light)), point) {
+        share = local_share(point, reach_of(light_place(light)), light_look(light));
+    }
+    return vec4f(share.unshadowed * view.exposure, share.visibility);
+}
+
+@fragment
+fn fragment(@builtin(position) clip: vec4f) -> @location(0) vec4u {
+    return bitcast<vec4u>(answer(u32(clip.y) * WIDTH + u32(clip.x)));
+}

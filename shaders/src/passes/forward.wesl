@@ -1,0 +1,35 @@
+// Shades meshes as they are drawn: everything on the forward path, and blended surfaces on both.
+
+import package::brdf::{brightest, grazing_weight, prepare};
+import package::deform::Vertex;
+import package::grid::walk_slice;
+import package::material::material;
+import package::mesh::{Instance, Varyings, fragment_at, to_screen};
+import package::shading::{ambient_light, direct_light};
+import package::view::{storable, view};
+
+@vertex
+fn vertex(rest: Vertex, instance: Instance) -> Varyings {
+    return to_screen(rest, instance);
+}
+
+@fragment
+fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let seen = fragment_at(in, front);
+    let surface = seen.surface;
+    let point = prepare(surface, in.position, seen.transmission);
+    let passing = seen.transmission * (1.0 - surface.metallic);
+    // Glass is drawn twice: once to multiply what is behind it by this, and once to add its own light.
+    @if(TRANSMITTANCE) {
+        let reflected = mix(brightest(surface.f0), surface.f90, grazing_weight(point.base.n_dot_v));
+        return vec4f(mix(vec3f(1.0), surface.albedo * passing * (1.0 - reflected), seen.opacity), 1.0);
+    }
+    @else {
+        var light = vec3f();
+        @if(!UNLIT) {
+            let walk = walk_slice(vec2u(in.clip.xy), dot(in.position, view.forward));
+            light = direct_light(point, walk) + ambient_light(surface) * (1.0 - passing);
+        }
+        return vec4f(storable(light * view.exposure + surface.emission), material.covers) * seen.opacity;
+    }
+}

@@ -1,0 +1,42 @@
+// Outlines each light's reach: three circles for a point light, and a rim with spokes for a spot.
+
+import package::brdf::brightest;
+import package::view::view;
+
+const SEGMENTS = 32u;
+
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    @location(0) color: vec3f,
+}
+
+fn outline(index: u32, place: vec4f, cone: vec4f) -> vec3f {
+    let circle = index / (2u * SEGMENTS);
+    let segment = index / 2u % SEGMENTS;
+    let is_spot = place.w < 0.0;
+    // A spot's first circle is its rim. Its other lines run from the apex to four points on the rim.
+    let is_spoke = is_spot && circle > 0u;
+    let angle = 6.2831853 * select(f32(segment + index % 2u) / f32(SEGMENTS), f32(segment) / 4.0, is_spoke);
+    let ring = vec3f(cos(angle), sin(angle), 0.0);
+    if !is_spot {
+        return select(select(ring, ring.zxy, circle == 1u), ring.yzx, circle == 2u);
+    }
+    let axis = -normalize(cone.xyz);
+    let cosine = -cone.w / length(cone.xyz);
+    let right = normalize(cross(axis, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(axis.y) > 0.9)));
+    let rim = axis * cosine + (right * ring.x + cross(axis, right) * ring.y) * sqrt(saturate(1.0 - cosine * cosine));
+    return select(rim, vec3f(), is_spoke && index % 2u == 0u);
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, @location(8) place: vec4f, @location(9) intensity: vec4f, @location(10) cone: vec4f) -> Varyings {
+    // A light without a range gets a small marker.
+    let range = select(abs(place.w), 0.25, abs(place.w) > 1e9);
+    let position = place.xyz - view.eye + outline(index, place, cone) * range;
+    return Varyings(view.clip_from_relative * vec4f(position, 1.0), intensity.rgb / max(brightest(intensity.rgb), 1e-9));
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    return vec4f(in.color, 1.0);
+}
