@@ -1,1 +1,25 @@
-//! The `lampwick` command.
+//! The `lampwick` command: a sample game, a glTF viewer, an offline renderer and a benchmark.
+//!
+//! It uses only the library's public API. The [`scenes`] fill a [`Stage`](stage::Stage) and move it on;
+//! `window` shows one to a player, and `headless` draws one to a file or times it.
+
+mod cli;
+mod gpu;
+mod headless;
+mod look;
+mod profiling;
+mod readout;
+pub mod scenes;
+pub mod stage;
+
+use std::ffi::OsString;
+
+use cli::Command;
+
+/// Runs a command line. The first argument is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> anyhow::Result<()> {
+    match cli::parse(arguments)? {
+        Command::Render(options) => headless::render(&options),
+        Command::Bench(options) => headless::bench(&options),
+    }
+}

@@ -1,0 +1,151 @@
+//! The choices of how a stage is drawn: their names, for flags and widgets alike, and what each one sets.
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lampwick::{
+    AmbientLight, DebugView, DirectionalLight, PointLight, RenderPath, ShadowFilter, SpotLight, ToneCurve, View,
+    glam::Vec3,
+    hecs::{Entity, World},
+};
+
+use crate::{cli::number_in, gpu::Gpu, headless, stage::Stage};
+
+/// The flags that change the picture.
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Picture")]
+pub struct Look {
+    /// How opaque surfaces are lit
+    #[arg(long, value_parser = named::<RenderPath>(), default_value = "auto")]
+    pub path: RenderPath,
+    /// Which lights cast shadows [default: the scene's choice]
+    #[arg(long, value_parser = named::<Shadows>())]
+    pub shadows: Option<Shadows>,
+    /// How shadows' edges are softened
+    #[arg(long, value_name = "NAME", value_parser = named::<ShadowFilter>())]
+    pub shadow_filter: Option<ShadowFilter>,
+    /// How bright light is brought into range
+    #[arg(long, value_name = "NAME", value_parser = named::<ToneCurve>())]
+    pub tone_curve: Option<ToneCurve>,
+    /// The exposure; each step up halves the brightness [default: the scene's, or measured]
+    #[arg(long, value_name = "EV", allow_negative_numbers = true, value_parser = number_in(-30.0..=30.0_f32))]
+    pub ev100: Option<f32>,
+    /// The size at which the picture is lit, as a share of its own
+    #[arg(long, value_name = "SHARE", value_parser = number_in(0.1..=2.0_f32))]
+    pub scale: Option<f32>,
+    /// Draw a diagnostic in place of the picture
+    #[arg(long, value_name = "NAME", value_parser = named::<DebugView>())]
+    pub debug: Option<DebugView>,
+    /// Draw only the scene's own camera and lights: EV100 0, no background, ambient light or tone curve
+    #[arg(long)]
+    pub plain: bool,
+}
+
+impl Look {
+    /// Changes the stage as the flags ask, and returns a view of it.
+    pub fn view_of(&self, stage: &mut Stage, gpu: &mut Gpu) -> Result<View> {
+        if self.plain {
+            make_plain(stage);
+        }
+        if let Some(shadows) = self.shadows {
+            shadows.mark_lights(&mut stage.world);
+            stage.settings.shadows.directional = shadows != Shadows::None;
+            stage.settings.shadows.local = shadows == Shadows::All;
+        }
+        stage.settings.path = self.path;
+        match self.ev100 {
+            Some(ev100) => stage.edit_camera(|camera| camera.ev100 = ev100),
+            None if stage.needs_metering => headless::meter(stage, gpu)?,
+            None => {}
+        }
+        stage.adapts_resolution &= self.scale.is_none();
+
+        let mut view = View::new(stage.camera);
+        view.settings = stage.settings.clone();
+        let settings = &mut view.settings;
+        settings.shadows.filter = self.shadow_filter.unwrap_or(settings.shadows.filter);
+        settings.tone_curve = self.tone_curve.unwrap_or(settings.tone_curve);
+        settings.render_scale = self.scale.unwrap_or(settings.render_scale);
+        settings.debug = self.debug;
+        Ok(view)
+    }
+}
+
+fn make_plain(stage: &mut Stage) {
+    let ambient: Vec<_> = stage.world.query_mut::<Entity>().with::<&AmbientLight>().into_iter().collect();
+    for entity in ambient {
+        stage.world.remove_one::<AmbientLight>(entity).ok();
+    }
+    stage.edit_camera(|camera| (camera.ev100, camera.background) = (0.0, Vec3::ZERO));
+    stage.settings.tone_curve = ToneCurve::None;
+    stage.needs_metering = false;
+}
+
+/// Which lights cast shadows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shadows {
+    None,
+    Sun,
+    All,
+}
+
+impl Shadows {
+    pub fn mark_lights(self, world: &mut World) {
+        for light in world.query_mut::<&mut DirectionalLight>() {
+            light.cast_shadows = self != Self::None;
+        }
+        for light in world.query_mut::<&mut PointLight>() {
+            light.cast_shadows = self == Self::All;
+        }
+        for light in world.query_mut::<&mut SpotLight>() {
+            light.cast_shadows = self == Self::All;
+        }
+    }
+}
+
+/// A choice among a few values that have names.
+pub trait Named: Copy + PartialEq + Send + Sync + 'static {
+    const ALL: &[(&str, Self)];
+
+    fn name(self) -> &'static str {
+        Self::ALL.iter().find(|(_, value)| *value == self).map_or("other", |(name, _)| name)
+    }
+}
+
+fn named<T: Named>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::ALL.iter().map(|(name, _)| name))
+        .try_map(|chosen| T::ALL.iter().find(|(name, _)| *name == chosen).map(|&(_, value)| value).ok_or("unknown"))
+}
+
+impl Named for Shadows {
+    const ALL: &[(&str, Self)] = &[("none", Self::None), ("sun", Self::Sun), ("all", Self::All)];
+}
+
+impl Named for RenderPath {
+    const ALL: &[(&str, Self)] = &[("auto", Self::Auto), ("deferred", Self::Deferred), ("forward", Self::Forward)];
+}
+
+impl Named for ToneCurve {
+    const ALL: &[(&str, Self)] = &[("none", Self::None), ("reinhard", Self::Reinhard), ("neutral", Self::Neutral)];
+}
+
+impl Named for ShadowFilter {
+    const ALL: &[(&str, Self)] =
+        &[("hard", Self::Hard), ("pcf", Self::Pcf), ("soft", Self::Soft), ("variance", Self::Variance)];
+}
+
+impl Named for DebugView {
+    const ALL: &[(&str, Self)] = &[
+        ("albedo", Self::Albedo),
+        ("normal", Self::Normal),
+        ("roughness", Self::Roughness),
+        ("metallic", Self::Metallic),
+        ("occlusion", Self::Occlusion),
+        ("emission", Self::Emission),
+        ("depth", Self::Depth),
+        ("light-count", Self::LightCount),
+        ("clusters", Self::Clusters),
+        ("cascades", Self::Cascades),
+        ("shadow-atlas", Self::ShadowAtlas),
+        ("light-volumes", Self::LightVolumes),
+    ];
+}

@@ -1,0 +1,64 @@
+//! A frame's figures, as the overlay and the benchmark show them.
+
+use std::time::Duration;
+
+use indicatif::{BinaryBytes, HumanCount};
+use lampwick::Stats;
+
+/// One of a frame's counters.
+pub struct Counter {
+    pub name: &'static str,
+    /// For people.
+    pub text: String,
+    /// For programs.
+    pub value: serde_json::Value,
+}
+
+pub fn counters(stats: &Stats) -> Vec<Counter> {
+    let count = |name, value: u64| Counter { name, text: HumanCount(value).to_string(), value: value.into() };
+    let bytes = |name, value: u64| Counter { name, text: BinaryBytes(value).to_string(), value: value.into() };
+    let share = |name, value: f32| Counter { name, text: format!("{value:.2}"), value: rounded(value.into()).into() };
+    vec![
+        count("lights", stats.lights.into()),
+        count("visible lights", stats.visible_lights.into()),
+        share("lights per pixel", stats.lights_per_pixel),
+        share("lights tested per pixel", stats.lights_tested_per_pixel),
+        count("draws", stats.draws.into()),
+        count("triangles", stats.triangles),
+        count("shadow views", stats.shadow_views.into()),
+        count("shadow views drawn", stats.shadow_views_drawn.into()),
+        share("shadow atlas used", stats.shadow_atlas_used),
+        share("shadow pressure", stats.shadow_pressure),
+        bytes("bytes uploaded", stats.bytes_uploaded),
+        count("resources created", stats.resources_created.into()),
+        bytes("GPU memory", stats.gpu_memory),
+    ]
+}
+
+/// Milliseconds on the GPU by pass, in order. Passes that share a name are added up.
+pub fn pass_times(stats: &Stats) -> Vec<(&'static str, f64)> {
+    let mut times = Vec::<(&str, f64)>::new();
+    for pass in &stats.passes {
+        match times.iter_mut().find(|(name, _)| *name == pass.name) {
+            Some((_, time)) => *time += milliseconds(pass.duration),
+            None => times.push((pass.name, milliseconds(pass.duration))),
+        }
+    }
+    times
+}
+
+pub fn milliseconds(duration: Duration) -> f64 {
+    duration.as_secs_f64() * 1e3
+}
+
+/// The middle value, or the upper of the two. Zero if there are none.
+pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(0.0)
+}
+
+/// To three decimals.
+pub fn rounded(value: f64) -> f64 {
+    (value * 1e3).round() / 1e3
+}

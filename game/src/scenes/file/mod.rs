@@ -1,0 +1,113 @@
+//! A glTF file, given whatever it lacks for a good picture.
+
+mod framing;
+mod lighting;
+mod moving;
+
+use std::{path::Path, time::Duration};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use lampwick::{Animator, Camera, Model, Transform, View, glam::Vec3, hecs::Entity};
+
+use super::{Controls, Scene, Wishes, orbit, orbit::Orbit};
+use crate::stage::Stage;
+
+const BACKGROUND: Vec3 = Vec3::new(0.045, 0.05, 0.06);
+
+pub struct Viewer {
+    root: Entity,
+    /// The camera that the mouse steers. The file's own is used until the mouse does.
+    free_camera: Entity,
+    /// `None` while the file's camera is in use.
+    orbit: Option<Orbit>,
+    clips: Vec<String>,
+    /// `None` until time first passes, so that the file stays at rest.
+    clip: Option<usize>,
+    paused: bool,
+    /// Whether the nodes that a benchmark moves have been found.
+    marked: bool,
+}
+
+impl Viewer {
+    pub fn load(stage: &mut Stage, path: &Path, wishes: &Wishes) -> Result<Self> {
+        let prefab = read(path)?.add_to(&mut stage.assets);
+        let root = prefab.spawn(&mut stage.world, Transform::IDENTITY);
+        let clips = prefab.clips().iter().enumerate();
+        let clips = clips.map(|(index, clip)| clip.name().map_or(format!("clip {index}"), str::to_owned)).collect();
+
+        let free_camera = stage.camera;
+        let cameras = stage.world.query_mut::<Entity>().with::<&Camera>().into_iter();
+        let own_camera = cameras.filter(|&camera| camera != free_camera).min_by_key(|camera| camera.id());
+        stage.camera = own_camera.unwrap_or(free_camera);
+        let orbit = own_camera.is_none().then(|| framing::frame(stage, wishes.aspect));
+        if !wishes.plain {
+            stage.edit_camera(|camera| camera.background = BACKGROUND);
+            lighting::complete(stage);
+        }
+        Ok(Self { root, free_camera, orbit, clips, clip: None, paused: false, marked: false })
+    }
+
+    fn play(&mut self, stage: &mut Stage, clip: usize) {
+        self.clip = Some(clip);
+        stage.edit(self.root, |animator: &mut Animator| _ = animator.play(clip));
+    }
+}
+
+impl Scene for Viewer {
+    fn update(&mut self, stage: &mut Stage, controls: &Controls, seconds: f32) {
+        if self.clip.is_none() && !self.clips.is_empty() {
+            self.play(stage, 0);
+        }
+        if self.clip.is_some() && !self.paused {
+            lampwick::animate(&mut stage.world, seconds);
+        }
+        if self.orbit.is_none() && Orbit::is_steered_by(controls) {
+            self.orbit = Some(framing::take_over(stage, self.free_camera));
+        }
+        if let Some(orbit) = &mut self.orbit {
+            orbit.steer(stage, controls);
+        }
+    }
+
+    fn ui(&mut self, stage: &mut Stage, _: &mut View, ui: &egui::Context) {
+        egui::TopBottomPanel::bottom("viewer").show(ui, |ui| {
+            ui.horizontal_wrapped(|ui| {
+                if let Some(mut clip) = self.clip {
+                    let clips = egui::ComboBox::from_id_salt("clip");
+                    if clips.show_index(ui, &mut clip, self.clips.len(), |index| &self.clips[index]).changed() {
+                        self.play(stage, clip);
+                    }
+                    ui.checkbox(&mut self.paused, "pause");
+                    ui.separator();
+                }
+                ui.weak(orbit::HINT);
+            });
+        });
+    }
+
+    fn bench_frame(&mut self, stage: &mut Stage, frame: u32) {
+        if !std::mem::replace(&mut self.marked, true) {
+            moving::mark(&mut stage.world);
+        }
+        moving::place(stage, frame);
+    }
+}
+
+/// Loads the file, with a progress bar if that takes long.
+fn read(path: &Path) -> Result<Model> {
+    let progress = ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template("{spinner} loading {msg} {wide_bar} {percent}%")?)
+        .with_message(path.display().to_string())
+        .with_finish(ProgressFinish::AndClear);
+    progress.enable_steady_tick(Duration::from_millis(150));
+    let model = Model::load_with_progress(path, |done, all| {
+        progress.set_length(all as u64);
+        progress.set_position(done as u64);
+    })?;
+    drop(progress);
+    for warning in model.warnings() {
+        log::warn!("{warning}");
+    }
+    Ok(model)
+}
