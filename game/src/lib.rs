@@ -4,6 +4,7 @@
 //! `window` shows one to a player, and `headless` draws one to a file or times it.
 
 mod cli;
+mod explain;
 mod gpu;
 mod headless;
 mod look;
@@ -11,14 +12,17 @@ mod profiling;
 mod readout;
 pub mod scenes;
 pub mod stage;
+mod window;
 
 use std::ffi::OsString;
 
-use cli::Command;
+use cli::{Command, Play, View};
 
 /// Runs a command line. The first argument is the program's name.
-pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> anyhow::Result<()> {
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> anyhow::Result<()> {
     match cli::parse(arguments)? {
+        Command::Play(Play { source, setup, profile }) => window::play(&source, &setup, &profile),
+        Command::View(View { file, setup, profile }) => window::play(&file, &setup, &profile),
         Command::Render(options) => headless::render(&options),
         Command::Bench(options) => headless::bench(&options),
     }

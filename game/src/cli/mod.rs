@@ -26,10 +26,35 @@ struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Play a scene in a window. It is what `lampwick` does by itself
+    Play(Play),
+    /// Look around a glTF file in a window, and play its animations
+    View(View),
     /// Draw a scene or a glTF file, at rest, into a picture
     Render(Render),
     /// Time a scene or a glTF file. The last line printed is JSON
     Bench(Bench),
+}
+
+#[derive(Args)]
+pub struct Play {
+    #[arg(value_name = "SCENE", default_value = "town", help = Source::help(), value_parser = values::source())]
+    pub source: Source,
+    #[command(flatten)]
+    pub setup: Setup,
+    #[command(flatten)]
+    pub profile: ProfileFlags,
+}
+
+#[derive(Args)]
+pub struct View {
+    /// A .gltf or .glb file
+    #[arg(value_parser = values::file())]
+    pub file: Source,
+    #[command(flatten)]
+    pub setup: Setup,
+    #[command(flatten)]
+    pub profile: ProfileFlags,
 }
 
 #[derive(Args)]
@@ -86,14 +111,23 @@ impl Setup {
 }
 
 /// Prints the help or the version and exits, if that is what was asked for.
-pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Result<Command> {
+pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Command> {
+    let mut arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let is_for_play =
+        |first: &OsString| first.to_string_lossy().starts_with("--") && first != "--help" && first != "--version";
+    if arguments.get(1).is_none_or(is_for_play) {
+        arguments.insert(arguments.len().min(1), "play".into());
+    }
     let command = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli.command,
         Err(error) if !error.use_stderr() => error.exit(),
         Err(error) => bail!(without_usage(&error)),
     };
     let (source, setup) = match &command {
-        Command::Render(Render { source, setup, .. }) | Command::Bench(Bench { source, setup, .. }) => (source, setup),
+        Command::Play(Play { source, setup, .. })
+        | Command::View(View { file: source, setup, .. })
+        | Command::Render(Render { source, setup, .. })
+        | Command::Bench(Bench { source, setup, .. }) => (source, setup),
     };
     if !setup.lights.is_empty() && *source != Source::Swarm {
         bail!("--lights applies only to swarm");

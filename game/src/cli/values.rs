@@ -27,6 +27,10 @@ pub fn source() -> impl TypedValueParser<Value = Source> {
     PathBufValueParser::new().try_map(Source::find)
 }
 
+pub fn file() -> impl TypedValueParser<Value = Source> {
+    PathBufValueParser::new().map(Source::File)
+}
+
 /// A file that is yet to be written.
 pub fn new_file() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| match path.parent() {

@@ -1,6 +1,6 @@
 //! What the player is doing, free of any window, so that tests and benchmarks can play too.
 
-use egui::{Key, PointerButton};
+use egui::{Event, Key, PointerButton};
 use lampwick::{
     Ray, View,
     glam::{Vec2, Vec3, vec2},
@@ -41,6 +41,13 @@ impl Controls {
                 zoom: mouse(input.smooth_scroll_delta).y,
             }
         })
+    }
+
+    /// Whether a key went down since the last frame. Holding it doesn't count again.
+    pub fn pressed(ui: &egui::Context, wanted: Key) -> bool {
+        let is_press =
+            |event: &Event| matches!(event, Event::Key { key, pressed: true, repeat: false, .. } if *key == wanted);
+        !ui.wants_keyboard_input() && ui.input(|input| input.events.iter().any(is_press))
     }
 
     /// The cursor's place in the target's pixels, while it is over the picture.

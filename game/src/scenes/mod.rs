@@ -2,8 +2,11 @@
 
 mod controls;
 mod file;
+mod four_lights;
 mod orbit;
+mod spheres;
 pub mod swarm;
+pub mod town;
 
 use std::{fmt, path::PathBuf};
 
@@ -43,13 +46,24 @@ pub struct Wishes {
 /// Where a scene comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
+    /// Lamplighter, the sample game.
+    Town,
+    /// One light of each kind.
+    FourLights,
+    /// The material classes.
+    Spheres,
     /// Any number of moving lights.
     Swarm,
     /// A glTF file.
     File(PathBuf),
 }
 
-const BUILT_IN: [(&str, Source); 1] = [("swarm", Source::Swarm)];
+const BUILT_IN: [(&str, Source); 4] = [
+    ("town", Source::Town),
+    ("four-lights", Source::FourLights),
+    ("spheres", Source::Spheres),
+    ("swarm", Source::Swarm),
+];
 
 impl Source {
     /// The built-in scene of that name, or else the file.
@@ -70,6 +84,9 @@ impl Source {
     pub fn open(&self, wishes: &Wishes) -> anyhow::Result<(Stage, Box<dyn Scene>)> {
         let mut stage = Stage::default();
         let scene: Box<dyn Scene> = match self {
+            Self::Town => Box::new(town::Lamplighter::new(&mut stage)),
+            Self::FourLights => Box::new(four_lights::FourLights::new(&mut stage)),
+            Self::Spheres => Box::new(spheres::Spheres::new(&mut stage)),
             Self::Swarm => Box::new(swarm::Swarm::new(&mut stage, wishes.lights.unwrap_or(swarm::USUAL_LIGHTS))),
             Self::File(path) => Box::new(file::Viewer::load(&mut stage, path, wishes)?),
         };

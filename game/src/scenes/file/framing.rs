@@ -20,7 +20,7 @@ pub fn frame(stage: &mut Stage, aspect: f32) -> Orbit {
     let bounds = bounds(stage);
     let half = bounds.half();
     // Something flat, such as a chart or a map, is seen nearly face on.
-    let (yaw, pitch) = match half.cmplt(Vec3::splat(0.15 * half.max_element())).into() {
+    let (yaw, pitch) = match half.to_array().map(|side| side < 0.15 * half.max_element()) {
         [_, _, true] => (0.1, 0.08),
         [_, true, _] => (0.1, 0.9),
         [true, _, _] => (1.2, 0.2),
@@ -41,7 +41,8 @@ pub fn frame(stage: &mut Stage, aspect: f32) -> Orbit {
 /// Swaps the file's camera for a free one in the same place, which circles the middle of what it sees.
 pub fn take_over(stage: &mut Stage, free_camera: Entity) -> Orbit {
     let matrix = world_matrix(&stage.world, stage.camera).unwrap_or_default();
-    let (eye, forward) = (matrix.translation.into(), matrix.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z));
+    let (eye, forward) =
+        (Vec3::from(matrix.translation), matrix.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z));
     let bounds = bounds(stage);
     let distance = (bounds.center() - eye).dot(forward).max(bounds.half().length() / 10.0);
 

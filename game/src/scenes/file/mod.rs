@@ -8,7 +8,7 @@ use std::{path::Path, time::Duration};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use lampwick::{Animator, Camera, Model, Transform, View, glam::Vec3, hecs::Entity};
+use lampwick::{Animator, Model, ModelCameras, Transform, View, glam::Vec3, hecs::Entity};
 
 use super::{Controls, Scene, Wishes, orbit, orbit::Orbit};
 use crate::stage::Stage;
@@ -34,11 +34,12 @@ impl Viewer {
         let prefab = read(path)?.add_to(&mut stage.assets);
         let root = prefab.spawn(&mut stage.world, Transform::IDENTITY);
         let clips = prefab.clips().iter().enumerate();
-        let clips = clips.map(|(index, clip)| clip.name().map_or(format!("clip {index}"), str::to_owned)).collect();
+        let clips = clips
+            .map(|(index, clip)| if clip.name.is_empty() { format!("clip {index}") } else { clip.name.clone() })
+            .collect();
 
         let free_camera = stage.camera;
-        let cameras = stage.world.query_mut::<Entity>().with::<&Camera>().into_iter();
-        let own_camera = cameras.filter(|&camera| camera != free_camera).min_by_key(|camera| camera.id());
+        let own_camera = stage.world.get::<&ModelCameras>(root).ok().and_then(|cameras| cameras.0.first().copied());
         stage.camera = own_camera.unwrap_or(free_camera);
         let orbit = own_camera.is_none().then(|| framing::frame(stage, wishes.aspect));
         if !wishes.plain {
@@ -50,7 +51,7 @@ impl Viewer {
 
     fn play(&mut self, stage: &mut Stage, clip: usize) {
         self.clip = Some(clip);
-        stage.edit(self.root, |animator: &mut Animator| _ = animator.play(clip));
+        stage.edit(self.root, |animator: &mut Animator| animator.play(clip));
     }
 }
 

@@ -1,0 +1,64 @@
+//! All of the town that stands still. It is made in code, with no files.
+
+mod canal;
+mod greenery;
+mod house;
+pub mod mason;
+pub mod palette;
+mod square;
+pub mod textures;
+
+use lampwick::glam::{Vec3, vec2, vec3};
+use mason::Mason;
+use palette::Palette;
+
+use super::map::{BLOCKS, CANAL, TOWN};
+use crate::stage::Stage;
+
+pub const WATER_LEVEL: f32 = -0.7;
+pub const IRON: Vec3 = vec3(0.03, 0.035, 0.04);
+const STONE: Vec3 = vec3(0.5, 0.47, 0.44);
+const PAVING: Vec3 = vec3(0.4, 0.39, 0.4);
+const TIMBER: Vec3 = vec3(0.06, 0.035, 0.022);
+/// The z at which the promenade gives way to grass.
+pub const LAWN_EDGE: f32 = 16.5;
+
+pub fn build(stage: &mut Stage) -> Palette {
+    let palette = Palette::new(&mut stage.assets);
+    let random = &mut fastrand::Rng::with_seed(7);
+    ground(stage, &palette);
+    canal::build(stage, &palette);
+    square::build(stage, &palette);
+
+    let quay = BLOCKS[0].max.y;
+    let [west, east] = BLOCKS.map(|block| [block.min.x, block.max.x]);
+    for extent in [west, east, [-84.0, TOWN.min.x], [TOWN.max.x, 56.0]] {
+        house::row(stage, &palette, random, extent, quay, true);
+    }
+    let tower = square::TOWER_SIDE / 2.0;
+    for extent in [[-54.0, -tower], [tower, 54.0]] {
+        house::row(stage, &palette, random, extent, TOWN.min.y, false);
+    }
+    greenery::build(stage, &palette, random);
+    palette
+}
+
+fn ground(stage: &mut Stage, palette: &Palette) {
+    let (mut mason, west, east) = (Mason::default(), CANAL.min.x, CANAL.max.x);
+    let (paving, lawn) = ((palette.cobbles, PAVING), (palette.grass, greenery::LAWN));
+    for (paint, north, south) in [
+        (lawn, -90.0, TOWN.min.y - 1.0),
+        (paving, TOWN.min.y - 1.0, CANAL.min.y),
+        (paving, CANAL.max.y, LAWN_EDGE),
+        (lawn, LAWN_EDGE, 70.0),
+    ] {
+        mason.floor(paint, vec2(west, north), vec2(east, south), 0.0);
+    }
+    // Low walls close the streets where the town goes on but the game doesn't.
+    for x in [TOWN.min.x - 0.25, TOWN.max.x + 0.25] {
+        for (north, south) in [(TOWN.min.y, CANAL.min.y), (CANAL.max.y, LAWN_EDGE)] {
+            mason.block((palette.masonry, STONE), vec3(x, 0.0, north.midpoint(south)), vec3(0.45, 0.8, south - north));
+        }
+    }
+    mason.finish(stage, None);
+}

@@ -1,0 +1,119 @@
+//! One scene in one window, frame after frame.
+
+use std::{sync::Arc, time::Instant};
+
+use anyhow::{Context, Result};
+use egui::{Key, Modifiers};
+use lampwick::View;
+use winit::{dpi::PhysicalSize, event::WindowEvent, event_loop::ActiveEventLoop, window::Window};
+
+use super::{Launch, overlay::Overlay, pacer::Pacer, screen::Screen};
+use crate::{
+    look::Shadows,
+    profiling::Profiler,
+    scenes::{Controls, Scene},
+    stage::Stage,
+};
+
+/// After a stall, such as being minimised, the scene moves on by no more than this many seconds.
+const LONGEST_STEP: f32 = 0.25;
+
+pub struct Session {
+    window: Arc<Window>,
+    /// `None` only while it is being replaced: a window can't have two surfaces.
+    screen: Option<Screen>,
+    stage: Stage,
+    scene: Box<dyn Scene>,
+    view: View,
+    overlay: Overlay,
+    pacer: Pacer,
+    profiler: Profiler,
+    /// The `--shadows` flag, which also goes for lights that are spawned later.
+    shadows: Option<Shadows>,
+    last_frame: Instant,
+}
+
+impl Session {
+    pub fn open(event_loop: &ActiveEventLoop, launch: Launch) -> Result<Self> {
+        let Launch { title, mut stage, scene, setup, profiler } = launch;
+        // Windowing systems count in 16 bits.
+        let size = setup.size.min(lampwick::glam::UVec2::splat(i16::MAX as u32));
+        let attributes =
+            Window::default_attributes().with_title(title).with_inner_size(PhysicalSize::new(size.x, size.y));
+        let window = Arc::new(event_loop.create_window(attributes).context("can't open a window")?);
+        let mut screen = Screen::new(event_loop, &window)?;
+        let view = setup.look.view_of(&mut stage, &mut screen.gpu)?;
+        window.request_redraw();
+        Ok(Self {
+            window,
+            screen: Some(screen),
+            stage,
+            scene,
+            view,
+            overlay: Overlay::default(),
+            pacer: Pacer::default(),
+            profiler,
+            shadows: setup.look.shadows,
+            last_frame: Instant::now(),
+        })
+    }
+
+    pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
+        let Some(mut screen) = self.screen.take() else { return Ok(()) };
+        screen.take_event(event);
+        let mut outcome = Ok(());
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            // Each frame asks for the next. Once that stops, any event will start it again.
+            WindowEvent::RedrawRequested if self.window.is_minimized() == Some(true) => {}
+            WindowEvent::RedrawRequested => {
+                outcome = self.frame(event_loop, &mut screen).and(self.profiler.end_frame())
+            }
+            _ => self.window.request_redraw(),
+        }
+        if screen.gpu.is_lost() {
+            // The assets are in main memory, so a new renderer needs only to be shown the same stage.
+            log::warn!("the graphics device was lost, and is being opened again");
+            drop(screen);
+            screen = Screen::new(event_loop, &self.window)?;
+            let settings = self.view.settings.clone();
+            self.view = View::new(self.stage.camera);
+            self.view.settings = settings;
+            self.window.request_redraw();
+            outcome = Ok(());
+        }
+        self.screen = Some(screen);
+        outcome
+    }
+
+    fn frame(&mut self, event_loop: &ActiveEventLoop, screen: &mut Screen) -> Result<()> {
+        puffin::profile_scope!("frame");
+        let Some(target) = screen.next_target()? else { return Ok(()) };
+        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
+        if self.stage.adapts_resolution {
+            self.pacer.adapt(seconds, &mut self.view.settings.render_scale);
+        }
+
+        let (ui, entities) = (screen.begin_ui(), self.stage.world.len());
+        {
+            puffin::profile_scope!("panels");
+            self.scene.ui(&mut self.stage, &mut self.view, &ui);
+            self.overlay.show(&ui, &mut self.stage, &mut self.view, seconds);
+        }
+        self.profiler.set_watched(self.overlay.is_profiling());
+        if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Q)) {
+            event_loop.exit();
+        }
+        {
+            puffin::profile_scope!("move the scene");
+            self.scene.update(&mut self.stage, &Controls::read(&ui, &self.view), seconds.min(LONGEST_STEP));
+        }
+        if let Some(shadows) = self.shadows.filter(|_| self.stage.world.len() != entities) {
+            shadows.mark_lights(&mut self.stage.world);
+        }
+
+        screen.present(target, &self.stage, &mut self.view)?;
+        self.window.request_redraw();
+        Ok(())
+    }
+}

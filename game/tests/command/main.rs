@@ -1,0 +1,9 @@
+//! Tests of the `lampwick` command, most of them through the real binary.
+
+mod bench;
+mod errors;
+mod lamplighter;
+mod render;
+mod support;
+#[cfg(target_os = "linux")]
+mod window;

@@ -1,0 +1,114 @@
+//! Plays in a real window, on an X server of its own. It needs Xvfb, openbox, xdotool and ImageMagick.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::{Command, Stdio},
+};
+
+use image::{RgbImage, imageops::crop_imm};
+use lampwick::glam::{Vec2, vec2};
+
+use crate::support::{Folder, Running, brightness, eventually};
+
+struct Desktop {
+    display: String,
+    _manager: Running,
+    _server: Running,
+}
+
+impl Desktop {
+    fn start() -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args("-displayfd 1 -nolisten tcp -noreset -screen 0 1200x800x24".split(' ')).stdout(Stdio::piped());
+        let mut server = Running(server.spawn().expect("Xvfb is installed"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb starts").unwrap();
+        let display = format!(":{number}");
+        // Without a window manager nothing has the keyboard, and nothing can be minimised.
+        let manager = Command::new("openbox").env("DISPLAY", &display).stderr(Stdio::null()).spawn();
+        let desktop = Self { display, _manager: Running(manager.expect("openbox is installed")), _server: server };
+        eventually("openbox runs", || desktop.tool("xdotool", "get_desktop"));
+        desktop
+    }
+
+    /// What a program prints, if it succeeds.
+    fn tool(&self, program: &str, words: &str) -> Option<Vec<u8>> {
+        let output = Command::new(program).args(words.split(' ')).env("DISPLAY", &self.display).output();
+        let output = output.unwrap_or_else(|error| panic!("can't run {program}: {error}"));
+        output.status.success().then_some(output.stdout)
+    }
+
+    fn act(&self, words: &str) {
+        assert!(self.tool("xdotool", words).is_some(), "xdotool {words} failed");
+    }
+
+    fn visible_window(&self) -> Option<String> {
+        Some(String::from_utf8(self.tool("xdotool", "search --onlyvisible --name ^Lampwick")?).ok()?.trim().to_owned())
+    }
+
+    /// Waits until the part of the window that has no panels passes a check.
+    fn sees<T>(&self, what: &str, check: impl Fn(&RgbImage) -> Option<T>) -> T {
+        eventually(what, || {
+            let png = self.tool("import", &format!("-silent -window {} png:-", self.visible_window()?))?;
+            let shot = image::load_from_memory(&png).ok()?.to_rgb8();
+            check(&crop_imm(&shot, SIDEBAR, TOP_BAR, shot.width(), shot.height()).to_image())
+        })
+    }
+}
+
+const SIDEBAR: u32 = 310;
+const TOP_BAR: u32 = 50;
+
+/// The middle of all that is brightly lit, in the window's pixels.
+fn pool_of_light(picture: &RgbImage) -> Option<Vec2> {
+    let lit = picture.enumerate_pixels().filter(|(_, _, color)| color[1] > 80);
+    let lit: Vec<_> = lit.map(|(x, y, _)| vec2((x + SIDEBAR) as f32, (y + TOP_BAR) as f32)).collect();
+    (lit.len() > 50).then(|| lit.iter().sum::<Vec2>() / lit.len() as f32)
+}
+
+#[test]
+fn four_lights_follows_keys_and_mouse_through_resizing_and_minimising() {
+    let (desktop, folder) = (Desktop::start(), Folder::new());
+    let mut command = folder.command("play four-lights --size 800x450 --profile-out a.puffin");
+    command.env("DISPLAY", &desktop.display).env("WINIT_X11_SCALE_FACTOR", "1");
+    let mut game = Running(command.spawn().unwrap());
+    desktop.sees("the floor is lit", |picture| (brightness(picture) > 40.0).then_some(()));
+    let window = desktop.visible_window().unwrap();
+    desktop.act(&format!("windowactivate --sync {window}"));
+
+    desktop.act("key 1 2 3 4 5");
+    desktop.sees("all lights are off", |picture| {
+        (brightness(picture) < 10.0 && pool_of_light(picture).is_none()).then_some(())
+    });
+    desktop.act("key 5");
+    let pool_is =
+        |what, check: fn(Vec2) -> bool| desktop.sees(what, |picture| pool_of_light(picture).filter(|&at| check(at)));
+    desktop.act(&format!("mousemove --window {window} 340 345"));
+    pool_is("the spot points left", |at| at.x < 420.0);
+    desktop.act(&format!("mousemove --window {window} 540 345"));
+    pool_is("the spot points right", |at| at.x > 460.0);
+
+    // Over the sidebar the cursor aims at nothing, so the spot goes where the player does.
+    desktop.act(&format!("mousemove --window {window} 100 440 keydown w"));
+    pool_is("the player walks away", |at| at.y < 200.0);
+    desktop.act("keyup w key 1 2 3 4");
+
+    desktop.act(&format!("windowsize {window} 1000 600"));
+    desktop.sees("the picture fills the larger window", |picture| {
+        let fits = picture.dimensions() == (1000 - SIDEBAR, 600 - TOP_BAR);
+        (fits && brightness(&crop_imm(picture, 500, 410, 100, 100).to_image()) > 40.0).then_some(())
+    });
+
+    desktop.act(&format!("windowminimize {window}"));
+    eventually("it is minimised", || desktop.visible_window().is_none().then_some(()));
+    desktop.act(&format!("windowactivate --sync {window} key 1 2 3 4 5 key 1"));
+    desktop.sees("only ambient light is left", |picture| {
+        ((10.0..40.0).contains(&brightness(picture)) && pool_of_light(picture).is_none()).then_some(())
+    });
+
+    desktop.act("key F1 F2 F3");
+    desktop.sees("the tools are shown", pool_of_light);
+    desktop.act("key ctrl+q");
+    assert!(eventually("it quits", || game.0.try_wait().unwrap()).success());
+    let capture = puffin::FrameView::read(&mut std::fs::File::open(folder.path("a.puffin")).unwrap()).unwrap();
+    assert!(capture.scope_collection().fetch_by_name("present").is_some());
+}
