@@ -109,6 +109,8 @@ impl Screen {
 
         let canvas = target.texture.create_view(&Default::default());
         let mut encoder = self.gpu.draw(stage, view, &canvas)?;
+        // egui's painter panics on a device that has been lost.
+        self.gpu.check()?;
         self.painter.paint(&self.gpu, &mut encoder, &canvas, &ui, output);
         self.gpu.submit(encoder)?;
 
