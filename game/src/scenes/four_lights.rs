@@ -29,14 +29,14 @@ pub struct FourLights {
 
 impl FourLights {
     pub fn new(stage: &mut Stage) -> Self {
-        stage.place(stage.camera, Transform::from_xyz(-2.5, 13.0, 16.0).looking_at(vec3(-2.5, 0.0, 1.5)));
+        stage.place(stage.camera, Transform::from_xyz(-2.5, 11.5, 14.0).looking_at(vec3(-2.5, 0.0, 2.0)));
         stage.edit_camera(|camera| camera.background = vec3(0.004, 0.005, 0.008));
         let player = spawn_props(stage);
 
         let ambient = AmbientLight { color: vec3(0.8, 0.85, 1.0), intensity: 0.06 };
         let sun = DirectionalLight { color: vec3(1.0, 0.95, 0.85), intensity: 0.6, ..Default::default() };
         let point =
-            |color| PointLight { color, intensity: 30.0, range: 14.0, cast_shadows: true, ..Default::default() };
+            |color| PointLight { color, intensity: 55.0, range: 14.0, cast_shadows: true, ..Default::default() };
         let (warm, cool) = (point(vec3(1.0, 0.45, 0.15)), point(vec3(0.2, 0.5, 1.0)));
         let spot = SpotLight {
             intensity: 110.0,

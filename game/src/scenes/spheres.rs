@@ -1,7 +1,7 @@
 //! The four material classes, side by side under the same lights.
 
 use lampwick::{
-    AmbientLight, DirectionalLight, Material, Mesh, Name, PointLight, Shading, Transform, View,
+    AmbientLight, DirectionalLight, Material, Mesh, Name, PointLight, Projection, Shading, Transform, View,
     glam::{Vec2, Vec3, vec3},
 };
 
@@ -43,9 +43,10 @@ impl Spheres {
         world.spawn((Name("rim".into()), Transform::from_xyz(8.0, 5.0, -2.0), rim));
         world.spawn((AmbientLight::default(),));
 
-        let orbit = Orbit::through(vec3(0.0, 4.0, 8.0), vec3(0.0, 0.8, 0.0));
+        let orbit = Orbit::through(vec3(0.0, 5.0, 11.0), vec3(0.0, 0.8, 0.0));
         stage.place(stage.camera, orbit.transform());
-        stage.edit_camera(|camera| camera.background = vec3(0.045, 0.05, 0.06));
+        let projection = Projection::Perspective { fov_y: 0.55, near: 0.1, far: f32::INFINITY };
+        stage.edit_camera(|camera| (camera.projection, camera.background) = (projection, vec3(0.045, 0.05, 0.06)));
         Self { orbit }
     }
 }

@@ -43,13 +43,13 @@ impl Swarm {
     /// Fills a stage.
     pub fn new(stage: &mut Stage, lights: u32) -> Self {
         spawn_shapes(stage);
-        let moon = DirectionalLight { color: vec3(0.6, 0.7, 1.0), intensity: 0.35, ..Default::default() };
+        let moon = DirectionalLight { color: vec3(0.6, 0.7, 1.0), intensity: 0.6, ..Default::default() };
         stage.world.spawn((Transform::IDENTITY.looking_along(vec3(0.8, -0.55, 0.3)), moon));
-        stage.world.spawn((AmbientLight { color: vec3(0.5, 0.6, 1.0), intensity: 0.02 },));
+        stage.world.spawn((AmbientLight { color: vec3(0.5, 0.6, 1.0), intensity: 0.04 },));
 
         let glow = Material { shading: Shading::Unlit, albedo: Vec3::ONE, ..Default::default() };
         let bulb = (stage.assets.add(Mesh::sphere(1.0, 6)), stage.assets.add(glow));
-        let orbit = Orbit::through(vec3(0.0, 19.0, 36.0), vec3(0.0, 0.0, 5.0));
+        let orbit = Orbit::through(vec3(0.0, 20.0, 31.0), vec3(0.0, 0.0, 7.0));
         stage.place(stage.camera, orbit.transform());
         let swarm = Self { lights, orbit, time: 0.0, bulb };
         swarm.respawn_lights(stage);

@@ -1,5 +1,7 @@
 //! Trades resolution for frame rate, which keeps a game playable on a software driver.
 
+use lampwick::Settings;
+
 use crate::readout::median;
 
 /// Frames slower than this, in seconds, lower the resolution.
@@ -17,7 +19,13 @@ pub struct Pacer {
 }
 
 impl Pacer {
-    pub fn adapt(&mut self, frame_seconds: f32, scale: &mut f32) {
+    /// Changes the picture's resolution, and the shadows' in step with it from that in `full`.
+    pub fn adapt(&mut self, frame_seconds: f32, settings: &mut Settings, full: &Settings) {
+        self.adapt_scale(frame_seconds, &mut settings.render_scale);
+        settings.shadows.resolution = (full.shadows.resolution as f32 * settings.render_scale) as u32;
+    }
+
+    fn adapt_scale(&mut self, frame_seconds: f32, scale: &mut f32) {
         self.recent.push(frame_seconds.into());
         if self.recent.len() < FRAMES {
             return;
@@ -41,7 +49,7 @@ mod tests {
     fn last_scales(mut scale: f32, full_seconds: f32) -> Vec<f32> {
         let mut pacer = Pacer::default();
         let scales = (0..200).map(|_| {
-            pacer.adapt(full_seconds * scale * scale, &mut scale);
+            pacer.adapt_scale(full_seconds * scale * scale, &mut scale);
             scale
         });
         scales.collect::<Vec<_>>().split_off(150)

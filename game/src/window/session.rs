@@ -91,7 +91,7 @@ impl Session {
         let Some(target) = screen.next_target()? else { return Ok(()) };
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
         if self.stage.adapts_resolution {
-            self.pacer.adapt(seconds, &mut self.view.settings.render_scale);
+            self.pacer.adapt(seconds, &mut self.view.settings, &self.stage.settings);
         }
 
         let (ui, entities) = (screen.begin_ui(), self.stage.world.len());

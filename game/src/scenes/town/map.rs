@@ -72,6 +72,9 @@ pub const LAMPS: [Vec2; 14] = [
 /// The fountain's middle and radius.
 pub const FOUNTAIN: (Vec2, f32) = (vec2(0.0, -11.0), 2.6);
 
+/// The market's stalls.
+pub const STALLS: [Vec2; 2] = [vec2(-3.2, -3.8), vec2(2.4, -19.0)];
+
 /// The trees that the player can walk into.
 pub const TREES: [Vec2; 8] = [
     vec2(-30.0, 18.5),
@@ -80,13 +83,14 @@ pub const TREES: [Vec2; 8] = [
     vec2(12.5, 21.0),
     vec2(21.0, 19.0),
     vec2(30.0, 21.5),
-    vec2(-8.3, -8.0),
-    vec2(8.3, -19.0),
+    vec2(-8.6, -19.0),
+    vec2(8.6, -8.0),
 ];
 
 /// The nearest place to `wanted` where something of this radius can stand.
 pub fn nearest_free(wanted: Vec2, radius: f32) -> Vec2 {
-    let obstacles = LAMPS.iter().map(|&lamp| (lamp, 0.2)).chain(TREES.map(|tree| (tree, 0.3))).chain([FOUNTAIN]);
+    let kinds: [(&[Vec2], f32); 4] = [(&LAMPS, 0.2), (&TREES, 0.3), (&STALLS, 1.2), (&[FOUNTAIN.0], FOUNTAIN.1)];
+    let obstacles = kinds.into_iter().flat_map(|(centers, size)| centers.iter().map(move |&center| (center, size)));
     let clear = obstacles.fold(wanted, |at, (center, size)| {
         if at.distance(center) < size + radius {
             center + (at - center).normalize_or(Vec2::Y) * (size + radius)

@@ -60,7 +60,7 @@ impl Lamplighter {
         let palette = scenery::build(stage);
         let actors = Actors::spawn(stage, &palette);
         let mut round = Round::default();
-        (round.position, round.facing) = (vec2(20.5, 12.6), vec2(-0.8, -0.6));
+        (round.position, round.facing) = (vec2(0.2, 1.7), vec2(1.0, -0.12).normalize());
         round.warmth.fill(1.0);
         let mut game =
             Self { mode: Mode::Title, round, best_score: 0, hour: TITLE_HOUR, actors, autopilot: Autopilot::default() };

@@ -19,7 +19,7 @@ pub struct Shot {
 
 impl Shot {
     /// Along the canal, into the last of the sunset.
-    pub const TITLE: Self = Self { eye: vec3(31.0, 2.6, 12.5), target: vec3(0.0, 3.6, -2.0), fov_y: 0.8 };
+    pub const TITLE: Self = Self { eye: vec3(12.3, 2.9, 10.2), target: vec3(-12.0, 3.5, -3.3), fov_y: 0.86 };
     /// The whole town, to show what the player has done.
     pub const CLOSING: Self = Self { eye: vec3(-20.0, 17.0, 38.0), target: vec3(0.0, 2.0, -4.0), fov_y: 0.8 };
 

@@ -23,7 +23,7 @@ pub const FLAME_HEIGHT: f32 = 3.45;
 const FLAME: Vec3 = vec3(1.0, 0.55, 0.2);
 /// A dark lamp has a cold glimmer, so that it can be found.
 const GLIMMER: Vec3 = vec3(0.06, 0.16, 0.45);
-const CANDELA: f32 = 60.0;
+const CANDELA: f32 = 95.0;
 /// A lamp flares as it catches, and settles over about this many seconds.
 const FLARE: f32 = 0.4;
 
@@ -65,7 +65,7 @@ impl Lamps {
                 Flame {
                     light: stage.world.spawn((place, light, name, Hidden)),
                     glass: stage.world.spawn((place, glass, palette.glass, SHADOWLESS)),
-                    halo: stage.world.spawn((place.with_scale(Vec3::splat(4.0)), quad, haze, billboard, SHADOWLESS)),
+                    halo: stage.world.spawn((place.with_scale(Vec3::splat(3.2)), quad, haze, billboard, SHADOWLESS)),
                 }
             });
             // As if it had been lit long ago, which is how the title shows it.
@@ -99,7 +99,7 @@ impl Flame {
         }
         let glimmer = GLIMMER * (1.0 - 7.0 * brightness).max(0.0);
         stage.edit(self.light, |light: &mut PointLight| light.intensity = CANDELA * brightness);
-        stage.edit(self.glass, |look: &mut Appearance| look.emission = FLAME * 9.0 * brightness + glimmer * 1.5);
+        stage.edit(self.glass, |look: &mut Appearance| look.emission = FLAME * 6.0 * brightness + glimmer * 1.5);
         stage.edit(self.halo, |look: &mut Appearance| look.tint = FLAME * 1.6 * brightness + glimmer);
     }
 }

@@ -40,7 +40,7 @@ impl Player {
         let (hand, (quad, haze, billboard)) = (Transform::from_translation(LANTERN), palette.halo);
         let beam = SpotLight {
             color: FLAME,
-            intensity: 110.0,
+            intensity: 260.0,
             range: 13.0,
             radius: 0.3,
             inner_angle: 0.2,
@@ -48,8 +48,8 @@ impl Player {
             cast_shadows: true,
             ..Default::default()
         };
-        world.spawn((hand.looking_along(vec3(0.0, -0.2, -1.0)), Parent(body), beam, Name("lantern's beam".into())));
-        let spill = PointLight { color: FLAME, intensity: 4.0, range: 4.5, ..Default::default() };
+        world.spawn((hand.looking_along(vec3(0.0, -0.16, -1.0)), Parent(body), beam, Name("lantern's beam".into())));
+        let spill = PointLight { color: FLAME, intensity: 5.0, range: 5.0, ..Default::default() };
         let shine = Appearance { emission: FLAME * 8.0, ..SHADOWLESS };
         let glass = assets.add(Mesh::cylinder(0.08, 0.2, 6));
         world.spawn((hand, Parent(body), spill, glass, palette.glass, shine, Name("lantern".into())));
@@ -79,7 +79,7 @@ fn figure(mason: &mut Mason, palette: &Palette) {
     mason.turn(coat, Vec3::ZERO, 10, &[(0.0, 0.3), (0.42, 0.3), (0.27, 0.98), (0.4, 0.98), (0.26, 1.35), (0.1, 1.45)]);
     mason.turn(scarf, Vec3::ZERO, 10, &[(0.17, 1.38), (0.2, 1.44), (0.12, 1.52)]);
     mason.shape(skin, &Mesh::sphere(0.16, 10), |at| at + Vec3::Y * 1.61);
-    mason.turn(felt, Vec3::Y * 1.69, 10, &[(0.0, 0.0), (0.31, 0.0), (0.16, 0.04), (0.18, 0.33), (0.0, 0.33)]);
+    mason.turn(felt, Vec3::Y * 1.69, 10, &[(0.0, 0.0), (0.28, 0.0), (0.16, 0.04), (0.17, 0.26), (0.0, 0.26)]);
 
     let (shoulder, hand) = (vec3(0.25, 1.25, -0.05), LANTERN + Vec3::Y * 0.24);
     let arm = Transform::from_translation(shoulder.midpoint(hand)).looking_at(hand);

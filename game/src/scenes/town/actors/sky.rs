@@ -90,7 +90,7 @@ impl Sky {
         let unlit = Material { shading: Shading::Unlit, albedo: Vec3::ONE, double_sided: true, ..Default::default() };
         let mut cloudy = unlit.clone();
         cloudy.maps.albedo = Some(assets.add(textures::picture(512, clouds)).into());
-        let dome = assets.add(Mesh::sphere(RADIUS, 64));
+        let dome = assets.add(Mesh::sphere(RADIUS, 48));
         world.spawn((Transform::IDENTITY, dome, assets.add(cloudy), SHADOWLESS, Name("sky".into())));
 
         let shining = Material { alpha_mode: AlphaMode::Add, ..unlit };

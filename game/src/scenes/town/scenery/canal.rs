@@ -28,10 +28,10 @@ pub fn build(stage: &mut Stage, palette: &Palette) {
         mason.finish_reflected(stage);
     }
     for (x, z, color) in
-        [(24.5, 4.4, vec3(0.4, 0.08, 0.05)), (1.0, 4.4, vec3(0.07, 0.2, 0.3)), (-27.0, 9.6, TIMBER * 3.0)]
+        [(24.5, 4.4, vec3(0.4, 0.08, 0.05)), (-4.5, 4.3, vec3(0.15, 0.4, 0.5)), (-27.0, 9.6, TIMBER * 3.0)]
     {
         let mut mason = Mason::default();
-        mason.at(vec3(x, WATER_LEVEL, z), 0.06, |mason| boat(mason, palette, color));
+        mason.at(vec3(x, WATER_LEVEL, z), 0.03, |mason| boat(mason, palette, color));
         mason.finish_reflected(stage);
     }
 }

@@ -37,7 +37,7 @@ pub fn build(stage: &mut Stage, palette: &Palette, random: &mut Rng) {
         trees.extend([vec2(x * 1.1, -15.0), vec2(x * 1.25, -18.0), vec2(x * 1.15, 18.0), vec2(x * 1.4, 15.0)]);
     }
     mason.finish(stage, None);
-    trees.extend((0..8).map(|index| vec2(-56.0 - 7.0 * index as f32, 13.5 + 3.0 * random.f32())));
+    trees.extend((0..16).map(|index| vec2(-50.0 - 3.5 * index as f32, 15.0 + 26.0 * random.f32())));
 
     for at in trees {
         let mut mason = Mason::default();

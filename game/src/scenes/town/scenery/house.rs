@@ -29,6 +29,8 @@ const WASHES: [Vec3; 6] = [
     vec3(0.5, 0.6, 0.42),
 ];
 const ROOFS: [Vec3; 3] = [vec3(0.55, 0.2, 0.12), vec3(0.24, 0.28, 0.36), vec3(0.45, 0.24, 0.16)];
+const BLOSSOMS: [Vec3; 3] = [vec3(0.8, 0.06, 0.08), vec3(0.8, 0.25, 0.5), vec3(0.85, 0.7, 0.2)];
+const LEAVES: Vec3 = vec3(0.05, 0.14, 0.04);
 const SHUTTERS: [Vec3; 3] = [vec3(0.05, 0.18, 0.16), vec3(0.3, 0.05, 0.04), vec3(0.06, 0.12, 0.28)];
 
 /// Houses shoulder to shoulder from one x to another, with their fronts at `z`, facing south.
@@ -44,7 +46,12 @@ pub fn row(stage: &mut Stage, palette: &Palette, random: &mut Rng, [west, east]:
             width,
             storeys: random.u32(2..=3),
             wall: (palette.plaster, WASHES[wash]),
-            trim: (palette.matte, SHUTTERS[random.usize(..SHUTTERS.len())]),
+            shutters: (palette.trim, SHUTTERS[random.usize(..SHUTTERS.len())]),
+            open_sides: [(0, -1.0), (count - 1, 1.0)]
+                .into_iter()
+                .filter(|end| end.0 == index)
+                .map(|end| end.1)
+                .collect(),
             random: random.fork(),
             lights: Vec::new(),
         };
@@ -61,7 +68,9 @@ struct House<'a> {
     width: f32,
     storeys: u32,
     wall: Paint,
-    trim: Paint,
+    shutters: Paint,
+    /// −1 for the left and 1 for the right, unless a neighbour hides it.
+    open_sides: Vec<f32>,
     random: Rng,
     lights: Vec<(Transform, PointLight)>,
 }
@@ -73,12 +82,18 @@ impl House<'_> {
         let upper = vec3(0.0, STOREY, (JETTY - DEPTH) / 2.0);
         mason.block(self.wall, upper, vec3(width, eaves - STOREY, DEPTH + JETTY));
         self.ground_floor(mason);
+        for side in self.open_sides.clone() {
+            mason.at(vec3(side * width / 2.0, 0.0, -DEPTH / 2.0), side * FRAC_PI_2, |mason| {
+                self.street_window(mason, Vec3::NEG_X * 1.7);
+                self.street_window(mason, Vec3::X * 1.7);
+            });
+        }
 
         for storey in 1..self.storeys {
             let floor = upper.with_y(storey as f32 * STOREY);
             mason.block(self.timber(), floor - Vec3::Y * 0.1, vec3(width + 0.14, 0.22, DEPTH + JETTY + 0.14));
             mason.at(floor.with_z(JETTY), 0.0, |mason| self.framing(mason, width, 1));
-            for side in [-1.0, 1.0] {
+            for side in self.open_sides.clone() {
                 mason.at(floor.with_x(side * width / 2.0), side * FRAC_PI_2, |mason| {
                     self.framing(mason, DEPTH + JETTY, 2)
                 });
@@ -93,13 +108,24 @@ impl House<'_> {
             let foot = Vec3::X * place as f32 * bay;
             if place == door {
                 mason.block(self.timber(), foot, vec3(1.25, 2.15, 0.12));
-                mason.panel(self.trim, foot + vec3(0.0, 1.05, 0.08), vec2(0.95, 1.9));
+                mason.panel(self.shutters, foot + vec3(0.0, 1.05, 0.08), vec2(0.95, 1.9));
                 mason.block((self.palette.masonry, STONE), foot, vec3(1.5, 0.12, 0.7));
-            } else if self.window(mason, foot + Vec3::Y * 1.45, 1.05) {
-                let spill =
-                    PointLight { color: vec3(1.0, 0.5, 0.17), intensity: 3.0, range: 4.0, ..Default::default() };
-                self.lights.push((Transform::from_translation(mason.locate(foot + vec3(0.0, 1.4, 0.9))), spill));
+            } else {
+                self.street_window(mason, foot);
             }
+        }
+    }
+
+    /// It has a box of flowers, and lights the street if it is lit.
+    fn street_window(&mut self, mason: &mut Mason, foot: Vec3) {
+        mason.block((self.palette.trim, LEAVES), foot + vec3(0.0, 0.68, 0.14), vec3(1.2, 0.26, 0.28));
+        let blossom = (self.palette.trim, BLOSSOMS[self.random.usize(..BLOSSOMS.len())]);
+        for x in [-0.45, -0.15, 0.15, 0.45] {
+            mason.turn(blossom, foot + vec3(x, 0.9, 0.2), 4, &[(0.15, 0.0), (0.0, 0.12 + 0.1 * self.random.f32())]);
+        }
+        if self.window(mason, foot + Vec3::Y * 1.45, 1.05) {
+            let spill = PointLight { color: vec3(1.0, 0.5, 0.17), intensity: 4.5, range: 4.5, ..Default::default() };
+            self.lights.push((Transform::from_translation(mason.locate(foot + vec3(0.0, 1.4, 0.9))), spill));
         }
     }
 
@@ -125,9 +151,9 @@ impl House<'_> {
 
     /// Says whether it is lit.
     fn window(&mut self, mason: &mut Mason, center: Vec3, width: f32) -> bool {
-        let brightness = [0, 0, 1, 1, 2][self.random.usize(..5)];
+        let brightness = [0, 1, 1, 2][self.random.usize(..4)];
         let out = |metres: f32| center + Vec3::Z * metres;
-        mason.panel(self.trim, out(0.02), vec2(width + 0.7, 1.15));
+        mason.panel(self.shutters, out(0.02), vec2(width + 0.7, 1.15));
         mason.panel(self.timber(), out(0.035), vec2(width + 0.14, 1.26));
         mason.panel((self.palette.windows[brightness], Vec3::ONE), out(0.05), vec2(width, 1.1));
         brightness > 0
@@ -158,6 +184,6 @@ impl House<'_> {
     }
 
     fn timber(&self) -> Paint {
-        (self.palette.matte, TIMBER)
+        (self.palette.trim, TIMBER)
     }
 }

@@ -121,14 +121,14 @@ impl Mason {
     }
 
     fn spawn(self, Stage { world, assets, .. }: &mut Stage, parent: Option<Entity>, reflected: bool) {
-        for (surface, mesh) in self.meshes {
-            let mesh = assets.add(mesh);
+        for (Surface { material, cast_shadows }, mesh) in self.meshes {
+            let (mesh, look) = (assets.add(mesh), Appearance { cast_shadows, ..Default::default() });
             match parent {
-                Some(parent) => world.spawn((Transform::IDENTITY, mesh, surface, Parent(parent))),
-                None => world.spawn((Transform::IDENTITY, mesh, surface)),
+                Some(parent) => world.spawn((Transform::IDENTITY, mesh, material, look, Parent(parent))),
+                None => world.spawn((Transform::IDENTITY, mesh, material, look)),
             };
             if reflected {
-                world.spawn((reflection(Transform::IDENTITY), mesh, surface, SHADOWLESS));
+                world.spawn((reflection(Transform::IDENTITY), mesh, material, SHADOWLESS));
             }
         }
     }

@@ -3,9 +3,10 @@
 mod canal;
 mod greenery;
 mod house;
+mod landmarks;
 pub mod mason;
 pub mod palette;
-mod square;
+
 pub mod textures;
 
 use lampwick::glam::{Vec3, vec2, vec3};
@@ -28,15 +29,15 @@ pub fn build(stage: &mut Stage) -> Palette {
     let random = &mut fastrand::Rng::with_seed(7);
     ground(stage, &palette);
     canal::build(stage, &palette);
-    square::build(stage, &palette);
+    landmarks::build(stage, &palette);
 
     let quay = BLOCKS[0].max.y;
     let [west, east] = BLOCKS.map(|block| [block.min.x, block.max.x]);
-    for extent in [west, east, [-84.0, TOWN.min.x], [TOWN.max.x, 56.0]] {
+    for extent in [west, east, [-72.0, TOWN.min.x], [TOWN.max.x, 56.0]] {
         house::row(stage, &palette, random, extent, quay, true);
     }
-    let tower = square::TOWER_SIDE / 2.0;
-    for extent in [[-54.0, -tower], [tower, 54.0]] {
+
+    for extent in [[-54.0, landmarks::TOWER[0]], [landmarks::TOWER[1], 54.0]] {
         house::row(stage, &palette, random, extent, TOWN.min.y, false);
     }
     greenery::build(stage, &palette, random);

@@ -7,7 +7,12 @@ use lampwick::{
 
 use super::textures::{self, Pattern};
 
-pub type Surface = Handle<Material>;
+#[derive(Clone, Copy, PartialEq)]
+pub struct Surface {
+    pub material: Handle<Material>,
+    /// Detail that lies flat on a wall needn't, and it is most of a house's triangles.
+    pub cast_shadows: bool,
+}
 
 #[derive(Clone, Copy)]
 pub struct Palette {
@@ -19,15 +24,17 @@ pub struct Palette {
     pub water: Surface,
     /// Wood, cloth and leaves.
     pub matte: Surface,
+    /// The same, where it is too thin to cast a shadow.
+    pub trim: Surface,
     pub iron: Surface,
     /// From dark to brightly lit.
     pub windows: [Surface; 3],
     /// A clock's lit face.
     pub dial: Surface,
     /// Lamps' glass, which an `Appearance` makes shine.
-    pub glass: Surface,
+    pub glass: Handle<Material>,
     /// A metre-wide haze of light, which an `Appearance` tints.
-    pub halo: (Handle<Mesh>, Surface, Billboard),
+    pub halo: (Handle<Mesh>, Handle<Material>, Billboard),
 }
 
 impl Palette {
@@ -35,6 +42,8 @@ impl Palette {
     pub const RIPPLE_PERIOD: f32 = 6.0;
 
     pub fn new(assets: &mut Assets) -> Self {
+        let solid = |material| Surface { material, cast_shadows: true };
+        let flat = |material| Surface { material, cast_shadows: false };
         let white = |roughness| Material { albedo: Vec3::ONE, roughness, ..Default::default() };
         // The mason's coordinates are in metres.
         let mut patterned = |pattern: Pattern, side, metres: f32, mut material: Material| {
@@ -45,7 +54,7 @@ impl Palette {
             (material.maps.albedo, material.maps.normal) = (map(albedo), map(normals));
             assets.add(material)
         };
-        let water = Material { alpha_mode: AlphaMode::Blend, opacity: 0.42, ..white(0.16) };
+        let water = Material { alpha_mode: AlphaMode::Blend, opacity: 0.5, ..white(0.16) };
         let cobbles = patterned(textures::cobbles, 512, 4.0, white(0.42));
         let masonry = patterned(textures::masonry, 256, 2.6, white(0.8));
         let tiles = patterned(textures::tiles, 256, 2.6, white(0.5));
@@ -57,21 +66,23 @@ impl Palette {
         let windows = [vec3(0.02, 0.035, 0.07), vec3(1.9, 0.75, 0.16), vec3(3.6, 1.9, 0.55)].map(|emission| {
             let mut window = Material { albedo: Vec3::splat(0.02), emission, roughness: 0.2, ..Default::default() };
             window.maps.emission = Some(panes.into());
-            assets.add(window)
+            flat(assets.add(window))
         });
         let mut haze = Material { shading: Shading::Unlit, alpha_mode: AlphaMode::Add, ..white(1.0) };
         haze.maps.albedo = Some(assets.add(textures::picture(128, textures::glow)).into());
+        let matte = assets.add(white(0.85));
         Self {
-            cobbles,
-            masonry,
-            tiles,
-            plaster,
-            grass,
-            water,
-            matte: assets.add(white(0.85)),
-            iron: assets.add(Material { metallic: 0.4, ..white(0.4) }),
+            cobbles: solid(cobbles),
+            masonry: solid(masonry),
+            tiles: solid(tiles),
+            plaster: solid(plaster),
+            grass: solid(grass),
+            water: flat(water),
+            matte: solid(matte),
+            trim: flat(matte),
+            iron: solid(assets.add(Material { metallic: 0.4, ..white(0.4) })),
             windows,
-            dial: assets.add(Material { emission: vec3(1.3, 0.95, 0.5), ..white(0.9) }),
+            dial: flat(assets.add(Material { emission: vec3(0.9, 0.6, 0.24), ..white(0.9) })),
             glass: assets.add(Material { albedo: Vec3::splat(0.1), ..white(0.2) }),
             halo: (assets.add(Mesh::quad(Vec2::ONE)), assets.add(haze), Billboard),
         }
