@@ -15,7 +15,7 @@ const FAINTEST: f32 = 2e-4;
 const BRIGHTEST_SHARE: f32 = 0.04;
 const HIGHLIGHT: f32 = 0.8;
 /// What a white surface shows where no light reaches it.
-const FILL: f32 = 0.03;
+const FILL: f32 = 0.06;
 
 /// Sets the camera's exposure, and adds a little ambient light to suit.
 pub fn meter(stage: &mut Stage, gpu: &mut Gpu) -> Result<()> {

@@ -107,7 +107,7 @@ impl Drop for Running {
 /// Asks until there is an answer. The limit is only there to end a test that would hang.
 pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
-    while start.elapsed() < Duration::from_secs(120) {
+    while start.elapsed() < Duration::from_secs(90) {
         if let Some(answer) = ask() {
             return answer;
         }

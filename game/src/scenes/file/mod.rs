@@ -13,7 +13,7 @@ use lampwick::{Animator, Model, ModelCameras, Transform, View, glam::Vec3, hecs:
 use super::{Controls, Scene, Wishes, orbit, orbit::Orbit};
 use crate::stage::Stage;
 
-const BACKGROUND: Vec3 = Vec3::new(0.045, 0.05, 0.06);
+const BACKGROUND: Vec3 = Vec3::new(0.08, 0.085, 0.1);
 
 pub struct Viewer {
     root: Entity,
