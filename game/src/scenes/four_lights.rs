@@ -69,7 +69,7 @@ impl FourLights {
 
     fn sidebar(&self, ui: &mut egui::Ui, stage: &mut Stage, view: &mut View) {
         ui.heading("Four lights");
-        ui.weak("WASD to walk · mouse to aim");
+        ui.label("WASD to walk · mouse to aim");
         ui.separator();
         for (light, key) in self.lights.into_iter().zip(KEYS) {
             let name = stage.world.get::<&Name>(light).map_or(String::new(), |name| name.0.to_string());

@@ -70,7 +70,7 @@ impl Scene for Spheres {
                 );
             }
         }
-        egui::TopBottomPanel::bottom("spheres").show(ui, |ui| ui.weak(orbit::HINT));
+        egui::TopBottomPanel::bottom("spheres").show(ui, |ui| ui.label(orbit::HINT));
     }
 }
 

@@ -108,7 +108,7 @@ impl Scene for Swarm {
                 let slider = egui::Slider::new(&mut self.lights, 1..=1_000_000).logarithmic(true).text("lights");
                 ui.add(slider.clamping(egui::SliderClamping::Edits));
                 ui.separator();
-                ui.weak(orbit::HINT);
+                ui.label(orbit::HINT);
             });
         });
         if self.lights != before {

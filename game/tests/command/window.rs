@@ -24,7 +24,8 @@ impl Desktop {
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb starts").unwrap();
         let display = format!(":{number}");
         // Without a window manager nothing has the keyboard, and nothing can be minimised.
-        let manager = Command::new("openbox").env("DISPLAY", &display).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        let manager =
+            Command::new("openbox").env("DISPLAY", &display).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
         let desktop = Self { display, _manager: Running(manager.expect("openbox is installed")), _server: server };
         eventually("openbox runs", || desktop.tool("xdotool", "get_desktop"));
         desktop
@@ -101,8 +102,8 @@ fn four_lights_follows_keys_and_mouse_through_resizing_and_minimising() {
     desktop.act(&format!("windowminimize {window}"));
     eventually("it is minimised", || desktop.visible_window().is_none().then_some(()));
     desktop.act(&format!("windowactivate --sync {window}"));
- desktop.sees("it is back", pool_of_light);
- desktop.act("key 2 3 4 5");
+    desktop.sees("it is back", pool_of_light);
+    desktop.act("key 2 3 4 5");
     desktop.sees("only ambient light is left", |picture| {
         ((3.0..40.0).contains(&brightness(picture)) && pool_of_light(picture).is_none()).then_some(())
     });

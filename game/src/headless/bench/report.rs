@@ -1,5 +1,6 @@
 //! A benchmark's results, as a table and as JSON.
 
+use indicatif::HumanCount;
 use lampwick::{glam::UVec2, wgpu};
 use serde_json::{Map, Value, json};
 
@@ -35,11 +36,11 @@ impl Report {
     pub fn table(&self) -> String {
         let mut table = String::new();
         let mut row = |name: &str, cell: &dyn Fn(usize, &Run) -> String| {
-            let cells = self.runs.iter().enumerate().map(|(index, run)| format!("{:>13}", cell(index, run)));
+            let cells = self.runs.iter().enumerate().map(|(index, run)| format!("{:>18}", cell(index, run)));
             table += format!("{name:<28}{}", cells.collect::<String>()).trim_end();
             table.push('\n');
         };
-        row("frame, ms", &|_, run| format!("{} lights", run.lights));
+        row("frame, ms", &|_, run| format!("{} lights", HumanCount(run.lights.into())));
         row("  median", &|_, run| format!("{:.2}", run.median));
         row("  worst", &|_, run| format!("{:.2}", run.worst));
         row("  best", &|_, run| format!("{:.2}", run.best));

@@ -82,7 +82,7 @@ impl Scene for Viewer {
                     ui.checkbox(&mut self.paused, "pause");
                     ui.separator();
                 }
-                ui.weak(orbit::HINT);
+                ui.label(orbit::HINT);
             });
         });
     }
