@@ -11,6 +11,8 @@ use crate::scenes::Controls;
 
 /// Dimmer lights are summed in one row.
 const MOST_ROWS: usize = 10;
+/// Less than this would read as zero.
+const FAINTEST: f32 = 0.0005;
 
 /// The answer comes a frame or two later, so nothing waits for the GPU.
 pub fn ask_about_cursor(ui: &egui::Context, view: &mut View) {
@@ -73,7 +75,7 @@ fn parts(ui: &mut Ui, world: &World, explanation: &Explanation) {
     }
     let Explanation { ambient, emission, blended, background, color, .. } = *explanation;
     let others = [("ambient", ambient), ("emission", emission), ("blended", blended), ("background", background)];
-    for (name, light) in others.into_iter().filter(|(_, light)| *light != Vec3::ZERO) {
+    for (name, light) in others.into_iter().filter(|(_, light)| light.abs().max_element() >= FAINTEST) {
         row(name, light);
     }
     row("sum", color);

@@ -117,6 +117,11 @@ impl Screen {
         puffin::profile_scope!("present");
         self.window.pre_present_notify();
         self.gpu.queue.present(target);
+        // Doesn't wait. If the GPU is done already, its passes land in this frame's profile and not a later one's.
+        if puffin::are_scopes_on() {
+            self.gpu.device.poll(wgpu::PollType::Poll)?;
+            view.stats();
+        }
         Ok(())
     }
 }

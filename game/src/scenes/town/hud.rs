@@ -44,7 +44,7 @@ pub fn show(ui: &egui::Context, view: &View, mode: Mode, round: &Round, best_sco
 }
 
 fn status(painter: &Painter, corner: Pos2, round: &Round) {
-    let card = Rect::from_min_size(corner, vec2(270.0, 58.0));
+    let card = Rect::from_min_size(corner, vec2(300.0, 58.0));
     painter.rect_filled(card, 8.0, SHADE);
     let inside = card.shrink2(vec2(12.0, 7.0));
     let lamps = format!("{} of {} lamps", round.lit(), LAMPS.len());
@@ -56,7 +56,7 @@ fn status(painter: &Painter, corner: Pos2, round: &Round) {
     let left = (NIGHT - round.elapsed).max(0.0);
     let color = if left < 15.0 { URGENT } else { COLD };
     text(painter, inside.right_bottom(), Align2::RIGHT_BOTTOM, &format!("{:.0} s to dawn", left.ceil()), 13.0, color);
-    let mut bar = Rect::from_min_size(inside.left_bottom() - vec2(0.0, 10.0), vec2(155.0, 5.0));
+    let mut bar = Rect::from_min_size(inside.left_bottom() - vec2(0.0, 10.0), vec2(180.0, 5.0));
     painter.rect_filled(bar, 2.0, Color32::from_white_alpha(25));
     bar.set_width(bar.width() * left / NIGHT);
     painter.rect_filled(bar, 2.0, color);

@@ -28,7 +28,7 @@ impl Plot {
 /// All that the player can reach lies in here.
 pub const TOWN: Plot = Plot::new([-33.0, 33.0], [-27.0, 24.0]);
 /// The water. It runs on past both ends of the town.
-pub const CANAL: Plot = Plot::new([-110.0, 70.0], [3.0, 11.0]);
+pub const CANAL: Plot = Plot::new([-160.0, 160.0], [3.0, 11.0]);
 /// Two blocks, each of houses on the quay with gardens behind them.
 pub const BLOCKS: [Plot; 2] = [Plot::new([-27.0, -10.0], [-21.0, -3.0]), Plot::new([10.0, 27.0], [-21.0, -3.0])];
 /// The bridges, from bank to bank.
@@ -77,12 +77,12 @@ pub const STALLS: [Vec2; 2] = [vec2(-3.2, -3.8), vec2(2.4, -19.0)];
 
 /// The trees that the player can walk into.
 pub const TREES: [Vec2; 8] = [
-    vec2(-30.0, 18.5),
-    vec2(-20.0, 21.5),
-    vec2(-11.5, 19.0),
-    vec2(12.5, 21.0),
-    vec2(21.0, 19.0),
-    vec2(30.0, 21.5),
+    vec2(-31.0, 20.5),
+    vec2(-20.0, 23.0),
+    vec2(-11.5, 22.5),
+    vec2(12.5, 23.0),
+    vec2(21.0, 22.5),
+    vec2(31.0, 21.5),
     vec2(-8.6, -19.0),
     vec2(8.6, -8.0),
 ];

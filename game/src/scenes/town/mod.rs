@@ -22,7 +22,7 @@ use super::{BENCH_STEP, Controls, Scene};
 use crate::stage::Stage;
 
 /// The title shows the town just after sunset. Hours run from 0 at dusk to 1 at dawn.
-const TITLE_HOUR: f32 = 0.1;
+const TITLE_HOUR: f32 = 0.102;
 /// Once a round is won, the rest of the night passes at this many hours a second.
 const HURRY: f32 = 0.12;
 /// The cursor aims at this height, between a lamp's foot and its head, so that pointing at either will do.

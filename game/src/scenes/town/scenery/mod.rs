@@ -48,7 +48,7 @@ fn ground(stage: &mut Stage, palette: &Palette) {
     let (mut mason, west, east) = (Mason::default(), CANAL.min.x, CANAL.max.x);
     let (paving, lawn) = ((palette.cobbles, PAVING), (palette.grass, greenery::LAWN));
     for (paint, north, south) in [
-        (lawn, -90.0, TOWN.min.y - 1.0),
+        (lawn, -160.0, TOWN.min.y - 1.0),
         (paving, TOWN.min.y - 1.0, CANAL.min.y),
         (paving, CANAL.max.y, LAWN_EDGE),
         (lawn, LAWN_EDGE, 70.0),
