@@ -1,3 +1,5 @@
 //! Every test of Lampwick, through its public API.
 
 mod import;
+mod render;
+mod shaders;

@@ -37,6 +37,13 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// The debug view, if it replaces the picture rather than drawing over it.
+    pub(crate) fn diagnostic(&self) -> Option<DebugView> {
+        self.debug.filter(|&debug| debug != DebugView::LightVolumes)
+    }
+}
+
 /// How opaque surfaces are lit. Both paths give the same picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RenderPath {
@@ -81,7 +88,7 @@ pub struct ShadowSettings {
     pub filter: ShadowFilter,
     /// How many maps each directional light spreads over the view, from 1 to 8.
     pub cascades: u32,
-    /// The side of a cascade, and the most for a local light's face. Rounded up to a power of two.
+    /// The side of a cascade, rounded up to a power of two. A local light's face is at most half that.
     pub resolution: u32,
     /// How far from the camera directional lights cast shadows. By default, as far as it sees.
     pub distance: f32,

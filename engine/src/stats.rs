@@ -5,7 +5,7 @@ use std::time::Duration;
 use glam::{UVec2, Vec3};
 use hecs::Entity;
 
-use crate::RenderPath;
+use crate::{RenderPath, frame::Frame, gpu::Recorder};
 
 /// The counters of a view's last frame.
 ///
@@ -43,6 +43,25 @@ pub struct Stats {
     pub gpu_memory: u64,
     /// Each pass's time on the GPU, in order. See [`Settings::time_passes`](crate::Settings::time_passes).
     pub passes: Vec<PassTime>,
+}
+
+impl Stats {
+    /// Takes the counts that are known as soon as a frame is recorded.
+    pub(crate) fn count(&mut self, recorder: &Recorder<'_>, frame: &Frame<'_>) {
+        let (ledger, shadows, light_count) = (&recorder.gpu.ledger, frame.shadows, frame.uniform.light_count);
+        self.path = if frame.is_deferred { RenderPath::Deferred } else { RenderPath::Forward };
+        self.lights = frame.lights.count() as u32;
+        if !frame.is_deferred || frame.uniform.grid.levels == 0 {
+            self.visible_lights = light_count;
+            self.lights_per_pixel = if frame.is_deferred { light_count as f32 } else { frame.blocks.lights_per_pixel };
+            self.lights_tested_per_pixel = self.lights_per_pixel;
+        }
+        (self.draws, self.triangles) = (recorder.draws, recorder.triangles);
+        (self.shadow_views_drawn, self.shadow_views) = (shadows.redraw.jobs.len() as u32, shadows.map_count() as u32);
+        (self.shadow_atlas_used, self.shadow_pressure) = (shadows.atlas.used(), shadows.atlas.pressure as f32 / 2.0);
+        (self.bytes_uploaded, self.resources_created) = (ledger.uploaded, ledger.created);
+        self.gpu_memory = ledger.live_bytes();
+    }
 }
 
 /// How long the GPU spent on a pass.

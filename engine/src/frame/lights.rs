@@ -70,8 +70,8 @@ pub(crate) struct Lights {
     pub variant: Variant,
 }
 
-impl Lights {
-    pub fn new() -> Self {
+impl Default for Lights {
+    fn default() -> Self {
         Self {
             places: Mirror::buffer("the lights' places", wgpu::BufferUsages::STORAGE),
             looks: Mirror::buffer("the lights", wgpu::BufferUsages::STORAGE),
@@ -82,7 +82,9 @@ impl Lights {
             variant: Variant::empty(),
         }
     }
+}
 
+impl Lights {
     pub fn count(&self) -> usize {
         self.places.items().len()
     }

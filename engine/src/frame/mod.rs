@@ -6,6 +6,7 @@ mod grid;
 mod lens;
 mod lights;
 mod objects;
+mod plan;
 mod poses;
 pub(crate) mod shadows;
 mod uniform;
@@ -19,18 +20,26 @@ pub(crate) use lights::{Light, Lights};
 #[cfg(test)]
 pub(crate) use lights::{LightLook, LightPlace};
 pub(crate) use objects::{Kind, Object, Objects};
+pub(crate) use plan::{Plan, Shared, Source};
 pub(crate) use uniform::ViewUniform;
 
-use crate::gpu::Binding;
+use crate::{Settings, gpu::Binding};
 
 /// What the passes of one frame share, once it is all on the device.
 pub(crate) struct Frame<'a> {
+    pub world: &'a hecs::World,
     pub lens: &'a Lens,
+    pub settings: &'a Settings,
+    pub is_deferred: bool,
+    pub lights: &'a Lights,
+    /// Filled only on the forward path.
+    pub blocks: &'a LightBlocks,
     pub objects: &'a Objects,
     pub batches: &'a Batches,
-    pub poses: Option<Binding>,
-    pub uniform: ViewUniform,
+    pub shadows: &'a shadows::Shadows,
+    pub uniform: &'a ViewUniform,
     pub lighting: Lighting,
+    pub poses: Option<Binding>,
 }
 
 /// The camera, the lights and their shadows, as shaders see them in bind group 0.

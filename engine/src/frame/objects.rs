@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat3A, Vec3};
-use hecs::{Entity, World};
+use hecs::Entity;
 use lampwick_shaders::Variant;
 use rustc_hash::FxHashMap;
 
-use super::{Lens, poses::Poses};
+use super::{Lens, Shared, Source, poses::Poses};
 use crate::{
     Aabb, Appearance, Assets, Billboard, Handle, Hidden, Material, Mesh, MorphWeights, Parent, Placement, Skin,
     Topology,
     error::Warnings,
     gpu::Gpu,
     resident::{Blending, Resident, ResidentMaterial, ResidentMesh},
-    scene::Hierarchy,
 };
 
 const PLANES: Variant = Variant::DETAIL_PLANE.union(Variant::EMISSION_PLANE).union(Variant::FINISH_PLANE);
@@ -66,13 +65,8 @@ impl Objects {
         &self.kinds[object.kind as usize]
     }
 
-    pub fn read<T: Placement>(
-        &mut self,
-        (world, hierarchy, assets): (&World, &Hierarchy<'_, T>, &Assets),
-        lens: &Lens,
-        (gpu, resident): (&mut Gpu, &mut Resident),
-        warnings: &mut Warnings,
-    ) {
+    pub fn read<T: Placement>(&mut self, gpu: &mut Gpu, source: &Source<'_, T>, shared: &mut Shared) {
+        let (&Source { world, hierarchy, assets, lens, .. }, Shared { resident, warnings, .. }) = (source, shared);
         puffin::profile_scope!("read meshes");
         self.all.clear();
         self.kinds.clear();

@@ -43,12 +43,13 @@ impl<'a> Recorder<'a> {
     pub fn record<T>(
         gpu: &'a mut Gpu,
         encoder: &'a mut wgpu::CommandEncoder,
-        (workspace, timed): (&'a mut Workspace, bool),
+        workspace: &'a mut Workspace,
+        is_timed: bool,
         frame: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
         gpu.begin_frame();
         workspace.owner = Some(gpu.ledger.enter(0));
-        workspace.timer.begin_frame(gpu, timed)?;
+        workspace.timer.begin_frame(gpu, is_timed)?;
         let mut recorder = Self { gpu, encoder, workspace, draws: 0, triangles: 0 };
         let result = frame(&mut recorder);
         let Self { gpu, encoder, workspace, .. } = recorder;

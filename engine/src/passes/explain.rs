@@ -1,13 +1,13 @@
 //! Takes one pixel apart, with the same shading code that lit it, and reads the parts back.
 
 use glam::{UVec2, Vec3, Vec4, uvec2};
-use hecs::{Entity, World};
+use hecs::Entity;
 use lampwick_shaders::Variant;
 
 use super::{Canvas, GBuffer};
 use crate::{
     Error, ExplainedLight, ExplainedSurface, Explanation,
-    frame::{Batch, Frame, LightBlocks, Lighting, Lights, ViewUniform},
+    frame::{Batch, Frame, LightBlocks, Lighting, Object, ViewUniform},
     gpu::{Binding, Image, Mirror, Readbacks, Recorder, RenderState},
 };
 
@@ -18,6 +18,8 @@ const SURFACE_TEXELS: usize = 6;
 const PICK_TEXELS: usize = 16;
 
 pub(crate) struct Explainer {
+    /// The pixel of the target to explain on this frame.
+    pub asked: Option<UVec2>,
     lights: LightBlocks,
     records: Mirror<glam::UVec4>,
     uniform: Mirror<ViewUniform>,
@@ -27,6 +29,7 @@ pub(crate) struct Explainer {
 impl Default for Explainer {
     fn default() -> Self {
         Self {
+            asked: None,
             lights: LightBlocks::default(),
             records: Mirror::table("the explained lights' records"),
             uniform: Mirror::buffer("the explained view", wgpu::BufferUsages::UNIFORM),
@@ -55,21 +58,21 @@ impl Explainer {
     pub fn measure(
         &mut self,
         recorder: &mut Recorder<'_>,
-        (frame, records): (&Frame<'_>, &[glam::UVec4]),
-        (world, lights): (&World, &Lights),
-        (gbuffer, canvas): (&GBuffer, &Canvas),
-        asked: UVec2,
-    ) -> Result<Question, Error> {
+        frame: &Frame<'_>,
+        gbuffer: &GBuffer,
+        canvas: &Canvas,
+    ) -> Result<Option<Question>, Error> {
+        let Some(asked) = self.asked.take() else { return Ok(None) };
         puffin::profile_scope!("explain");
-        let lens = frame.lens;
+        let Frame { lens, lights, world, .. } = *frame;
         let pixel = lens.pixel_of(lens.viewport.place_of(asked.as_vec2() + 0.5));
         let ray = lens.ray((pixel.as_vec2() + 0.5) / lens.size.as_vec2());
         self.lights.choose(lights, |center, range| {
             ray.at((center - ray.origin).dot(ray.direction).max(0.0)).distance(center) < range * 1.01
         });
         let light_count = self.lights.slots.len() as u32;
-        self.uniform.set(&[ViewUniform { explained_pixel: pixel, light_count, ..frame.uniform }]);
-        self.records.set(records);
+        self.uniform.set(&[ViewUniform { explained_pixel: pixel, light_count, ..*frame.uniform }]);
+        self.records.set(&frame.shadows.records);
         let (chosen, grid) = self.lights.upload(recorder)?;
         let (view, records) = (self.uniform.upload(recorder)?, self.records.upload(recorder)?);
         let lighting = Lighting { view, lights: chosen, records, grid, ..frame.lighting.clone() };
@@ -82,7 +85,7 @@ impl Explainer {
         let variant = (lighting.variant - Variant::STORAGE) | frame.objects.planes;
         recorder.fill("explain", &answers, RenderState { shader: "explain", variant, ..Default::default() }, groups);
 
-        let may_cover = |object: &crate::frame::Object| {
+        let may_cover = |object: &Object| {
             let [first, last] = lens.pixels_of_box(&object.bounds);
             (pixel + 1).cmpge(first).all() && pixel.cmple(last + 1).all()
         };
@@ -94,16 +97,8 @@ impl Explainer {
         };
         let (suspects, entities) = instances.filter(|&instance| may_cover(object(instance))).map(suspect).unzip();
         let lights = lights.entities(world, &self.lights.slots);
-        Ok(Question {
-            asked,
-            pixel,
-            background: lens.background(),
-            suspects,
-            entities,
-            may_be_blended,
-            lights,
-            answers,
-        })
+        let background = lens.background();
+        Ok(Some(Question { asked, pixel, background, suspects, entities, may_be_blended, lights, answers }))
     }
 
     pub fn read_back(

@@ -15,9 +15,17 @@ use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 use crate::{
     Error,
-    frame::Lens,
+    frame::Frame,
     gpu::{Binding, Image, Recorder},
 };
+
+/// What passes keep for a view from frame to frame.
+#[derive(Default)]
+pub(crate) struct Passes {
+    pub counters: cull::Counters,
+    pub explainer: explain::Explainer,
+    pub volumes: volumes::Volumes,
+}
 
 /// The picture before tone mapping, and its depth.
 #[derive(Clone, Debug)]
@@ -39,9 +47,10 @@ impl Canvas {
     /// The format of `depth`.
     pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
-    pub(crate) fn new(recorder: &mut Recorder<'_>, lens: &Lens, is_computed: bool) -> Result<Self, Error> {
+    pub(crate) fn new(recorder: &mut Recorder<'_>, frame: &Frame<'_>) -> Result<Self, Error> {
+        let lens = frame.lens;
         let drawn = TextureUsages::RENDER_ATTACHMENT;
-        let usage = if is_computed { drawn | TextureUsages::STORAGE_BINDING } else { drawn };
+        let usage = if frame.is_deferred { drawn | TextureUsages::STORAGE_BINDING } else { drawn };
         Ok(Self {
             color: recorder.texture("the picture", Image::new(lens.size, Self::COLOR_FORMAT, usage))?,
             depth: recorder.texture("the depth buffer", Image::new(lens.size, Self::DEPTH_FORMAT, drawn))?,

@@ -11,7 +11,7 @@ use crate::{
     gpu::{Binding, Recorder, RenderState},
 };
 
-pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas, curve: ToneCurve, target: &Target) {
+pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas, target: &Target) {
     puffin::profile_scope!("output");
     let viewport = frame.lens.viewport;
     let size = uvec2(viewport.width, viewport.height);
@@ -19,7 +19,7 @@ pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canv
         matches!(target.format, TextureFormat::Rgba16Float | TextureFormat::Rgba32Float | TextureFormat::Rg11b10Ufloat);
     let variant = Variant::SCALED.when(size != frame.lens.size)
         | Variant::ENCODE_SRGB.when(!is_float && !target.format.is_srgb())
-        | match curve {
+        | match frame.settings.diagnostic().map_or(frame.settings.tone_curve, |_| ToneCurve::None) {
             ToneCurve::None => Variant::empty(),
             ToneCurve::Reinhard => Variant::REINHARD,
             ToneCurve::Neutral => Variant::NEUTRAL,

@@ -13,10 +13,10 @@ use crate::{
     resident::INSTANCE_SLOT,
 };
 
-pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, redraw: &Redraw) {
+pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>) {
     puffin::profile_scope!("shadows");
     let Some(Binding::Texels(atlas)) = &frame.lighting.atlas else { return };
-    let atlas = atlas.texture();
+    let (atlas, redraw) = (atlas.texture(), &frame.shadows.redraw);
     for jobs in redraw.jobs.chunk_by(|a, b| a.tile.page == b.tile.page) {
         let page = atlas.create_view(&wgpu::TextureViewDescriptor {
             dimension: Some(wgpu::TextureViewDimension::D2),

@@ -5,7 +5,7 @@ use wgpu::{CompareFunction, LoadOp};
 use super::Canvas;
 use crate::{
     Error,
-    frame::{Frame, Light, Lights},
+    frame::{Frame, Light},
     gpu::{Mirror, Recorder, RenderState, instance_rows},
 };
 
@@ -21,13 +21,8 @@ impl Default for Volumes {
 }
 
 impl Volumes {
-    pub fn draw(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        frame: &Frame<'_>,
-        lights: &Lights,
-        canvas: &Canvas,
-    ) -> Result<(), Error> {
+    pub fn draw(&mut self, recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) -> Result<(), Error> {
+        let lights = frame.lights;
         let is_seen = |light: &Light| {
             light.place.range != 0.0 && frame.lens.sees_sphere(light.place.position, light.place.range.abs())
         };

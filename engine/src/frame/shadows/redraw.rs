@@ -14,7 +14,11 @@ use rstar::{
 };
 
 use super::{Map, Tile, projector::Rect};
-use crate::{Aabb, frame::Objects, gpu::Mirror};
+use crate::{
+    Aabb, Error,
+    frame::{Object, Objects},
+    gpu::{Mirror, Recorder},
+};
 
 /// A caster that covers this many more texels than are stale under it is drawn once for each stale
 /// rectangle, if that takes no more draws and triangles than these. Floors and walls are like that.
@@ -59,6 +63,14 @@ impl Default for Redraw {
 }
 
 impl Redraw {
+    pub fn upload(&mut self, recorder: &mut Recorder<'_>) -> Result<(), Error> {
+        if !self.jobs.is_empty() {
+            self.wipes.upload(recorder)?;
+            self.casters.upload(recorder)?;
+        }
+        Ok(())
+    }
+
     pub(super) fn cleared(mut self) -> Self {
         self.jobs.clear();
         self
@@ -169,14 +181,14 @@ fn draws(map: &Map, stale: &[Rect], (objects, nearby): (&Objects, &[u32]), caste
     }
 
     // Casters without holes need no material, so all that share a mesh can share a draw.
-    let likeness = |&(object, variant, scissor): &(&crate::frame::Object, Variant, Rect)| {
+    let likeness = |&(object, variant, scissor): &(&Object, Variant, Rect)| {
         let material = if variant.contains(Variant::MASKED) { object.kind } else { 0 };
         (variant, objects.kind(object).mesh.id(), material, scissor.start.to_array(), scissor.end.to_array())
     };
     pieces.sort_by_cached_key(likeness);
     let to_radius =
         projector.bulb.map_or(glam::Vec2::ZERO, |bulb| glam::vec2(bulb.tangent, 1.0) / bulb.radius.max(1e-9));
-    let draw = |run: &[(&crate::frame::Object, Variant, Rect)]| {
+    let draw = |run: &[(&Object, Variant, Rect)]| {
         let first = casters.len() as u32;
         casters.extend(run.iter().map(|(object, ..)| {
             let [x, y, z, w] = projector.rows_for(&object.matrix);

@@ -1,0 +1,167 @@
+//! Turns a world into a [`Frame`]: reads it, culls it, plans its shadows, and sends it all to the device.
+
+use glam::{UVec2, UVec4};
+use hecs::World;
+use lampwick_shaders::Variant;
+
+use super::{
+    Batches, Frame, Grid, Lens, LightBlocks, Lighting, Lights, Objects, ViewUniform,
+    shadows::{Shadows, Stage},
+};
+use crate::{
+    Assets, Error, Placement, RenderPath, Settings,
+    error::Warnings,
+    gpu::{Binding, Gpu, Image, Mirror, Recorder},
+    resident::Resident,
+    scene::Hierarchy,
+};
+
+/// What is to be drawn, and how.
+pub(crate) struct Source<'a, T> {
+    pub world: &'a World,
+    pub hierarchy: &'a Hierarchy<'a, T>,
+    pub assets: &'a Assets,
+    pub lens: &'a Lens,
+    pub settings: &'a Settings,
+}
+
+/// What all of a renderer's views plan with.
+#[derive(Default)]
+pub(crate) struct Shared {
+    pub resident: Resident,
+    pub lights: Lights,
+    pub warnings: Warnings,
+}
+
+/// One view's plan. It is kept from frame to frame, so that only its changes are sent.
+pub(crate) struct Plan {
+    objects: Objects,
+    batches: Batches,
+    shadows: Shadows,
+    blocks: LightBlocks,
+    uniform: Mirror<ViewUniform>,
+    poses: Mirror<UVec4>,
+    record_buffer: Mirror<UVec4>,
+    record_table: Mirror<UVec4>,
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        Self {
+            objects: Objects::default(),
+            batches: Batches::default(),
+            shadows: Shadows::default(),
+            blocks: LightBlocks::default(),
+            uniform: Mirror::buffer("the view", wgpu::BufferUsages::UNIFORM),
+            poses: Mirror::table("the poses"),
+            record_buffer: Mirror::buffer("the lights' records", wgpu::BufferUsages::STORAGE),
+            record_table: Mirror::table("the lights' records"),
+        }
+    }
+}
+
+impl Plan {
+    pub fn prepare<'a, T: Placement>(
+        &'a mut self,
+        recorder: &mut Recorder<'_>,
+        source: &Source<'a, T>,
+        shared: &'a mut Shared,
+    ) -> Result<Frame<'a>, Error> {
+        let &Source { world, hierarchy, lens, settings, .. } = source;
+        for parent in hierarchy.broken() {
+            shared.warnings.report(format_args!(
+                "the children of {parent:?} are not drawn: an ancestor is despawned, or they form a cycle"
+            ));
+        }
+        shared.lights.read(world, hierarchy, &mut shared.warnings);
+        self.objects.read(recorder.gpu, source, shared);
+        self.batches.build(&self.objects, lens);
+        let lights = &mut shared.lights;
+        let is_deferred = choose_path(recorder.gpu, settings.path, lights)? == RenderPath::Deferred;
+        let stage = Stage { lens, lights, objects: &self.objects, batches: &self.batches, settings: &settings.shadows };
+        self.shadows.plan(recorder.gpu, &stage)?;
+
+        puffin::profile_scope!("upload");
+        let lighting = self.upload_lighting(recorder, source, lights, is_deferred)?;
+        self.batches.instances.upload(recorder)?;
+        self.shadows.redraw.upload(recorder)?;
+        self.poses.set(&self.objects.poses.rows);
+        let poses = (!self.poses.items().is_empty()).then(|| self.poses.upload(recorder)).transpose()?;
+        let Self { objects, batches, shadows, blocks, uniform, .. } = self;
+        let uniform = &uniform.items()[0];
+        Ok(Frame {
+            world,
+            lens,
+            settings,
+            is_deferred,
+            lights,
+            blocks,
+            objects,
+            batches,
+            shadows,
+            uniform,
+            lighting,
+            poses,
+        })
+    }
+
+    fn upload_lighting<T>(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        &Source { lens, settings, .. }: &Source<'_, T>,
+        lights: &mut Lights,
+        is_deferred: bool,
+    ) -> Result<Lighting, Error> {
+        let mut uniform = ViewUniform { shadow_pages: self.shadows.atlas.pages, ..ViewUniform::new(lens, lights) };
+        let (bound_lights, grid, records) = if is_deferred {
+            if settings.cull_lights {
+                uniform.unculled_count = uniform.sun_count;
+                let grid = Grid::new(lens, uniform.light_count - uniform.sun_count);
+                uniform.grid = grid.sliced(lens, self.batches.blended_objects(&self.objects));
+            }
+            let grid = Binding::Storage(recorder.buffer("the light grid", uniform.grid.bytes())?);
+            ([lights.places.upload(recorder)?, lights.looks.upload(recorder)?], grid, &mut self.record_buffer)
+        } else {
+            match settings.cull_lights {
+                true => uniform.grid = self.blocks.cull(lights, lens, &self.batches.bounds),
+                false => self.blocks.choose(lights, |_, _| true),
+            }
+            (uniform.unculled_count, uniform.light_count) =
+                (self.blocks.unculled as u32, self.blocks.slots.len() as u32);
+            let (blocks, grid) = self.blocks.upload(recorder)?;
+            (blocks, grid, &mut self.record_table)
+        };
+        records.set(&self.shadows.records);
+        self.uniform.set(&[uniform]);
+
+        let (size, layers) = (UVec2::splat(self.shadows.atlas.page_size), self.shadows.atlas.pages);
+        let atlas = Image::new(size, wgpu::TextureFormat::Depth32Float, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        let atlas =
+            (layers > 0).then(|| recorder.texture("the shadow atlas", Image { layers, ..atlas })).transpose()?;
+        let unshadowed = lights.variant - Variant::SUN_SHADOWS - Variant::LOCAL_SHADOWS;
+        Ok(Lighting {
+            variant: unshadowed | self.shadows.variant | Variant::STORAGE.when(is_deferred),
+            view: self.uniform.upload(recorder)?,
+            lights: bound_lights,
+            records: records.upload(recorder)?,
+            grid,
+            atlas: atlas.map(Binding::Texels),
+        })
+    }
+}
+
+fn choose_path(gpu: &Gpu, wanted: RenderPath, lights: &Lights) -> Result<RenderPath, Error> {
+    let limits = &gpu.limits;
+    let can_compute = limits.max_storage_buffers_per_shader_stage >= 6
+        && limits.max_storage_textures_per_shader_stage >= 1
+        && limits.max_compute_invocations_per_workgroup >= 64;
+    // The forward path sends only the lights in view, so it can take over from a buffer that is full.
+    let lights_fit = size_of_val(lights.looks.items()) as u64 <= gpu.buffer_limit(wgpu::BufferUsages::STORAGE);
+    match wanted {
+        RenderPath::Deferred if !can_compute => {
+            Err(Error::Unsupported("the compute shaders that the deferred path needs"))
+        }
+        RenderPath::Deferred | RenderPath::Auto if can_compute && lights_fit => Ok(RenderPath::Deferred),
+        _ => Ok(RenderPath::Forward),
+    }
+}
