@@ -50,7 +50,7 @@ fn variants_translate_to_spirv_msl_hlsl_and_glsl_es_300() {
     for &(pass, _) in PASSES {
         let plain = compile(pass, possible(pass, Variant::empty()));
         let alone = Variant::all().iter().filter(|&flag| compile(pass, possible(pass, flag)) != plain);
-        let mixtures = [(); 12].map(|()| Variant::from_bits_truncate(rng.u64(..)));
+        let mixtures = [(); 12].map(|()| Variant::from_bits_truncate(rng.u128(..)));
         for flags in [Variant::empty(), Variant::all()].into_iter().chain(alone).chain(mixtures) {
             let variant = possible(pass, flags);
             translate(pass, variant).unwrap_or_else(|error| panic!("{pass} with {variant:?}: {error}"));

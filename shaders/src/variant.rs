@@ -1,7 +1,7 @@
 bitflags::bitflags! {
     /// The flags that a shader's `@if` attributes test. What a variant leaves off costs nothing.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-    pub struct Variant: u64 {
+    pub struct Variant: u128 {
         /// Lights and their grid are in storage buffers, not in a uniform block and tables.
         const STORAGE = 1 << 0;
         /// The grid is being built, and so can be written.
