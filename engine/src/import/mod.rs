@@ -18,6 +18,7 @@ mod material;
 mod meshopt;
 mod model;
 mod node;
+mod panorama;
 mod prefab;
 mod primitive;
 mod schema;

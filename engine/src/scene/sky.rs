@@ -1,0 +1,74 @@
+use std::f32::consts::PI;
+
+use glam::{FloatExt, Vec3, vec3};
+
+/// The optical depth of clean air straight up, for red, green and blue (Rayleigh scattering).
+const AIR_DEPTH: Vec3 = vec3(0.046, 0.108, 0.265);
+/// That of the droplets and dust in the thickest haze, which scatter all colours alike.
+const HAZE_DEPTH: f32 = 0.12;
+/// How strongly those scatter forwards.
+const HAZE_ASYMMETRY: f32 = 0.72;
+/// Stands in for light that is scattered more than once, so that a clear sky gives about a sixth of the sun's light.
+const RESCATTERING: f32 = 3.0;
+
+/// A clear sky: sunlight scattered by air and haze, over flat ground. It is as bright as its sun makes it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sky {
+    /// `None` follows the world's brightest [`DirectionalLight`](crate::DirectionalLight).
+    pub sun: Option<Sun>,
+    /// From 0 for mountain air to 1 for a milky sky.
+    pub haze: f32,
+    /// The albedo of the ground below the horizon.
+    pub ground: Vec3,
+    /// The luminance that is left without a sun, in cd/m².
+    pub night: Vec3,
+}
+
+/// What lights a [`Sky`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sun {
+    /// The unit direction towards it.
+    pub direction: Vec3,
+    /// Its colour times its intensity, in lux.
+    pub illuminance: Vec3,
+}
+
+impl Default for Sky {
+    fn default() -> Self {
+        Self { sun: None, haze: 0.15, ground: Vec3::splat(0.2), night: vec3(0.001, 0.002, 0.005) }
+    }
+}
+
+impl Sky {
+    /// The light that comes from a unit direction, in cd/m². The sun's own disc isn't in it: that is direct light.
+    pub fn radiance(&self, direction: Vec3) -> Vec3 {
+        let Some(sun) = self.sun else { return self.night };
+        let sky = self.scattered(direction, sun.direction);
+        // The ground shows through less and less haze below the horizon.
+        let ground = self.ground * (sun.direction.y.max(0.0) / PI + self.scattered(Vec3::Y, sun.direction) * 2.0);
+        self.night + sun.illuminance * ground.lerp(sky, (direction.y.min(0.0) * 24.0).exp())
+    }
+
+    /// The share of the sun's light that is scattered to the eye, per steradian, after Hoffman and Preetham 2002.
+    fn scattered(&self, direction: Vec3, to_sun: Vec3) -> Vec3 {
+        let (haze, cosine) = (HAZE_DEPTH * self.haze.clamp(0.0, 1.0), direction.dot(to_sun));
+        let rayleigh = 3.0 / (16.0 * PI) * (1.0 + cosine * cosine);
+        let spread = 1.0 + HAZE_ASYMMETRY * (HAZE_ASYMMETRY - 2.0 * cosine);
+        let henyey_greenstein = (1.0 - HAZE_ASYMMETRY * HAZE_ASYMMETRY) / (4.0 * PI * spread * spread.sqrt());
+        let depth = AIR_DEPTH + haze;
+        let phase = (AIR_DEPTH * rayleigh + haze * henyey_greenstein) / depth;
+        let scattered = 1.0 - (-depth * air_mass(direction.y)).exp();
+
+        // Overhead, light is scattered high up, before the air has reddened it. So a sunset's zenith stays blue.
+        let lowness = 0.04_f32.lerp(0.5, (1.0 - direction.y.max(0.0)).powi(5));
+        let arriving = (-depth * (air_mass(to_sun.y) - 1.0) * lowness).exp();
+        let twilight = ((to_sun.y + 0.15) / 0.3).clamp(0.0, 1.0).powi(2);
+        phase * scattered * arriving * (RESCATTERING * twilight)
+    }
+}
+
+/// The air along a ray at this sine of elevation, as a multiple of that straight up (Rozenberg 1966).
+fn air_mass(height: f32) -> f32 {
+    let height = height.max(0.0);
+    1.0 / (height + 0.025 * (-11.0 * height).exp())
+}
