@@ -9,6 +9,7 @@ const COMPUTE: [&str; 4] = ["bin", "bounds", "cluster", "lighting"];
 /// Mends a random set of flags into one that the renderer could ask of this shader.
 fn possible(pass: &str, mut flags: Variant) -> Variant {
     flags.set(Variant::CULLING, ["bin", "bounds", "cluster"].contains(&pass));
+    flags -= Variant::EIGHT_PIXELS.when(pass != "lighting");
     flags.set(Variant::FORWARD, pass == "forward");
     flags |= Variant::STORAGE.when(COMPUTE.contains(&pass));
     flags -= Variant::STORAGE.when(pass == "explain") | Variant::PICKING.when(pass != "gbuffer");

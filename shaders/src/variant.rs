@@ -8,8 +8,8 @@ bitflags::bitflags! {
         const CULLING = 1 << 1;
         /// Clusters are slices of depth, for blended surfaces.
         const SLICED = 1 << 2;
-        /// Each invocation lights four pixels.
-        const FOUR_PIXELS = 1 << 3;
+        /// Each invocation lights eight pixels.
+        const EIGHT_PIXELS = 1 << 3;
         /// There are directional lights.
         const SUNS = 1 << 4;
         /// Some of those cast shadows.

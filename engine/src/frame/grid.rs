@@ -1,7 +1,7 @@
 //! The shape of the light grid, which `grid.wesl` describes.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, UVec4, Vec3, uvec4, vec3};
+use glam::{UVec2, UVec4, Vec2, Vec3, Vec3Swizzles, uvec4, vec3};
 
 use super::{Lens, Object};
 
@@ -26,7 +26,9 @@ pub(crate) struct Grid {
     pub mask_workers: u32,
     pub blended_blocks: UVec4,
     pub slicing: Vec3,
-    pub _padding: u32,
+    pub _gap: u32,
+    pub level_right: Vec2,
+    pub _end: [u32; 2],
 }
 
 impl Grid {
@@ -49,6 +51,7 @@ impl Grid {
             mask_workers: (lights / 65536).clamp(1, 16),
             blended_blocks: uvec4(1, 1, 0, 0),
             slicing: Vec3::ONE,
+            level_right: lens.right.xz().normalize_or(Vec2::X),
             ..Self::zeroed()
         };
         while lights > 0 && (grid.levels == 0 || grid.level_size(grid.levels - 1).max_element() > span) {

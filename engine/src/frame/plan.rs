@@ -68,6 +68,8 @@ impl Plan {
         shared: &'a mut Shared,
     ) -> Result<Frame<'a>, Error> {
         let &Source { world, hierarchy, lens, settings, .. } = source;
+        let most = recorder.gpu.limits.max_texture_dimension_2d;
+        Error::unless_within("the picture", lens.size.max_element().into(), most.into(), "pixels a side")?;
         for parent in hierarchy.broken() {
             shared.warnings.report(format_args!(
                 "the children of {parent:?} are not drawn: an ancestor is despawned, or they form a cycle"

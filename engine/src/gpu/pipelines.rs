@@ -16,6 +16,8 @@ pub(crate) struct RenderState {
     pub primitive: wgpu::PrimitiveState,
     /// The depth test, and whether depth is written.
     pub depth: Option<(wgpu::CompareFunction, bool)>,
+    /// Pushes triangles away by their slope, as shadow casters want.
+    pub is_biased: bool,
     pub targets: [Option<wgpu::ColorTargetState>; 4],
     pub without_fragment_shader: bool,
 }
@@ -105,7 +107,10 @@ impl Gpu {
                 depth_write_enabled: Some(writes),
                 depth_compare: Some(compare),
                 stencil: wgpu::StencilState::default(),
-                bias: wgpu::DepthBiasState::default(),
+                bias: wgpu::DepthBiasState {
+                    slope_scale: if state.is_biased { -1.25 } else { 0.0 },
+                    ..Default::default()
+                },
             }),
             multisample: wgpu::MultisampleState::default(),
             fragment: (!state.without_fragment_shader).then_some(wgpu::FragmentState {
@@ -123,7 +128,13 @@ impl Gpu {
         let compile = || {
             let wgsl = lampwick_shaders::compile(shader, variant).unwrap_or_else(|error| panic!("{shader}: {error}"));
             let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-            self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(shader), source })
+            let descriptor = wgpu::ShaderModuleDescriptor { label: Some(shader), source };
+            // The counter that wgpu would add to each loop is a good part of the cost of walking lights.
+            let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
+            #[expect(unsafe_code, reason = "these are our own shaders, and each of their loops runs to a finite count")]
+            unsafe {
+                self.device.create_shader_module_trusted(descriptor, checks)
+            }
         };
         self.pipelines.modules.entry((shader, variant)).or_insert_with(compile).clone()
     }

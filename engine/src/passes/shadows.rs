@@ -66,6 +66,7 @@ fn draw_casters(
                     shader: "shadows",
                     variant: draw.variant,
                     depth: Some((CompareFunction::Greater, true)),
+                    is_biased: true,
                     without_fragment_shader: !draw.variant.intersects(Variant::MASKED | Variant::BULB),
                     ..Default::default()
                 };

@@ -1,7 +1,8 @@
 // How a surface reflects: glTF 2.0 Appendix B, with KHR_materials_specular and KHR_materials_clearcoat.
 
+import package::shadows::Receiver;
 import package::surface::{SHININESS_STOPS, Surface};
-import package::view::direction_to_eye;
+import package::view::{direction_to_eye, pixel_size_at};
 
 const PI = 3.14159265;
 
@@ -18,8 +19,7 @@ struct Point {
     position: vec3f,
     to_eye: vec3f,
     base: Lobe,
-    mesh_normal: vec3f,
-    receives_shadows: bool,
+    receiver: Receiver,
     diffuse: vec3f,
     f0: vec3f,
     @if(FINISH_PLANE) f90: f32,
@@ -70,8 +70,7 @@ fn prepare(surface: Surface, position: vec3f, transmission: f32) -> Point {
     point.position = position;
     point.to_eye = direction_to_eye(position);
     point.base = lobe(select(vec3f(), surface.normal, surface.roughness > 0.0), point.to_eye, surface.roughness);
-    point.mesh_normal = surface.mesh_normal;
-    point.receives_shadows = surface.receives_shadows;
+    point.receiver = Receiver(surface.mesh_normal, pixel_size_at(position), surface.receives_shadows);
     let entering = select(1.0 - brightest(surface.f0), 1.0, surface.blinn_phong);
     point.diffuse = surface.albedo * ((1.0 - surface.metallic) * (1.0 - transmission) * entering * (1.0 / PI));
     point.f0 = mix(surface.f0, surface.albedo, surface.metallic);

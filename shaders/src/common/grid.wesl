@@ -6,7 +6,7 @@
 // A cluster is a bit mask over the lists of the cells above it.
 
 import package::table::table_row;
-import package::view::view;
+import package::view::{view, whole};
 
 const TILE = 8u;
 const BLOCK_TILES = 4u;
@@ -36,6 +36,8 @@ struct Grid {
     blended_blocks: vec4u,
     // Slice s starts at the distance `x + y·(2^(s/z) − 1)`.
     slicing: vec3f,
+    // The camera's right, flattened onto the ground.
+    level_right: vec2f,
 }
 
 @if(STORAGE && !CULLING) @group(0) @binding(4) var<storage> grid: array<u32>;
@@ -72,7 +74,7 @@ fn mask_offset(block: vec2u, level: u32, cluster: u32, count: u32) -> u32 {
 
 fn slice_at(distance: f32) -> u32 {
     let slicing = view.grid.slicing;
-    return min(u32(log2(max(distance - slicing.x, 0.0) / slicing.y + 1.0) * slicing.z), SLICES - 1u);
+    return min(whole(floor(log2(max(distance - slicing.x, 0.0) / slicing.y + 1.0) * slicing.z)), SLICES - 1u);
 }
 
 fn slice_start(slice: u32) -> f32 {
@@ -80,22 +82,24 @@ fn slice_start(slice: u32) -> f32 {
     return slicing.x + slicing.y * (exp2(f32(slice) / slicing.z) - 1.0);
 }
 
+// Lights come in runs: `while next_run(&walk) { while walk.left != 0u { … take_light(&walk) … } }`.
+// That keeps the inner loop down to one test.
 struct Walk {
     block: vec2u,
     cluster: u32,
-    unculled: u32,
     level: u32,
     level_start: u32,
-    // The part of the current cell's list that is still to come, and its next mask word.
+    // What is still to come of the current list, and its next mask word. The first list is the unculled lights.
     entry: u32,
     end: u32,
     mask: u32,
-    // The lights still to come among the 32 entries before `entry`.
-    bits: u32,
+    // Where the current run starts, and what is left of it: a bit for each light, or else their count.
+    run: u32,
+    left: u32,
 }
 
 fn walk_cluster(block: vec2u, cluster: u32) -> Walk {
-    return Walk(block, cluster, view.sun_count, 0u, 0u, 0u, 0u, NONE, 0u);
+    return Walk(block, cluster, 0u, 0u, view.sun_count, view.unculled_count, NONE, 0u, 0u);
 }
 
 fn walk_tile(tile: vec2u) -> Walk {
@@ -120,37 +124,32 @@ fn enter_next_cell(walk: ptr<function, Walk>) {
     walk.level++;
 }
 
-// The index of the walk's next point or spot light, or NONE at its end.
-fn next_light(walk: ptr<function, Walk>) -> u32 {
-    if walk.unculled < view.unculled_count {
-        walk.unculled++;
-        return walk.unculled - 1u;
+fn next_run(walk: ptr<function, Walk>) -> bool {
+    while walk.entry >= walk.end && walk.level < view.grid.levels {
+        enter_next_cell(walk);
     }
-    while walk.bits == 0u {
-        if walk.entry < walk.end {
-            @if(STORAGE) {
-                // Where there was no room for masks, the whole list is walked.
-                walk.bits = NONE >> (32u - min(walk.end - walk.entry, 32u));
-                if walk.mask != NONE {
-                    walk.bits = grid_word(walk.mask);
-                    walk.mask++;
-                }
-                walk.entry += 32u;
-            }
-            @else break;
-        } else if walk.level < view.grid.levels {
-            enter_next_cell(walk);
-        } else {
-            return NONE;
-        }
-    }
+    let length = walk.end - min(walk.entry, walk.end);
+    walk.run = walk.entry;
     @if(STORAGE) {
-        let bit = firstTrailingBit(walk.bits);
-        walk.bits &= walk.bits - 1u;
-        return grid_word(walk.entry - 32u + bit);
+        // Where there was no room for masks, the whole list is walked.
+        let is_masked = walk.mask != NONE;
+        walk.left = select(NONE >> (32u - clamp(length, 1u, 32u)), grid_word(select(0u, walk.mask, is_masked)), is_masked);
+        walk.mask += u32(is_masked);
+        walk.entry += 32u;
     }
     @else {
-        walk.entry++;
-        return grid_word(walk.entry - 1u);
+        walk.left = length;
+        walk.entry = walk.end;
     }
+    return length > 0u;
+}
+
+// The index of a point or spot light.
+fn take_light(walk: ptr<function, Walk>) -> u32 {
+    @if(STORAGE) let entry = walk.run + firstTrailingBit(walk.left);
+    @if(STORAGE) walk.left &= walk.left - 1u;
+    @if(!STORAGE) let entry = walk.end - walk.left;
+    @if(!STORAGE) walk.left--;
+    let is_listed = walk.level > 0u;
+    return select(entry, grid_word(select(0u, entry, is_listed)), is_listed);
 }

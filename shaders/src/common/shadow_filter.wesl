@@ -1,6 +1,8 @@
 // Reads the shadow atlas. Depths are loaded as plain floats, which WebGL2 allows, so that every
 // filter can compare each texel with the receiver's plane.
 
+import package::view::whole2;
+
 @group(0) @binding(5) var atlas: texture_2d_array<f32>;
 
 struct Lookup {
@@ -16,16 +18,18 @@ struct Lookup {
     penumbra: vec2f,
     // The widest radius that the tile has room for.
     most_radius: f32,
+    // How many pixels a texel spans.
+    magnification: f32,
 }
 
 fn tile_size(tile: u32) -> f32 {
-    return f32(1i << ((tile >> 18u) & 15u));
+    return bitcast<f32>((127u + ((tile >> 18u) & 15u)) << 23u);
 }
 
 // How far the caster in a texel rises above the receiver. Above zero, it shadows it.
 fn rise(lookup: Lookup, texel: vec2f) -> f32 {
-    let corner = vec2i(vec2u(lookup.tile, lookup.tile >> 9u) & vec2u(511u)) * 16;
-    let inside = vec2i(clamp(texel, vec2f(), vec2f(tile_size(lookup.tile) - 1.0)));
+    let corner = (vec2u(lookup.tile, lookup.tile >> 9u) & vec2u(511u)) * 16u;
+    let inside = whole2(clamp(texel, vec2f(), vec2f(tile_size(lookup.tile) - 1.0)));
     let caster = textureLoad(atlas, corner + inside, lookup.tile >> 22u, 0).r;
     // Following the plane downhill too would shadow every crease.
     let receiver = lookup.depth + max(dot(lookup.slope, texel + 0.5 - lookup.place), 0.0);
@@ -37,22 +41,24 @@ fn lit(lookup: Lookup, texel: vec2f) -> f32 {
     return select(1.0, 0.0, rise(lookup, texel) > 0.0);
 }
 
-fn lit_row(lookup: Lookup, texel: vec2f) -> vec3f {
-    return vec3f(lit(lookup, texel - vec2f(1.0, 0.0)), lit(lookup, texel), lit(lookup, texel + vec2f(1.0, 0.0)));
-}
-
-// The quadratic B-spline's weights for three texels.
-fn spline(fraction: f32) -> vec3f {
-    let ends = 0.5 * vec2f((1.0 - fraction) * (1.0 - fraction), fraction * fraction);
-    return vec3f(ends.x, 1.0 - ends.x - ends.y, ends.y);
-}
-
-// Reeves et al. 1987.
+// Reeves et al. 1987. Four texels, blended linearly, are smooth while they are no larger than pixels.
+// Larger ones would show their corners, so there the weights become the quadratic B-spline's over nine.
 fn percentage_closer(lookup: Lookup) -> f32 {
     let texel = floor(lookup.place);
-    let down = vec2f(0.0, 1.0);
-    let rows = mat3x3f(lit_row(lookup, texel - down), lit_row(lookup, texel), lit_row(lookup, texel + down));
-    return dot(rows * spline(lookup.place.y - texel.y), spline(lookup.place.x - texel.x));
+    let offset = lookup.place - texel - 0.5;
+    let step = select(vec2f(-1.0), vec2f(1.0), offset > vec2f());
+    let wide = saturate(2.0 * lookup.magnification - 2.0);
+    let far = 0.5 * wide * (0.5 - abs(offset)) * (0.5 - abs(offset));
+    let near = abs(offset) + far;
+    let middle = 1.0 - near - far;
+    var visibility = middle.y * (middle.x * lit(lookup, texel) + near.x * lit(lookup, texel + vec2f(step.x, 0.0)))
+        + near.y * (middle.x * lit(lookup, texel + vec2f(0.0, step.y)) + near.x * lit(lookup, texel + step));
+    if wide > 0.0 {
+        visibility += far.x * (middle.y * lit(lookup, texel - vec2f(step.x, 0.0)) + near.y * lit(lookup, texel + vec2f(-step.x, step.y)))
+            + far.y * (middle.x * lit(lookup, texel - vec2f(0.0, step.y)) + near.x * lit(lookup, texel + vec2f(step.x, -step.y)))
+            + far.x * far.y * lit(lookup, texel - step);
+    }
+    return visibility;
 }
 
 // The i-th of `count` points spread evenly over the unit disc (Vogel 1979).

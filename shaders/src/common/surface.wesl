@@ -1,5 +1,7 @@
 // What a material makes of a pixel, and how the G-buffer stores it.
 
+import package::view::{whole, whole2};
+
 struct Surface {
     albedo: vec3f,
     metallic: f32,
@@ -38,7 +40,7 @@ struct Planes {
 }
 
 fn pack(value: f32, bits: u32, shift: u32) -> u32 {
-    return u32(i32(saturate(value) * f32((1u << bits) - 1u) + 0.5)) << shift;
+    return whole(saturate(value) * f32((1u << bits) - 1u)) << shift;
 }
 
 fn field(word: u32, bits: u32, shift: u32) -> u32 {
@@ -68,7 +70,7 @@ fn fold(flat: vec2f) -> vec2f {
 fn to_octahedron(normal: vec3f, bits: u32) -> vec2u {
     let flat = normal.xz / (abs(normal.x) + abs(normal.y) + abs(normal.z));
     let half = f32(1u << (bits - 1u));
-    return vec2u(vec2i(select(fold(flat), flat, normal.y >= 0.0) * (half - 1.0) + half + 0.5));
+    return whole2(select(fold(flat), flat, normal.y >= 0.0) * (half - 1.0) + half);
 }
 
 fn from_octahedron(steps: vec2u, bits: u32) -> vec3f {

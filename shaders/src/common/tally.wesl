@@ -27,8 +27,21 @@ struct Box {
 
 const EMPTY_BOX = Box(vec3f(1e19), vec3f(-1e19));
 
+// An empty one is too far off to touch anything.
+struct Bounds {
+    center: vec3f,
+    radius: f32,
+    half: vec3f,
+}
+
+fn bounds_of(box: Box) -> Bounds {
+    let is_empty = box.low.x > box.high.x;
+    let half = select(0.5 * (box.high - box.low), vec3f(), is_empty);
+    return Bounds(box.low + half, length(half), half);
+}
+
 // The nearer and the farther of each tile's surfaces, in level space.
-@group(1) @binding(1) var<storage, read_write> tile_boxes: array<array<Box, 2>>;
+@group(1) @binding(1) var<storage, read_write> tile_bounds: array<array<Bounds, 2>>;
 
 fn add_stat(shard: u32, stat: u32, amount: u32) {
     if amount > 0u {
@@ -49,7 +62,7 @@ fn count_index(shard: u32, cell: u32) -> u32 {
 // Level space is relative space, turned about Y to face as the camera does. A tile's patch of floor
 // fits a box there closely, where boxes along the world's or the camera's axes would be mostly air.
 fn level_space(relative: vec3f) -> vec3f {
-    let right = normalize(view.film_right.xz * 1e6 + vec2f(1e-6, 0.0));
+    let right = view.grid.level_right;
     return vec3f(dot(relative.xz, right), relative.y, relative.z * right.x - relative.x * right.y);
 }
 

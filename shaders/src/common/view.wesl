@@ -43,8 +43,28 @@ fn position_at(pixel: vec2f, distance: f32) -> vec3f {
     return film * select(1.0, distance, view.perspective > 0.0) + view.forward * distance;
 }
 
+// The height of a pixel there, in metres.
+fn pixel_size_at(position: vec3f) -> f32 {
+    return length(view.film_down) * select(1.0, dot(position, view.forward), view.perspective > 0.0);
+}
+
 fn direction_to_eye(position: vec3f) -> vec3f {
     return select(-view.forward, -normalize(position), view.perspective > 0.0);
+}
+
+// The nearest whole number, from 0 to 2²³. Adding 2²³ leaves it in the low bits, which costs much less
+// than a conversion on drivers that must clamp those lane by lane.
+fn whole(value: f32) -> u32 {
+    return bitcast<u32>(value + 8388608.0) & 0x7fffffu;
+}
+
+fn whole2(value: vec2f) -> vec2u {
+    return vec2u(whole(value.x), whole(value.y));
+}
+
+// The pixel that a fragment's position is the centre of.
+fn pixel_of(position: vec4f) -> vec2u {
+    return whole2(floor(position.xy));
 }
 
 // One triangle that covers the viewport.

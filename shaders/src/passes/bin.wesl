@@ -4,7 +4,7 @@
 import package::grid::{BLOCK, CELL_WORDS, NONE, TILE_CLUSTERS, grid, level_cells, level_size, mask_words};
 import package::lights::light_place;
 import package::tally::{VISIBLE_LIGHTS, add_stat, count_index, depth_words, tally};
-import package::view::view;
+import package::view::{view, whole2};
 
 const GROUP = 64u;
 // Set in a counter once `allocate` has turned it into a cursor.
@@ -40,8 +40,8 @@ fn footprint_of(center: vec3f, distance: f32, radius: f32) -> Footprint {
     if radius <= 0.0 || distance + radius < view.near || any(high < vec2f()) || any(low > size) {
         return Footprint();
     }
-    let first = vec2u(vec2i(clamp(low, vec2f(), size - 1.0))) / BLOCK;
-    let last = vec2u(vec2i(clamp(high, vec2f(), size - 1.0))) / BLOCK;
+    let first = whole2(floor(clamp(low, vec2f(), size - 1.0))) / BLOCK;
+    let last = whole2(floor(clamp(high, vec2f(), size - 1.0))) / BLOCK;
     var level = 0u;
     while any((last >> vec2u(level)) - (first >> vec2u(level)) >= vec2u(view.grid.span)) {
         level++;

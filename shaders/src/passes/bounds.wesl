@@ -1,7 +1,7 @@
 // Boxes the surfaces in each tile, and notes the range of depths under each cell of the grid.
 
 import package::grid::{BLOCK_TILES, SLICES, TILE, TILE_CLUSTERS, cell_over, level_cells, slice_start};
-import package::tally::{EMPTY_BOX, LIT_TILES, add_stat, depth_words, grown, level_space, tally, tile_boxes};
+import package::tally::{EMPTY_BOX, LIT_TILES, add_stat, bounds_of, depth_words, grown, level_space, tally, tile_bounds};
 import package::view::{distance_at, position_at, view};
 
 @group(1) @binding(2) var depths: texture_2d<f32>;
@@ -22,11 +22,13 @@ fn widen_block(nearest: f32, farthest: f32) {
 @compute @workgroup_size(BLOCK_TILES, BLOCK_TILES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) cluster: u32) {
     let block = group.xy;
+    var tile_depths: array<f32, TILE * TILE>;
     var least = 1.0;
     var most = 0.0;
     var has_sky = false;
     for (var i = 0u; i < TILE * TILE; i++) {
         let depth = textureLoad(depths, pixel_of(id.xy, i), 0).r;
+        tile_depths[i] = depth;
         least = min(least, select(1.0, depth, depth > 0.0));
         most = max(most, depth);
         has_sky |= depth == 0.0;
@@ -40,7 +42,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: 
     if most > 0.0 && all(id.xy * TILE < view.size) {
         for (var i = 0u; i < TILE * TILE; i++) {
             let pixel = pixel_of(id.xy, i);
-            let depth = textureLoad(depths, pixel, 0).r;
+            let depth = tile_depths[i];
             let point = level_space(position_at(vec2f(vec2i(pixel)) + 0.5, distance_at(depth)));
             if depth >= 0.5 * (least + most) {
                 near_box = grown(near_box, point);
@@ -51,7 +53,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: 
         widen_block(nearest, farthest);
         atomicAdd(&lit_tiles, 1u);
     }
-    tile_boxes[cell_over(block, 0u) * TILE_CLUSTERS + cluster] = array(near_box, far_box);
+    tile_bounds[cell_over(block, 0u) * TILE_CLUSTERS + cluster] = array(bounds_of(near_box), bounds_of(far_box));
 
     // Blended surfaces may lie anywhere in their range of depths that opaque ones don't hide.
     if all(block >= view.grid.blended_blocks.xy) && all(block <= view.grid.blended_blocks.zw) {

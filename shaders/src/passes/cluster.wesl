@@ -1,24 +1,21 @@
 // Tests the lights listed over a block against each of its clusters, and writes the clusters' masks.
-// A workgroup's invocations all read the same light, and each tests it against its own cluster.
+// A workgroup loads 32 lights side by side, and then each invocation tests them all against its own cluster.
 
-import package::grid::{BLOCK, NONE, SLICES, TILE_CLUSTERS, enter_next_cell, cell_over, grid, slice_start, walk_cluster};
+import package::grid::{BLOCK, NONE, SLICES, TILE_CLUSTERS, cell_over, enter_next_cell, grid, mask_words, slice_start, walk_cluster};
 import package::lights::{light_look, light_place};
-import package::tally::{Box, EMPTY_BOX, LIGHTS_TESTED, LIGHTS_WALKED, add_stat, grown, level_space, tile_boxes};
+import package::tally::{Bounds, Box, EMPTY_BOX, LIGHTS_TESTED, LIGHTS_WALKED, add_stat, bounds_of, grown, level_space, tile_bounds};
 import package::view::{position_at, view};
 
-struct Bounds {
-    center: vec3f,
-    half: vec3f,
-    radius: f32,
-}
+@if(SLICED) const CLUSTERS = SLICES;
+@else const CLUSTERS = TILE_CLUSTERS;
 
-fn bounds_of(box: Box) -> Bounds {
-    if box.low.x > box.high.x {
-        return Bounds(vec3f(1e19), vec3f(), 0.0);
-    }
-    let half = 0.5 * (box.high - box.low);
-    return Bounds(box.low + half, half, length(half));
-}
+// In level space: a centre and the range squared, and an axis and the cosine of the outer cone.
+var<workgroup> spheres: array<vec4f, 32>;
+var<workgroup> cones: array<vec4f, 32>;
+// A bit for each of them that has a cone.
+var<workgroup> spots: atomic<u32>;
+// The current list's start and length, and its masks.
+var<workgroup> list: vec3u;
 
 fn slice_box(block: vec2u, slice: u32) -> Box {
     var box = EMPTY_BOX;
@@ -29,70 +26,82 @@ fn slice_box(block: vec2u, slice: u32) -> Box {
     return box;
 }
 
-fn sphere_touches(bounds: Bounds, center: vec3f, range: f32) -> bool {
-    let gap = max(abs(center - bounds.center) - bounds.half, vec3f());
-    return dot(gap, gap) < range * range;
-}
-
-// Whether the sphere around the bounds lies on the inner side of the cone's nearest tangent plane.
-fn cone_touches(bounds: Bounds, apex: vec3f, axis: vec3f, cosine: f32) -> bool {
-    let offset = bounds.center - apex;
-    let along = dot(offset, axis);
-    return cosine * length(offset - axis * along) - sqrt(1.0 - cosine * cosine) * along <= bounds.radius;
-}
-
-fn touches(light: u32, near: Bounds, far: Bounds) -> bool {
+fn load_light(slot: u32, light: u32) {
     let place = light_place(light);
-    let center = level_space(place.position - view.eye);
-    var hits = vec2(sphere_touches(near, center, place.range), false);
-    @if(!SLICED) hits.y = sphere_touches(far, center, place.range);
+    spheres[slot] = vec4f(level_space(place.position - view.eye), place.range * place.range);
     if place.range < 0.0 {
         let cone = light_look(light).cone;
         let unscale = -inverseSqrt(dot(cone.xyz, cone.xyz));
-        let axis = level_space(cone.xyz * unscale);
-        let cosine = min(cone.w * unscale, 1.0) - 1e-6;
-        hits.x &= cone_touches(near, center, axis, cosine);
-        @if(!SLICED) hits.y &= cone_touches(far, center, axis, cosine);
+        cones[slot] = vec4f(level_space(cone.xyz * unscale), min(cone.w * unscale, 1.0) - 1e-6);
+        atomicOr(&spots, 1u << slot);
     }
-    return any(hits);
 }
 
-@if(SLICED) const CLUSTERS = SLICES;
-@else const CLUSTERS = TILE_CLUSTERS;
+fn sphere_touches(bounds: Bounds, sphere: vec4f) -> bool {
+    let gap = max(abs(sphere.xyz - bounds.center) - bounds.half, vec3f());
+    return dot(gap, gap) < sphere.w;
+}
+
+// Whether the sphere around the bounds lies on the inner side of the cone's nearest tangent plane.
+fn cone_touches(bounds: Bounds, apex: vec3f, cone: vec4f) -> bool {
+    let offset = bounds.center - apex;
+    let along = dot(offset, cone.xyz);
+    return cone.w * length(offset - cone.xyz * along) - sqrt(1.0 - cone.w * cone.w) * along <= bounds.radius;
+}
+
+// The mask of the first `count` loaded lights.
+fn touching(count: u32, near: Bounds, far: Bounds) -> u32 {
+    var hits = vec2u();
+    for (var slot = 0u; slot < count; slot++) {
+        hits.x |= select(0u, 1u << slot, sphere_touches(near, spheres[slot]));
+        @if(!SLICED) hits.y |= select(0u, 1u << slot, sphere_touches(far, spheres[slot]));
+    }
+    for (var left = workgroupUniformLoad(&spots); left != 0u; left &= left - 1u) {
+        let slot = firstTrailingBit(left);
+        hits.x &= ~select(1u << slot, 0u, cone_touches(near, spheres[slot].xyz, cones[slot]));
+        @if(!SLICED) hits.y &= ~select(1u << slot, 0u, cone_touches(far, spheres[slot].xyz, cones[slot]));
+    }
+    return hits.x | hits.y;
+}
 
 @compute @workgroup_size(CLUSTERS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     @if(SLICED) let block = view.grid.blended_blocks.xy + group.xy;
-    @if(SLICED) let boxes = array(slice_box(block, lane), EMPTY_BOX);
+    @if(SLICED) let bounds = array(bounds_of(slice_box(block, lane)), Bounds());
     @if(SLICED) let cluster = TILE_CLUSTERS + lane;
     @if(!SLICED) let block = group.xy;
-    @if(!SLICED) let boxes = tile_boxes[cell_over(block, 0u) * TILE_CLUSTERS + lane];
+    @if(!SLICED) let bounds = tile_bounds[cell_over(block, 0u) * TILE_CLUSTERS + lane];
     @if(!SLICED) let cluster = lane;
-    let near = bounds_of(boxes[0]);
-    let far = bounds_of(boxes[1]);
 
     var walked = 0u;
     var tested = 0u;
-    // The walk is the same for the whole workgroup. Only the mask's address differs.
     var walk = walk_cluster(block, 0u);
-    while walk.level < view.grid.levels {
+    for (var level = 0u; level < view.grid.levels; level++) {
         enter_next_cell(&walk);
-        let count = walk.end - walk.entry;
-        let words = (count + 31u) / 32u;
-        if group.z == 0u {
-            tested += count;
-            walked += select(0u, count, walk.mask == NONE);
+        if lane == 0u {
+            list = vec3u(walk.entry, walk.end - walk.entry, walk.mask);
         }
-        for (var word = group.z; word < select(words, 0u, walk.mask == NONE); word += view.grid.mask_workers) {
-            var bits = 0u;
-            for (var bit = 0u; bit < min(count - 32u * word, 32u); bit++) {
-                bits |= select(0u, 1u << bit, touches(grid[walk.entry + 32u * word + bit], near, far));
+        let shared_list = workgroupUniformLoad(&list);
+        let length = shared_list.y;
+        let has_masks = shared_list.z != NONE;
+        tested += select(0u, length, group.z == 0u);
+        walked += select(0u, length, group.z == 0u && !has_masks);
+        for (var word = group.z; word < select(0u, mask_words(length), has_masks); word += view.grid.mask_workers) {
+            let count = min(length - 32u * word, 32u);
+            for (var slot = lane; slot < count; slot += CLUSTERS) {
+                load_light(slot, grid[shared_list.x + 32u * word + slot]);
             }
-            grid[walk.mask + cluster * words + word] = bits;
-            walked += countOneBits(bits);
+            workgroupBarrier();
+            let mask = touching(count, bounds[0], bounds[1]);
+            grid[shared_list.z + cluster * mask_words(length) + word] = mask;
+            walked += countOneBits(mask);
+            if lane == 0u {
+                atomicStore(&spots, 0u);
+            }
+            workgroupBarrier();
         }
     }
-    @if(!SLICED) if boxes[0].low.x <= boxes[0].high.x {
+    @if(!SLICED) if bounds[0].center.x < EMPTY_BOX.low.x {
         add_stat(block.y, LIGHTS_WALKED, walked);
         add_stat(block.y, LIGHTS_TESTED, tested);
     }

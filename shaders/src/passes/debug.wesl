@@ -1,9 +1,9 @@
 // Draws a diagnostic in place of the picture. Colours are chosen as they should look, then made linear.
 
-import package::grid::{BLOCK, NONE, TILE, next_light, walk_tile};
+import package::grid::{BLOCK, TILE, next_run, take_light, walk_tile};
 import package::lights::{light_look, light_place};
 import package::shadow_filter::atlas;
-import package::shadows::{cascade_place, cascade_weight, sun_space};
+import package::shadows::{cascade_of, cascade_weight, sun_of};
 import package::surface::{Surface, load_depth, load_surface};
 import package::view::{distance_at, fullscreen, position_at, view};
 
@@ -22,8 +22,11 @@ fn hue(turns: f32) -> vec3f {
 fn lights_at(pixel: vec2u) -> f32 {
     var walk = walk_tile(pixel / TILE);
     var count = view.sun_count;
-    while next_light(&walk) != NONE {
-        count++;
+    while next_run(&walk) {
+        while walk.left != 0u {
+            take_light(&walk);
+            count++;
+        }
     }
     return f32(count);
 }
@@ -64,9 +67,9 @@ fn cascade_color(position: vec3f) -> vec3f {
     @if(SUN_SHADOWS) for (var index = 0u; index < view.sun_count; index++) {
         let record = light_look(index).record;
         if record != 0u {
-            let sun = sun_space(record, light_place(index).position, position, vec3f());
+            let sun = sun_of(record, light_place(index).position);
             for (var cascade = 0u; cascade < sun.cascades; cascade++) {
-                let weight = unclaimed * cascade_weight(cascade_place(record, cascade, sun.position));
+                let weight = unclaimed * cascade_weight(cascade_of(record, cascade), position * sun.axes);
                 color += weight * hue(0.23 * f32(cascade));
                 unclaimed -= weight;
             }

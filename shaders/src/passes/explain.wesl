@@ -1,8 +1,8 @@
 // Takes one pixel apart. The first texels describe its surface, and each later one is a light's share.
 
 import package::brdf::prepare;
-import package::lights::{light_look, light_place};
-import package::shading::{Share, ambient_light, local_share, reach_of, reaches, sun_share};
+import package::lights::light_place;
+import package::shading::{Share, ambient_light, lamp_of, local_share, reach_of, reaches, sun_shares};
 import package::surface::{load_depth, load_surface};
 import package::view::{distance_at, fullscreen, position_at, view};
 
@@ -31,11 +31,12 @@ fn answer(texel: u32) -> vec4f {
     }
     let point = prepare(surface, position, 0.0);
     let light = texel - SURFACE_TEXELS;
+    var points = array(point);
     var share = Share();
     if light < view.sun_count {
-        share = sun_share(point, light_place(light).position, light_look(light));
+        share = sun_shares(&points, light)[0];
     } else if light < view.light_count && reaches(reach_of(light_place(light)), point) {
-        share = local_share(point, reach_of(light_place(light)), light_look(light));
+        share = local_share(point, reach_of(light_place(light)), lamp_of(light));
     }
     return vec4f(share.unshadowed * view.exposure, share.visibility);
 }

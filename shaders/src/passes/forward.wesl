@@ -6,7 +6,7 @@ import package::grid::walk_slice;
 import package::material::material;
 import package::mesh::{Instance, Varyings, fragment_at, to_screen};
 import package::shading::{ambient_light, direct_light};
-import package::view::{storable, view};
+import package::view::{pixel_of, storable, view};
 
 @vertex
 fn vertex(rest: Vertex, instance: Instance) -> Varyings {
@@ -27,8 +27,9 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     @else {
         var light = vec3f();
         @if(!UNLIT) {
-            let walk = walk_slice(vec2u(in.clip.xy), dot(in.position, view.forward));
-            light = direct_light(point, walk) + ambient_light(surface) * (1.0 - passing);
+            let walk = walk_slice(pixel_of(in.clip), dot(in.position, view.forward));
+            var points = array(point);
+            light = direct_light(&points, walk)[0] + ambient_light(surface) * (1.0 - passing);
         }
         return vec4f(storable(light * view.exposure + surface.emission), material.covers) * seen.opacity;
     }

@@ -1,7 +1,7 @@
 // Tone maps the lit picture into the caller's target.
 
 import package::brdf::brightest;
-import package::view::{fullscreen, view};
+import package::view::{fullscreen, pixel_of, view};
 
 @group(1) @binding(0) var hdr: texture_2d<f32>;
 @group(1) @binding(1) var bilinear: sampler;
@@ -38,7 +38,7 @@ fn encode_srgb(linear: vec3f) -> vec3f {
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     @if(SCALED) var color = textureSampleLevel(hdr, bilinear, in.uv, 0.0).rgb;
-    @else var color = textureLoad(hdr, vec2i(in.clip.xy) - vec2i(view.target_origin), 0).rgb;
+    @else var color = textureLoad(hdr, pixel_of(in.clip) - view.target_origin, 0).rgb;
     @if(REINHARD) color /= 1.0 + color;
     @if(NEUTRAL) color = neutral(color);
     @if(ENCODE_SRGB) color = encode_srgb(saturate(color));

@@ -55,7 +55,7 @@ fn is_array(pages: u32) -> bool {
 impl Atlas {
     /// The share of the budget that is in use.
     pub fn used(&self) -> f32 {
-        self.placed.values().map(|&(size, _)| cells(size) as f32).sum::<f32>() / self.capacity().max(1) as f32
+        self.placed.values().map(|&(size, _)| cells(size)).sum::<u32>() as f32 / self.capacity().max(1) as f32
     }
 
     fn capacity(&self) -> u64 {

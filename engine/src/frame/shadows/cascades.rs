@@ -5,7 +5,10 @@
 
 use glam::{DMat3, DVec2, DVec3, Mat3, Mat4, Vec3, Vec4, vec2};
 
-use super::{MapKey, Stage, projector::Projector};
+use super::{
+    MapKey, Stage,
+    projector::{Projector, Rect},
+};
 use crate::{
     Aabb,
     frame::{Lens, lights::Shape},
@@ -61,18 +64,22 @@ pub(super) fn wanted(stage: &Stage<'_>) -> Vec<Slice> {
     };
     let hulls: Vec<_> = (0..count).map(|step| hull(lens, &receivers, split(step), split(step + 1))).collect();
 
-    let mut slices = Vec::new();
+    let mut slices = Vec::<Slice>::new();
     for (light, sun) in
         stage.lights.special.iter().enumerate().take_while(|(_, light)| light.identity.1 == Shape::Directional)
     {
         let to_light = stage.lights.get(sun.slot).place.position;
         let turn = light_from_world(to_light);
+        let first = slices.len();
         for (step, hull) in (0..).zip(&hulls).filter(|(_, hull)| !hull.is_empty()) {
             let points = hull.iter().map(|point| turn * (point.as_dvec3() + lens.eye.as_dvec3()));
             let (low, high) =
                 points.fold((DVec3::MAX, DVec3::MIN), |(low, high), point| (low.min(point), high.max(point)));
             slices.push(Slice { key: (sun.identity, step), light, to_light, low, high });
         }
+        // Every cascade reaches behind all of the receivers, so that depth never decides which one is read.
+        let deepest = slices[first..].iter().map(|slice| slice.low.z).fold(f64::MAX, f64::min);
+        slices[first..].iter_mut().for_each(|slice| slice.low.z = deepest);
     }
     slices
 }
@@ -169,6 +176,15 @@ impl Slice {
 }
 
 impl Cascade {
+    /// The texels that no filter reads, because a finer cascade has the only say there.
+    pub fn covered_by(&self, finer: &Self) -> Option<Rect> {
+        let resolution = f64::from(self.resolution);
+        let texel_at = |share: f64| ((finer.low + finer.size * share - self.low) / self.size).truncate() * resolution;
+        let widest_filter = 4.0 + resolution * BLEND / 2.0;
+        let (start, end) = (texel_at(BLEND) + widest_filter, texel_at(1.0 - BLEND) - widest_filter);
+        Rect { start: start.as_uvec2(), end: end.as_uvec2() }.intersection(Rect::square(self.resolution))
+    }
+
     pub fn projector(&self) -> Projector {
         let turn = light_from_world(self.to_light);
         let origin = turn.inverse() * (self.low + self.size * DVec3::new(0.5, 0.5, 0.0));

@@ -15,7 +15,11 @@ pub(crate) use records::record_rows;
 pub(crate) use redraw::{Job, Redraw};
 use rustc_hash::FxHashMap;
 
-use self::{atlas::Atlas, cascades::Cascade, projector::Projector};
+use self::{
+    atlas::Atlas,
+    cascades::Cascade,
+    projector::{Projector, Rect},
+};
 use super::{Batches, Lens, Lights, Objects, lights::Shape};
 use crate::{Aabb, Error, ShadowFilter, ShadowSettings, gpu::Gpu};
 
@@ -31,6 +35,10 @@ struct Map {
     projector: Projector,
     /// Whether the atlas holds nothing of it yet.
     is_new: bool,
+    /// The part that a finer cascade stands in for. It is never read, and so not kept up to date.
+    covered: Option<Rect>,
+    /// What was covered on the last frame, if that has changed.
+    uncovered: Option<Rect>,
 }
 
 #[derive(Default)]
@@ -90,17 +98,21 @@ impl Shadows {
             std::mem::replace(&mut self.epoch, gpu.epoch) == gpu.epoch && atlas_is_intact && settings.cache;
 
         let fitted = std::mem::take(&mut self.cascades);
-        let mut add = |key, light, tile, projector| {
-            let is_cached = old.get(&key).is_some_and(|map| (map.tile, map.projector) == (tile, projector));
-            self.maps.push(Map { key, light, tile, projector, is_new: !(is_trusted && is_cached) });
+        let mut add = |key, light, tile, projector, covered| {
+            let old = old.get(&key).filter(|old| is_trusted && (old.tile, old.projector) == (tile, projector));
+            let uncovered = old.and_then(|old| old.covered).filter(|&before| Some(before) != covered);
+            self.maps.push(Map { key, light, tile, projector, is_new: old.is_none(), covered, uncovered });
         };
+        let mut finer = None::<(usize, Cascade)>;
         for (slice, &tile) in slices.iter().zip(&tiles) {
             let cascade = slice.fit(fitted.get(&slice.key), &caster_bounds, tile.size);
-            add(slice.key, slice.light, tile, cascade.projector());
+            let finer = finer.replace((slice.light, cascade)).filter(|&(light, _)| light == slice.light);
+            let covered = finer.and_then(|(_, finer)| cascade.covered_by(&finer));
+            add(slice.key, slice.light, tile, cascade.projector(), covered);
             self.cascades.insert(slice.key, cascade);
         }
         for (face, &tile) in faces.iter().zip(&tiles[slices.len()..]) {
-            add(face.key, face.light, tile, face.projector(stage, tile.size));
+            add(face.key, face.light, tile, face.projector(stage, tile.size), None);
         }
 
         let changes = self.casters.changes(stage.objects);

@@ -30,6 +30,10 @@ pub(crate) struct Rect {
 }
 
 impl Rect {
+    pub fn square(side: u32) -> Self {
+        Self { start: UVec2::ZERO, end: UVec2::splat(side) }
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
@@ -76,8 +80,7 @@ impl Projector {
         };
         // A texel is drawn if its centre is covered. The margin allows for the rasteriser's rounding.
         let texel = |clip: Vec2, shift: f32| ((clip + 1.0) * (0.5 * size as f32) + shift).as_uvec2();
-        Rect { start: texel(low, 0.4), end: texel(high, 0.6) }
-            .intersection(Rect { start: UVec2::ZERO, end: UVec2::splat(size) })
+        Rect { start: texel(low, 0.4), end: texel(high, 0.6) }.intersection(Rect::square(size))
     }
 
     /// The rows of the matrix that takes a mesh to the device's clip space, where y runs up.

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use glam::{UVec2, Vec4, vec4};
+use glam::{Vec4, vec4};
 use lampwick_shaders::Variant;
 use rstar::{
     AABB, RTree,
@@ -135,12 +135,20 @@ fn within_reach<'a>(lights: &[&[Map]], boxes: impl Iterator<Item = (&'a Aabb, u3
     found
 }
 
+impl Map {
+    /// The texels that a box may cover, unless none of them is ever read.
+    fn texels_of(&self, bounds: &Aabb) -> Option<Rect> {
+        let is_covered = |rect: Rect| self.covered.is_some_and(|covered| covered.union(rect) == covered);
+        self.projector.texels_of(bounds, self.tile.size).filter(|&rect| !is_covered(rect))
+    }
+}
+
 fn stale_rects<'a>(map: &Map, changes: impl Iterator<Item = &'a Aabb>) -> Vec<Rect> {
-    let whole = Rect { start: UVec2::ZERO, end: UVec2::splat(map.tile.size) };
+    let whole = Rect::square(map.tile.size);
     if map.is_new {
         return vec![whole];
     }
-    let rects: Vec<_> = changes.filter_map(|bounds| map.projector.texels_of(bounds, map.tile.size)).collect();
+    let rects: Vec<_> = changes.filter_map(|bounds| map.texels_of(bounds)).chain(map.uncovered).collect();
     let area: u64 = rects.iter().map(|rect| u64::from(rect.area())).sum();
     if area >= whole.area().into() { vec![whole] } else { rects }
 }
@@ -157,9 +165,7 @@ fn draws(map: &Map, stale: &[Rect], (objects, nearby): (&Objects, &[u32]), caste
     let texels = (stale.len() > 1).then(|| Texels::of(stale, map.tile.size));
     let mut pieces = Vec::new();
     for object in nearby.iter().map(|&index| &objects.all[index as usize]) {
-        let Some(rect) =
-            projector.texels_of(&object.bounds, map.tile.size).and_then(|rect| rect.intersection(all_stale))
-        else {
+        let Some(rect) = map.texels_of(&object.bounds).and_then(|rect| rect.intersection(all_stale)) else {
             continue;
         };
         if texels.as_ref().is_some_and(|texels| !texels.any_in(rect)) {
