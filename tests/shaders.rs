@@ -10,6 +10,7 @@ const COMPUTE: [&str; 4] = ["bin", "bounds", "cluster", "lighting"];
 fn possible(pass: &str, mut flags: Variant) -> Variant {
     flags.set(Variant::CULLING, ["bin", "bounds", "cluster"].contains(&pass));
     flags -= Variant::EIGHT_PIXELS.when(pass != "lighting");
+    flags |= Variant::RAW_DEPTHS.when(pass == "debug");
     flags.set(Variant::FORWARD, pass == "forward");
     flags |= Variant::STORAGE.when(COMPUTE.contains(&pass));
     flags -= Variant::STORAGE.when(pass == "explain") | Variant::PICKING.when(pass != "gbuffer");

@@ -35,6 +35,9 @@ pub struct Look {
     /// Draw a diagnostic in place of the picture
     #[arg(long, value_name = "NAME", value_parser = named::<DebugView>())]
     pub debug: Option<DebugView>,
+    /// Have every pixel walk every light, to check the culling
+    #[arg(long)]
+    pub brute_force: bool,
     /// Draw only the scene's own camera and lights: EV100 0, no background, ambient light or tone curve
     #[arg(long)]
     pub plain: bool,
@@ -66,6 +69,7 @@ impl Look {
         settings.tone_curve = self.tone_curve.unwrap_or(settings.tone_curve);
         settings.render_scale = self.scale.unwrap_or(settings.render_scale);
         settings.debug = self.debug;
+        settings.cull_lights = !self.brute_force;
         Ok(view)
     }
 }

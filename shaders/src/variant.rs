@@ -18,8 +18,8 @@ bitflags::bitflags! {
         const LOCAL_SHADOWS = 1 << 6;
         /// Some have the classic falloff.
         const CLASSIC_FALLOFF = 1 << 7;
-        /// Shadows aren't filtered.
-        const HARD_FILTER = 1 << 8;
+        /// Shadow maps are read without the device's comparison, and aren't filtered unless a flag below says so.
+        const RAW_DEPTHS = 1 << 8;
         /// Shadows harden at contact.
         const SOFT_FILTER = 1 << 9;
         /// Shadows are filtered by variance.

@@ -168,7 +168,7 @@ fn shadow_edges_hold_still_as_the_camera_creeps_and_turns() {
     // The camera moves by whole pixels, which are a third of a texel, and far enough to move the cascade.
     let (first, pixel) = (rig.draw(), 8.0 / 129.0);
     let (mut shift, mut refits) = (uvec2(0, 0), 0);
-    for _ in 0..40 {
+    for _ in 0..80 {
         shift += uvec2(rng.u32(0..2), rng.u32(0..2));
         let place =
             Transform::from_xyz(shift.x as f32 * pixel, 20.0, shift.y as f32 * pixel).looking_along(Vec3::NEG_Y);

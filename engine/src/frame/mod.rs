@@ -53,11 +53,17 @@ pub(crate) struct Lighting {
     pub records: Binding,
     pub grid: Binding,
     pub atlas: Option<Binding>,
+    pub atlas_sampler: Binding,
 }
 
 impl Lighting {
-    pub fn bindings(&self) -> [Option<Binding>; 6] {
-        let Self { view, lights: [first, second], records, grid, atlas, .. } = self.clone();
-        [Some(view), Some(first), Some(second), Some(records), Some(grid), atlas]
+    pub fn atlas(&self) -> Option<&wgpu::TextureView> {
+        let Some(Binding::Texels(atlas) | Binding::Depth(atlas)) = &self.atlas else { return None };
+        Some(atlas)
+    }
+
+    pub fn bindings(&self) -> [Option<Binding>; 7] {
+        let Self { view, lights: [first, second], records, grid, atlas, atlas_sampler, .. } = self.clone();
+        [Some(view), Some(first), Some(second), Some(records), Some(grid), atlas, Some(atlas_sampler)]
     }
 }

@@ -114,7 +114,8 @@ impl Plan {
         lights: &mut Lights,
         is_deferred: bool,
     ) -> Result<Lighting, Error> {
-        let mut uniform = ViewUniform { shadow_pages: self.shadows.atlas.pages, ..ViewUniform::new(lens, lights) };
+        let atlas_texel = 1.0 / self.shadows.atlas.page_size as f32;
+        let mut uniform = ViewUniform { atlas_texel, ..ViewUniform::new(lens, lights) };
         let (bound_lights, grid, records) = if is_deferred {
             if settings.cull_lights {
                 uniform.unculled_count = uniform.sun_count;
@@ -147,7 +148,12 @@ impl Plan {
             lights: bound_lights,
             records: records.upload(recorder)?,
             grid,
-            atlas: atlas.map(Binding::Texels),
+            atlas: atlas.map(if self.shadows.variant.contains(Variant::RAW_DEPTHS) {
+                Binding::Texels
+            } else {
+                Binding::Depth
+            }),
+            atlas_sampler: Binding::Comparison(recorder.gpu.comparison.clone()),
         })
     }
 }

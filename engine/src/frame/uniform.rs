@@ -26,7 +26,7 @@ pub(crate) struct ViewUniform {
     pub target_origin: UVec2,
     pub explained_pixel: UVec2,
     pub light_count: u32,
-    pub shadow_pages: u32,
+    pub atlas_texel: f32,
     pub grid: Grid,
 }
 
@@ -55,7 +55,7 @@ impl ViewUniform {
             target_origin: uvec2(lens.viewport.x, lens.viewport.y),
             explained_pixel: UVec2::ZERO,
             light_count: lights.count() as u32,
-            shadow_pages: 0,
+            atlas_texel: 0.0,
             grid: Grid::new(lens, 0),
         }
     }

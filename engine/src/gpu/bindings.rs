@@ -15,6 +15,9 @@ pub(crate) enum Binding {
     Filtered(wgpu::TextureView),
     WritableTexels(wgpu::TextureView),
     Sampler(wgpu::Sampler),
+    /// A depth texture, and the sampler that compares with it.
+    Depth(wgpu::TextureView),
+    Comparison(wgpu::Sampler),
 }
 
 impl Binding {
@@ -40,6 +43,12 @@ impl Binding {
                 format: view.texture().format(),
                 view_dimension: dimension(view),
             },
+            Self::Depth(view) => BindingType::Texture {
+                sample_type: TextureSampleType::Depth,
+                view_dimension: dimension(view),
+                multisampled: false,
+            },
+            Self::Comparison(_) => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
             Self::Sampler(_) => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         }
     }
@@ -47,10 +56,10 @@ impl Binding {
     fn resource(&self) -> BindingResource<'_> {
         match self {
             Self::Uniform(buffer) | Self::Storage(buffer) | Self::WritableStorage(buffer) => buffer.as_entire_binding(),
-            Self::Texels(view) | Self::Filtered(view) | Self::WritableTexels(view) => {
+            Self::Texels(view) | Self::Filtered(view) | Self::WritableTexels(view) | Self::Depth(view) => {
                 BindingResource::TextureView(view)
             }
-            Self::Sampler(sampler) => BindingResource::Sampler(sampler),
+            Self::Sampler(sampler) | Self::Comparison(sampler) => BindingResource::Sampler(sampler),
         }
     }
 }

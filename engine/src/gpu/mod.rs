@@ -28,6 +28,8 @@ pub(crate) struct Gpu {
     pub limits: wgpu::Limits,
     pub is_software: bool,
     pub bilinear: wgpu::Sampler,
+    /// The share of four texels that a reversed depth is no farther than.
+    pub comparison: wgpu::Sampler,
     /// Changes when recorded work may not have run. Whatever was cached in another epoch is stale.
     pub epoch: u64,
     pub ledger: memory::Ledger,
@@ -41,15 +43,17 @@ pub(crate) struct Gpu {
 
 impl Gpu {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let linear = wgpu::FilterMode::Linear;
+        let bilinear = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
         Self {
             device: device.clone(),
             queue: queue.clone(),
             limits: device.limits(),
             is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
-            bilinear: device.create_sampler(&wgpu::SamplerDescriptor {
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
-                ..Default::default()
+            bilinear: device.create_sampler(&bilinear),
+            comparison: device.create_sampler(&wgpu::SamplerDescriptor {
+                compare: Some(wgpu::CompareFunction::GreaterEqual),
+                ..bilinear
             }),
             epoch: 0,
             ledger: memory::Ledger::default(),

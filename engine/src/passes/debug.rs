@@ -1,10 +1,12 @@
 //! Draws a diagnostic in place of the picture.
 
+use lampwick_shaders::Variant;
+
 use super::{Canvas, GBuffer};
 use crate::{
     DebugView,
-    frame::Frame,
-    gpu::{Recorder, RenderState},
+    frame::{Frame, Lighting},
+    gpu::{Binding, Recorder, RenderState},
 };
 
 pub(crate) fn draw(
@@ -14,8 +16,9 @@ pub(crate) fn draw(
     canvas: &Canvas,
     view: DebugView,
 ) {
-    let groups = [&recorder.render_group(&frame.lighting.bindings()), &recorder.render_group(&gbuffer.bindings(None))];
-    let variant = frame.lighting.variant | frame.objects.planes;
+    let lighting = Lighting { atlas: frame.lighting.atlas().cloned().map(Binding::Texels), ..frame.lighting.clone() };
+    let groups = [&recorder.render_group(&lighting.bindings()), &recorder.render_group(&gbuffer.bindings(None))];
+    let variant = lighting.variant | Variant::RAW_DEPTHS | frame.objects.planes;
     let state = RenderState { shader: "debug", variant, mode: Some(view as u32), ..Default::default() };
     recorder.fill("debug view", &canvas.color, state, groups);
 }

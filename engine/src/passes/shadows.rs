@@ -9,13 +9,13 @@ use crate::{
         Frame,
         shadows::{Job, Redraw},
     },
-    gpu::{Binding, Recorder, RenderState, instance_rows},
+    gpu::{Recorder, RenderState, instance_rows},
     resident::INSTANCE_SLOT,
 };
 
 pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>) {
     puffin::profile_scope!("shadows");
-    let Some(Binding::Texels(atlas)) = &frame.lighting.atlas else { return };
+    let Some(atlas) = frame.lighting.atlas() else { return };
     let (atlas, redraw) = (atlas.texture(), &frame.shadows.redraw);
     for jobs in redraw.jobs.chunk_by(|a, b| a.tile.page == b.tile.page) {
         let page = atlas.create_view(&wgpu::TextureViewDescriptor {

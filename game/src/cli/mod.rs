@@ -99,6 +99,9 @@ pub struct Setup {
     /// How many lights swarm has; bench takes a list, such as 8,1000,100000 [default: 1000]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = number_in(1..=swarm::MOST_LIGHTS))]
     pub lights: Vec<u32>,
+    /// How many shapes swarm has
+    #[arg(long, value_name = "N", default_value_t = swarm::USUAL_MESHES, value_parser = number_in(0..=1_000_000_u32))]
+    pub meshes: u32,
     #[command(flatten)]
     pub look: Look,
 }
@@ -106,7 +109,7 @@ pub struct Setup {
 impl Setup {
     pub fn wishes(&self) -> Wishes {
         let aspect = self.size.x as f32 / self.size.y as f32;
-        Wishes { aspect, lights: self.lights.first().copied(), plain: self.look.plain }
+        Wishes { aspect, lights: self.lights.first().copied(), meshes: self.meshes, plain: self.look.plain }
     }
 }
 

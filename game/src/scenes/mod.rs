@@ -39,6 +39,8 @@ pub struct Wishes {
     pub aspect: f32,
     /// How many lights the swarm has.
     pub lights: Option<u32>,
+    /// How many shapes the swarm has.
+    pub meshes: u32,
     /// Whether a file gets no lights but its own.
     pub plain: bool,
 }
@@ -87,7 +89,9 @@ impl Source {
             Self::Town => Box::new(town::Lamplighter::new(&mut stage)),
             Self::FourLights => Box::new(four_lights::FourLights::new(&mut stage)),
             Self::Spheres => Box::new(spheres::Spheres::new(&mut stage)),
-            Self::Swarm => Box::new(swarm::Swarm::new(&mut stage, wishes.lights.unwrap_or(swarm::USUAL_LIGHTS))),
+            Self::Swarm => {
+                Box::new(swarm::Swarm::new(&mut stage, wishes.lights.unwrap_or(swarm::USUAL_LIGHTS), wishes.meshes))
+            }
             Self::File(path) => Box::new(file::Viewer::load(&mut stage, path, wishes)?),
         };
         Ok((stage, scene))

@@ -14,7 +14,9 @@ use crate::stage::Stage;
 
 /// How many lights it has unless it is asked.
 pub const USUAL_LIGHTS: u32 = 1000;
-/// The most that it can be asked for.
+/// How many shapes it has unless it is asked. More are made smaller, to leave the same room between them.
+pub const USUAL_MESHES: u32 = 140;
+/// The most lights that it can be asked for.
 pub const MOST_LIGHTS: u32 = 10_000_000;
 
 const RADIUS: f32 = 30.0;
@@ -41,8 +43,8 @@ struct Flier {
 
 impl Swarm {
     /// Fills a stage.
-    pub fn new(stage: &mut Stage, lights: u32) -> Self {
-        spawn_shapes(stage);
+    pub fn new(stage: &mut Stage, lights: u32, meshes: u32) -> Self {
+        spawn_shapes(stage, meshes as usize);
         let moon = DirectionalLight { color: vec3(0.6, 0.7, 1.0), intensity: 0.6, ..Default::default() };
         stage.world.spawn((Transform::IDENTITY.looking_along(vec3(0.8, -0.55, 0.3)), moon));
         stage.world.spawn((AmbientLight { color: vec3(0.5, 0.6, 1.0), intensity: 0.04 },));
@@ -118,7 +120,7 @@ impl Scene for Swarm {
 }
 
 /// A floor, and shapes laid out as a sunflower's seeds are.
-fn spawn_shapes(Stage { world, assets, .. }: &mut Stage) {
+fn spawn_shapes(Stage { world, assets, .. }: &mut Stage, count: usize) {
     let floor = assets.add(Material { albedo: Vec3::splat(0.5), roughness: 0.55, ..Default::default() });
     world.spawn((Transform::IDENTITY, assets.add(Mesh::plane(Vec2::splat(20.0 * RADIUS))), floor));
 
@@ -133,13 +135,13 @@ fn spawn_shapes(Stage { world, assets, .. }: &mut Stage) {
     let materials = [(0.0, 0.7), (0.0, 0.3), (0.7, 0.4)]
         .map(|(metallic, roughness)| assets.add(Material { metallic, roughness, ..Default::default() }));
 
-    const COUNT: usize = 140;
     const GOLDEN_ANGLE: f32 = 2.399_963;
+    let shrink = (USUAL_MESHES as f32 / count as f32).sqrt().min(1.0);
     let mut random = Rng::with_seed(2);
-    for index in 0..COUNT {
+    for index in 0..count {
         let angle = index as f32 * GOLDEN_ANGLE;
-        let at = Vec2::from_angle(angle) * RADIUS * (index as f32 / COUNT as f32).sqrt();
-        let ((lift, mesh), size) = (shapes[index % shapes.len()], 1.2 + 2.0 * random.f32().powi(2));
+        let at = Vec2::from_angle(angle) * RADIUS * (index as f32 / count as f32).sqrt();
+        let ((lift, mesh), size) = (shapes[index % shapes.len()], shrink * (1.2 + 2.0 * random.f32().powi(2)));
         let place = Transform::from_xyz(at.x, lift * size, at.y).with_rotation(Quat::from_rotation_y(angle));
         world.spawn((place.with_scale(Vec3::splat(size)), mesh, materials[index % materials.len()]));
     }

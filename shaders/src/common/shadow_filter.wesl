@@ -1,9 +1,11 @@
-// Reads the shadow atlas. Depths are loaded as plain floats, which WebGL2 allows, so that every
-// filter can compare each texel with the receiver's plane.
+// Reads the shadow atlas: through the device's own comparison for PCF, and otherwise as plain floats.
+// WebGL2 allows either, but not both at once.
 
-import package::view::whole2;
+import package::view::{view, whole2};
 
-@group(0) @binding(5) var atlas: texture_2d_array<f32>;
+@if(RAW_DEPTHS) @group(0) @binding(5) var atlas: texture_2d_array<f32>;
+@else @group(0) @binding(5) var atlas: texture_depth_2d_array;
+@group(0) @binding(6) var comparison: sampler_comparison;
 
 struct Lookup {
     // Packed by `frame/shadows/atlas.rs`.
@@ -26,37 +28,52 @@ fn tile_size(tile: u32) -> f32 {
     return bitcast<f32>((127u + ((tile >> 18u) & 15u)) << 23u);
 }
 
-// How far the caster in a texel rises above the receiver. Above zero, it shadows it.
-fn rise(lookup: Lookup, texel: vec2f) -> f32 {
-    let corner = (vec2u(lookup.tile, lookup.tile >> 9u) & vec2u(511u)) * 16u;
-    let inside = whole2(clamp(texel, vec2f(), vec2f(tile_size(lookup.tile) - 1.0)));
-    let caster = textureLoad(atlas, corner + inside, lookup.tile >> 22u, 0).r;
-    // Following the plane downhill too would shadow every crease.
-    let receiver = lookup.depth + max(dot(lookup.slope, texel + 0.5 - lookup.place), 0.0);
-    // The margin is the depth buffer's own rounding, which is coarsest on OpenGL.
-    return caster - receiver * 1.000002 - 2e-7;
+fn tile_corner(tile: u32) -> vec2f {
+    return vec2f(vec2i(vec2u(tile, tile >> 9u) & vec2u(511u))) * 16.0;
 }
 
+// The receiver's depth at an offset in texels, plus the depth buffer's own rounding, which is coarsest on OpenGL.
+fn receiver_at(lookup: Lookup, offset: vec2f) -> f32 {
+    // Following its plane downhill too would shadow every crease.
+    return (lookup.depth + max(dot(lookup.slope, offset), 0.0)) * 1.000002 + 2e-7;
+}
+
+// How far the caster in a texel rises above the receiver. Above zero, it shadows it.
+@if(RAW_DEPTHS)
+fn rise(lookup: Lookup, texel: vec2f) -> f32 {
+    let inside = clamp(texel, vec2f(), vec2f(tile_size(lookup.tile) - 1.0));
+    let caster = textureLoad(atlas, whole2(tile_corner(lookup.tile) + inside), lookup.tile >> 22u, 0).r;
+    return caster - receiver_at(lookup, texel + 0.5 - lookup.place);
+}
+
+@if(RAW_DEPTHS)
 fn lit(lookup: Lookup, texel: vec2f) -> f32 {
     return select(1.0, 0.0, rise(lookup, texel) > 0.0);
 }
 
-// Reeves et al. 1987. Four texels, blended linearly, are smooth while they are no larger than pixels.
-// Larger ones would show their corners, so there the weights become the quadratic B-spline's over nine.
+// A linear blend of whether each of four texels is lit.
+fn tap(lookup: Lookup, offset: vec2f) -> f32 {
+    @if(RAW_DEPTHS) {
+        let place = lookup.place + offset - 0.5;
+        let texel = floor(place);
+        let top = vec2f(lit(lookup, texel), lit(lookup, texel + vec2f(1.0, 0.0)));
+        let column = mix(top, vec2f(lit(lookup, texel + vec2f(0.0, 1.0)), lit(lookup, texel + 1.0)), place.y - texel.y);
+        return mix(column.x, column.y, place.x - texel.x);
+    }
+    @else {
+        let uv = (tile_corner(lookup.tile) + lookup.place + offset) * view.atlas_texel;
+        return textureSampleCompareLevel(atlas, comparison, uv, lookup.tile >> 22u, receiver_at(lookup, offset));
+    }
+}
+
+// Reeves et al. 1987. One tap is smooth while texels are no larger than pixels. Larger ones would
+// show their corners, so there four taps spread apart.
 fn percentage_closer(lookup: Lookup) -> f32 {
-    let texel = floor(lookup.place);
-    let offset = lookup.place - texel - 0.5;
-    let step = select(vec2f(-1.0), vec2f(1.0), offset > vec2f());
-    let wide = saturate(2.0 * lookup.magnification - 2.0);
-    let far = 0.5 * wide * (0.5 - abs(offset)) * (0.5 - abs(offset));
-    let near = abs(offset) + far;
-    let middle = 1.0 - near - far;
-    var visibility = middle.y * (middle.x * lit(lookup, texel) + near.x * lit(lookup, texel + vec2f(step.x, 0.0)))
-        + near.y * (middle.x * lit(lookup, texel + vec2f(0.0, step.y)) + near.x * lit(lookup, texel + step));
-    if wide > 0.0 {
-        visibility += far.x * (middle.y * lit(lookup, texel - vec2f(step.x, 0.0)) + near.y * lit(lookup, texel + vec2f(-step.x, step.y)))
-            + far.y * (middle.x * lit(lookup, texel - vec2f(0.0, step.y)) + near.x * lit(lookup, texel + vec2f(step.x, -step.y)))
-            + far.x * far.y * lit(lookup, texel - step);
+    let spread = 0.5 * saturate(2.0 * lookup.magnification - 2.0);
+    var visibility = tap(lookup, vec2f(-spread));
+    if spread > 0.0 {
+        visibility += tap(lookup, vec2f(spread)) + tap(lookup, vec2f(spread, -spread)) + tap(lookup, vec2f(-spread, spread));
+        visibility *= 0.25;
     }
     return visibility;
 }
@@ -71,6 +88,7 @@ const SEARCH_TAPS = 24u;
 const SOFT_TAPS = 32u;
 
 // Fernando 2005, "Percentage-closer soft shadows".
+@if(RAW_DEPTHS)
 fn contact_hardening(lookup: Lookup) -> f32 {
     let center = rise(lookup, floor(lookup.place));
     var blockers = select(vec2f(), vec2f(center, 1.0), center > 0.0);
@@ -92,12 +110,7 @@ fn contact_hardening(lookup: Lookup) -> f32 {
     }
     if softness > 0.0 {
         for (var i = 0u; i < SOFT_TAPS; i++) {
-            let place = lookup.place + disc_point(i, SOFT_TAPS) * radius - 0.5;
-            let texel = floor(place);
-            let top = vec2f(lit(lookup, texel), lit(lookup, texel + vec2f(1.0, 0.0)));
-            let bottom = vec2f(lit(lookup, texel + vec2f(0.0, 1.0)), lit(lookup, texel + 1.0));
-            let column = mix(top, bottom, place.y - texel.y);
-            visibility += mix(column.x, column.y, place.x - texel.x) * softness / f32(SOFT_TAPS);
+            visibility += tap(lookup, disc_point(i, SOFT_TAPS) * radius) * softness / f32(SOFT_TAPS);
         }
     }
     return visibility;
@@ -108,6 +121,7 @@ const BLEED_CUT = 0.15;
 
 // Donnelly and Lauritzen 2006. The moments are gathered here, relative to the receiver, and not stored.
 // That lets the square root shrink the gaps between stacked casters, which are what makes light bleed.
+@if(RAW_DEPTHS)
 fn variance(lookup: Lookup) -> f32 {
     var moments = vec3f();
     for (var i = 0u; i < 25u; i++) {
@@ -123,8 +137,8 @@ fn variance(lookup: Lookup) -> f32 {
 
 // The share of the light that reaches the receiver.
 fn filtered(lookup: Lookup) -> f32 {
-    @if(HARD_FILTER) return lit(lookup, floor(lookup.place));
+    @if(!RAW_DEPTHS) return percentage_closer(lookup);
     @elif(SOFT_FILTER) return contact_hardening(lookup);
     @elif(VARIANCE_FILTER) return variance(lookup);
-    @else return percentage_closer(lookup);
+    @else return lit(lookup, floor(lookup.place));
 }

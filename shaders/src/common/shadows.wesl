@@ -1,7 +1,7 @@
 // Finds where a point falls in a light's shadow maps. `frame/shadows/records.rs` writes what is read here.
 //
 // There is no bias to tune. Each tap is compared with the receiver's own plane, and the receiver is
-// lifted by a fraction of a texel to cover what a plane can't describe.
+// lifted by a fraction of a texel. With the casters' slope bias, that covers what a plane can't describe.
 
 import package::lights::{record_floats, record_words};
 import package::shadow_filter::{Lookup, filtered, tile_size};

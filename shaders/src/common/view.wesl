@@ -26,7 +26,8 @@ struct View {
     target_origin: vec2u,
     explained_pixel: vec2u,
     light_count: u32,
-    shadow_pages: u32,
+    // One over the side of a page of the shadow atlas.
+    atlas_texel: f32,
     grid: Grid,
 }
 

@@ -84,7 +84,9 @@ fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: v
     let shard = group.x * view.grid.shards / groups.x;
     var listed = 0u;
     for (var i = 0u; i < view.grid.lights_per_invocation; i++) {
-        let light = view.unculled_count + (group.x * view.grid.lights_per_invocation + i) * GROUP + lane;
+        // Each eight invocations walk one stretch of memory, which suits a GPU's lines and a CPU's prefetcher.
+        let eighth = (group.x * GROUP + lane) / 8u;
+        let light = view.unculled_count + (eighth * view.grid.lights_per_invocation + i) * 8u + lane % 8u;
         if light < view.light_count {
             listed += u32(visit_cells(light, shard));
         }

@@ -81,11 +81,12 @@ fn cascade_color(position: vec3f) -> vec3f {
 
 fn atlas_color(pixel: vec2f) -> vec3f {
     @if(SUN_SHADOWS || LOCAL_SHADOWS) {
+        let pages = textureNumLayers(atlas);
         let size = vec2f(view.size);
-        let columns = ceil(sqrt(f32(view.shadow_pages) * size.x / size.y));
-        let place = pixel / min(size.x / columns, size.y / ceil(f32(view.shadow_pages) / columns));
+        let columns = ceil(sqrt(f32(pages) * size.x / size.y));
+        let place = pixel / min(size.x / columns, size.y / ceil(f32(pages) / columns));
         let page = u32(floor(place.y) * columns + place.x);
-        if place.x < columns && page < view.shadow_pages && all(fract(place) > vec2f(0.01)) {
+        if place.x < columns && page < pages && all(fract(place) > vec2f(0.01)) {
             let depth = textureLoad(atlas, vec2u(fract(place) * vec2f(textureDimensions(atlas))), page, 0).r;
             // Depths span many stops, so they are shown as bands of colour.
             return select(vec3f(0.12), hue(log2(depth) * 0.4), depth > 0.0);

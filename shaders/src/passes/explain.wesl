@@ -2,7 +2,7 @@
 
 import package::brdf::prepare;
 import package::lights::light_place;
-import package::shading::{Share, ambient_light, lamp_of, local_share, reach_of, reaches, sun_shares};
+import package::shading::{Points, Share, ambient_light, lamp_of, local_share, reach_of, reaches, sun_shares};
 import package::surface::{load_depth, load_surface};
 import package::view::{distance_at, fullscreen, position_at, view};
 
@@ -31,7 +31,7 @@ fn answer(texel: u32) -> vec4f {
     }
     let point = prepare(surface, position, 0.0);
     let light = texel - SURFACE_TEXELS;
-    var points = array(point);
+    var points = Points(point);
     var share = Share();
     if light < view.sun_count {
         share = sun_shares(&points, light)[0];

@@ -5,7 +5,7 @@ import package::deform::Vertex;
 import package::grid::walk_slice;
 import package::material::material;
 import package::mesh::{Instance, Varyings, fragment_at, to_screen};
-import package::shading::{ambient_light, direct_light};
+import package::shading::{Points, ambient_light, direct_light};
 import package::view::{pixel_of, storable, view};
 
 @vertex
@@ -28,7 +28,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
         var light = vec3f();
         @if(!UNLIT) {
             let walk = walk_slice(pixel_of(in.clip), dot(in.position, view.forward));
-            var points = array(point);
+            var points = Points(point);
             light = direct_light(&points, walk)[0] + ambient_light(surface) * (1.0 - passing);
         }
         return vec4f(storable(light * view.exposure + surface.emission), material.covers) * seen.opacity;

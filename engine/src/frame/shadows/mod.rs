@@ -119,10 +119,10 @@ impl Shadows {
         self.redraw.plan(stage.objects, &self.maps, &changes, self.atlas.page_size);
         self.records = records::write(stage, &self.maps);
         self.variant |= match settings.filter {
-            ShadowFilter::Hard => Variant::HARD_FILTER,
+            ShadowFilter::Hard => Variant::RAW_DEPTHS,
             ShadowFilter::Pcf => Variant::empty(),
-            ShadowFilter::Soft => Variant::SOFT_FILTER,
-            ShadowFilter::Variance => Variant::VARIANCE_FILTER,
+            ShadowFilter::Soft => Variant::RAW_DEPTHS | Variant::SOFT_FILTER,
+            ShadowFilter::Variance => Variant::RAW_DEPTHS | Variant::VARIANCE_FILTER,
         };
         Ok(())
     }

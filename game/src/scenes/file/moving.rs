@@ -3,31 +3,28 @@
 
 use lampwick::{
     Name, Transform,
-    glam::Vec2,
+    glam::Vec3,
     hecs::{Entity, World},
 };
 
 use crate::stage::Stage;
 
-/// Both as (z, x), in which order a growing `a` is a plain rotation. A frame then needs one sine in all.
 struct Moving {
-    rest: Vec2,
-    first_offset: Vec2,
+    rest: Vec3,
 }
 
 pub fn mark(world: &mut World) {
     let nodes = world.query_mut::<(Entity, &Name, &Transform)>().into_iter();
     let moving = nodes.filter(|(_, name, _)| name.0.starts_with("moving"));
-    let rests: Vec<_> =
-        moving.map(|(entity, _, place)| (entity, Vec2::new(place.translation.z, place.translation.x))).collect();
+    let rests: Vec<_> = moving.map(|(entity, _, place)| (entity, place.translation)).collect();
     for (entity, rest) in rests {
-        world.insert_one(entity, Moving { rest, first_offset: 0.5 * Vec2::from_angle(rest.x + rest.y) }).ok();
+        world.insert_one(entity, Moving { rest }).ok();
     }
 }
 
 pub fn place(stage: &mut Stage, frame: u32) {
-    let turn = Vec2::from_angle(0.1 * frame as f32);
-    stage.move_all(|moving: &Moving, transform| {
-        (transform.translation.z, transform.translation.x) = (moving.rest + turn.rotate(moving.first_offset)).into();
+    stage.move_all(|&Moving { rest }: &Moving, transform| {
+        let (sin, cos) = (0.1 * frame as f32 + rest.x + rest.z).sin_cos();
+        transform.translation = rest + 0.5 * Vec3::new(sin, 0.0, cos);
     });
 }
