@@ -4,6 +4,8 @@ mod error;
 mod frame;
 mod gpu;
 mod import;
+#[cfg(test)]
+mod layouts;
 mod passes;
 mod renderer;
 mod resident;

@@ -37,7 +37,7 @@ fn draw(
             passes::debug::draw(recorder, frame, gbuffer, canvas, diagnostic);
         }
         if let Some(question) = question {
-            passes::gbuffer::pick(recorder, frame, gbuffer, question.pixel, &question.suspects);
+            passes::gbuffer::pick(recorder, frame, gbuffer, question.pixel, &question.suspects)?;
             kept.explainer.read_back(recorder, gbuffer, question)?;
         }
     }

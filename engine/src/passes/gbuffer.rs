@@ -39,11 +39,15 @@ pub(crate) fn pick(
     gbuffer: &GBuffer,
     pixel: glam::UVec2,
     suspects: &[Batch],
-) {
+) -> Result<(), Error> {
+    // The picture's own depths won't do: another shader needn't reproduce them to the last bit.
+    let image = Image::new(frame.lens.size, Canvas::DEPTH_FORMAT, TextureUsages::RENDER_ATTACHMENT);
+    let depth = recorder.texture("the depths for picking", image)?;
     let planes = gbuffer.planes.each_ref().map(|plane| Some((plane.as_ref()?, LoadOp::Load)));
-    let mut pass = recorder.render_pass("explain", &planes, Some((&gbuffer.depth, LoadOp::Load)));
+    let mut pass = recorder.render_pass("explain", &planes, Some((&depth, LoadOp::Clear(0.0))));
     pass.set_scissor_rect(pixel.x, pixel.y, 1, 1);
     draw_batches(recorder, &mut pass, frame, gbuffer, suspects, Variant::PICKING);
+    Ok(())
 }
 
 fn draw_batches(

@@ -18,7 +18,7 @@ struct Instance {
 }
 
 struct Varyings {
-    @builtin(position) @invariant clip: vec4f,
+    @builtin(position) clip: vec4f,
     @if(FORWARD || !NORMALS || COATED) @location(0) position: vec3f,
     @if(NORMALS) @location(1) normal: vec3f,
     @if(TANGENTS) @location(2) tangent: vec4f,

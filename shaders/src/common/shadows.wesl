@@ -1,14 +1,14 @@
 // Finds where a point falls in a light's shadow maps. `frame/shadows/records.rs` writes what is read here.
 //
 // There is no bias to tune. Each tap is compared with the receiver's own plane, and the receiver is
-// lifted by a fraction of a texel. With the casters' slope bias, that covers what a plane can't describe.
+// lifted by up to a texel. With the casters' slope bias, that covers what a plane can't describe.
 
 import package::lights::{record_floats, record_words};
 import package::shadow_filter::{Lookup, filtered, tile_size};
 import package::view::whole;
 
 // In texels, along the normal, for a surface edge-on to the light and for one that faces it.
-const GRAZING_LIFT = 0.5;
+const GRAZING_LIFT = 0.9;
 const LEAST_LIFT = 0.1;
 // Planes steeper than this cosine are taken as this steep.
 const LEAST_COSINE = 0.02;
