@@ -6,14 +6,17 @@ use lampwick_shaders::{Variant, compile};
 use wgpu::naga;
 
 use crate::{
-    frame::{Grid, Light, LightLook, LightPlace, ViewUniform},
+    frame::{
+        EffectsUniform, Grid, Light, LightLook, LightPlace, MapPlace, ProbeUniform, ReflectionsUniform, ViewUniform,
+    },
     resident::{MapPlacement, MaterialUniform},
 };
 
 /// Panics unless the WGSL struct has this size, and exactly these members at these offsets.
-fn assert_layout(module: &naga::Module, name: &str, size: usize, fields: &[(&str, usize)]) {
+fn assert_layout(modules: &[naga::Module], name: &str, size: usize, fields: &[(&str, usize)]) {
     let is_named = |ty: &&naga::Type| ty.name.as_ref().is_some_and(|mangled| mangled.ends_with(&format!("_{name}")));
-    let found = module.types.iter().map(|(_, ty)| ty).find(is_named).map(|ty| &ty.inner);
+    let found =
+        modules.iter().flat_map(|module| module.types.iter()).map(|(_, ty)| ty).find(is_named).map(|ty| &ty.inner);
     let Some(naga::TypeInner::Struct { members, span }) = found else { panic!("no struct is named {name}") };
     let members: Vec<_> =
         members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
@@ -22,10 +25,11 @@ fn assert_layout(module: &naga::Module, name: &str, size: usize, fields: &[(&str
 
 #[test]
 fn rust_and_wgsl_lay_out_shared_structs_alike() {
-    let module = naga::front::wgsl::parse_str(&compile("forward", Variant::FORWARD).unwrap()).unwrap();
+    let modules = [("forward", Variant::FORWARD | Variant::REFLECTIONS), ("output", Variant::BLOOM)]
+        .map(|(pass, variant)| naga::front::wgsl::parse_str(&compile(pass, variant).unwrap()).unwrap());
     macro_rules! check {
         ($rust:ty, $wgsl:literal: $($field:ident)*) => {
-            assert_layout(&module, $wgsl, size_of::<$rust>(), &[$((stringify!($field), offset_of!($rust, $field))),*])
+            assert_layout(&modules, $wgsl, size_of::<$rust>(), &[$((stringify!($field), offset_of!($rust, $field))),*])
         };
     }
     check!(ViewUniform, "View": clip_from_relative eye exposure forward perspective film_corner near film_right
@@ -39,4 +43,8 @@ fn rust_and_wgsl_lay_out_shared_structs_alike() {
     check!(MapPlacement, "MapPlacement": u second_set v strength);
     check!(MaterialUniform, "Material": albedo emission metallic f0 specular roughness occlusion coat coat_roughness
         transmission cutoff translucent covers maps);
+    check!(MapPlace, "MapPlace": corner side scale);
+    check!(ProbeUniform, "Probe": axes center fade map);
+    check!(ReflectionsUniform, "Reflections": environment turn texel to_sun sun_radius sun_disc probe_count probes);
+    check!(EffectsUniform, "Effects": occlusion_radius occlusion_strength bloom exposure_aim exposure_range adaptation);
 }

@@ -1,5 +1,6 @@
 //! Real-time lighting for games that keep their state in a hecs world and draw with wgpu.
 
+mod effects;
 mod error;
 mod frame;
 mod gpu;
@@ -16,6 +17,7 @@ mod target;
 mod tone;
 mod view;
 
+pub use effects::{AmbientOcclusion, AutoExposure, Effects};
 pub use error::Error;
 pub use import::{ImportError, Model, ModelCameras, Prefab};
 pub use passes::Canvas;

@@ -1,3 +1,5 @@
+mod capture;
+
 use hecs::World;
 
 use crate::{
@@ -20,15 +22,20 @@ fn draw(
     let canvas = &Canvas::new(recorder, frame)?;
     let is_inspected = frame.settings.diagnostic().is_some() || kept.explainer.asked.is_some();
 
+    kept.prefilter.update(recorder, frame)?;
     passes::shadows::draw(recorder, frame);
-    let gbuffer =
-        (frame.is_deferred || is_inspected).then(|| passes::gbuffer::draw(recorder, frame, canvas)).transpose()?;
+    let needs_gbuffer = frame.is_deferred || is_inspected || frame.indirect.occlusion.is_some();
+    let gbuffer = needs_gbuffer.then(|| passes::gbuffer::draw(recorder, frame, canvas)).transpose()?;
+    if let Some(gbuffer) = &gbuffer {
+        passes::occlusion::draw(recorder, frame, gbuffer)?;
+    }
     if let Some(gbuffer) = gbuffer.as_ref().filter(|_| frame.is_deferred) {
         passes::cull::build(recorder, frame, canvas, &mut kept.counters)?;
         passes::lighting::shade(recorder, frame, gbuffer, canvas);
     } else {
         passes::forward::draw_opaque(recorder, frame, canvas);
     }
+    passes::background::draw(recorder, frame, canvas);
     passes::forward::draw_blended(recorder, frame, canvas);
 
     if let Some(gbuffer) = &gbuffer {
@@ -45,7 +52,12 @@ fn draw(
         kept.volumes.draw(recorder, frame, canvas)?;
     }
     extra(recorder.encoder, canvas);
-    passes::output::draw(recorder, frame, canvas, target);
+    let layers = passes::output::Layers {
+        gain: kept.exposure.adapt(recorder, frame, canvas)?,
+        glow: passes::bloom::spread(recorder, frame, canvas)?,
+        picture: passes::edges::smooth(recorder, frame, canvas)?,
+    };
+    passes::output::draw(recorder, frame, layers, target);
     Ok(())
 }
 
@@ -114,9 +126,10 @@ impl Renderer {
         let lens = view.lens.insert(Lens::new(world, hierarchy, *camera, viewport, settings.render_scale)?);
         passes.explainer.asked = view.asked.take().filter(|pixel| viewport.contains(pixel.as_vec2()));
 
+        let source = &Source { world, hierarchy, assets, lens, settings };
+        self.capture_probes(source, encoder)?;
         Recorder::record(&mut self.gpu, encoder, workspace, settings.time_passes, |recorder| {
-            let frame =
-                plan.prepare(recorder, &Source { world, hierarchy, assets, lens, settings }, &mut self.shared)?;
+            let frame = plan.prepare(recorder, source, &mut self.shared)?;
             draw(recorder, &frame, passes, &target, extra)?;
             stats.count(recorder, &frame);
             Ok(())

@@ -1,5 +1,7 @@
 //! What can be chosen for each view. Every setting may change between any two frames.
 
+use crate::Effects;
+
 /// How a [`View`](crate::View) is drawn.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
@@ -11,6 +13,10 @@ pub struct Settings {
     pub render_scale: f32,
     /// How bright light is brought into the target's range.
     pub tone_curve: ToneCurve,
+    /// Ambient occlusion, bloom, anti-aliasing and the like.
+    pub effects: Effects,
+    /// The time since the last frame, which automatic exposure adapts by. The library reads no clock.
+    pub frame_seconds: f32,
     /// Shadow quality and cost.
     pub shadows: ShadowSettings,
     /// Draws a diagnostic in place of the picture.
@@ -29,6 +35,8 @@ impl Default for Settings {
             viewport: None,
             render_scale: 1.0,
             tone_curve: ToneCurve::Neutral,
+            effects: Effects::default(),
+            frame_seconds: 1.0 / 60.0,
             shadows: ShadowSettings::default(),
             debug: None,
             cull_lights: true,
@@ -41,6 +49,10 @@ impl Settings {
     /// The debug view, if it replaces the picture rather than drawing over it.
     pub(crate) fn diagnostic(&self) -> Option<DebugView> {
         self.debug.filter(|&debug| debug != DebugView::LightVolumes)
+    }
+
+    pub(crate) fn effects_in_use(&self) -> Effects {
+        self.diagnostic().map_or(self.effects, |_| Effects::NONE)
     }
 }
 
@@ -75,6 +87,10 @@ pub enum ToneCurve {
     Reinhard,
     /// Khronos PBR Neutral, which keeps colours true up to the highlights.
     Neutral,
+    /// The ACES film look: strong contrast, and bright colours that drift towards yellow and cyan.
+    Aces,
+    /// AgX: soft contrast over many stops, and bright colours that fade to white without changing hue.
+    Agx,
 }
 
 /// Shadow quality and cost. Which lights and meshes cast shadows is set on each of them.

@@ -77,7 +77,8 @@ pub struct PassTime {
 
 /// Why a pixel has its colour. See [`View::explain`](crate::View::explain).
 ///
-/// Colours are linear and exposed, before the tone curve. `color` is the sum of `background`,
+/// Colours are linear and exposed, before edges are smoothed and before bloom, automatic exposure and the
+/// tone curve. `color` is the sum of `background`,
 /// `emission`, `ambient`, `blended` and every light's `contribution`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -88,11 +89,11 @@ pub struct Explanation {
     pub color: Vec3,
     /// The opaque surface there, if any.
     pub surface: Option<ExplainedSurface>,
-    /// The camera's background, where there is no opaque surface.
+    /// The environment or the camera's background, where there is no opaque surface.
     pub background: Vec3,
     /// What the surface gives off. An unlit surface's colour counts here.
     pub emission: Vec3,
-    /// What ambient light adds.
+    /// What indirect light adds: ambient light, the environment and reflection probes.
     pub ambient: Vec3,
     /// What blended surfaces in front add or take away.
     pub blended: Vec3,

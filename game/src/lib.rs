@@ -4,6 +4,7 @@
 //! `window` shows one to a player, and `headless` draws one to a file or times it.
 
 mod cli;
+mod effects;
 mod explain;
 mod gpu;
 mod headless;

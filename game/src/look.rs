@@ -3,12 +3,11 @@
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lampwick::{
-    AmbientLight, DebugView, DirectionalLight, PointLight, RenderPath, ShadowFilter, SpotLight, ToneCurve, View,
-    glam::Vec3,
-    hecs::{Entity, World},
+    AmbientLight, DebugView, DirectionalLight, Effects, Environment, PointLight, RenderPath, ShadowFilter, SpotLight,
+    ToneCurve, View, glam::Vec3, hecs::World,
 };
 
-use crate::{cli::number_in, gpu::Gpu, headless, stage::Stage};
+use crate::{cli::number_in, effects::EffectFlags, gpu::Gpu, headless, stage::Stage};
 
 /// The flags that change the picture.
 #[derive(clap::Args, Clone, Debug)]
@@ -38,9 +37,12 @@ pub struct Look {
     /// Have every pixel walk every light, to check the culling
     #[arg(long)]
     pub brute_force: bool,
-    /// Draw only the scene's own camera and lights: EV100 0, no background, ambient light or tone curve
+    /// Draw only the scene's own camera and lights: EV100 0, no background, ambient light, environment, effects or
+    /// tone curve, unless another flag asks for one
     #[arg(long)]
     pub plain: bool,
+    #[command(flatten)]
+    pub effects: EffectFlags,
 }
 
 impl Look {
@@ -55,6 +57,7 @@ impl Look {
             stage.settings.shadows.local = shadows == Shadows::All;
         }
         stage.settings.path = self.path;
+        self.effects.apply(stage)?;
         match self.ev100 {
             Some(ev100) => stage.edit_camera(|camera| camera.ev100 = ev100),
             None if stage.needs_metering => headless::meter(stage, gpu)?,
@@ -75,10 +78,9 @@ impl Look {
 }
 
 fn make_plain(stage: &mut Stage) {
-    let ambient: Vec<_> = stage.world.query_mut::<Entity>().with::<&AmbientLight>().into_iter().collect();
-    for entity in ambient {
-        stage.world.remove_one::<AmbientLight>(entity).ok();
-    }
+    stage.remove_all::<AmbientLight>();
+    stage.remove_all::<Environment>();
+    stage.settings.effects = Effects::NONE;
     stage.edit_camera(|camera| (camera.ev100, camera.background) = (0.0, Vec3::ZERO));
     stage.settings.tone_curve = ToneCurve::None;
     stage.needs_metering = false;
@@ -115,7 +117,7 @@ pub trait Named: Copy + PartialEq + Send + Sync + 'static {
     }
 }
 
-fn named<T: Named>() -> impl TypedValueParser<Value = T> {
+pub fn named<T: Named>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(T::ALL.iter().map(|(name, _)| name))
         .try_map(|chosen| T::ALL.iter().find(|(name, _)| *name == chosen).map(|&(_, value)| value).ok_or("unknown"))
 }
@@ -129,7 +131,13 @@ impl Named for RenderPath {
 }
 
 impl Named for ToneCurve {
-    const ALL: &[(&str, Self)] = &[("none", Self::None), ("reinhard", Self::Reinhard), ("neutral", Self::Neutral)];
+    const ALL: &[(&str, Self)] = &[
+        ("none", Self::None),
+        ("reinhard", Self::Reinhard),
+        ("neutral", Self::Neutral),
+        ("aces", Self::Aces),
+        ("agx", Self::Agx),
+    ];
 }
 
 impl Named for ShadowFilter {

@@ -40,6 +40,14 @@ impl Stage {
         }
     }
 
+    /// Takes a component from every entity that has it.
+    pub fn remove_all<T: Component>(&mut self) {
+        let owners: Vec<_> = self.world.query_mut::<Entity>().with::<&T>().into_iter().collect();
+        for entity in owners {
+            self.world.remove_one::<T>(entity).ok();
+        }
+    }
+
     /// Changes the camera.
     pub fn edit_camera(&mut self, change: impl FnOnce(&mut Camera)) {
         self.edit(self.camera, change);

@@ -13,11 +13,13 @@ macro_rules! modules {
 }
 
 const COMMON: &[(&str, &str)] = modules!("common":
-    brdf, deform, grid, lights, material, mesh, shading, shadow_filter, shadows, surface, table, tally, view);
+    brdf, deform, effects, grid, indirect, lights, material, mesh, panorama, reflection_map, reflections,
+    screen_occlusion, shading, shadow_filter, shadows, surface, table, tally, tone, view);
 
 /// The name and source of each shader that has entry points.
 pub const PASSES: &[(&str, &str)] = modules!("passes":
-    bin, bounds, cluster, debug, explain, forward, gbuffer, lighting, output, shadows, volumes, wipe);
+    background, bin, bloom, bounds, cluster, debug, edges, explain, exposure, forward, gbuffer, lighting, occlusion,
+    output, prefilter, shadows, volumes, wipe);
 
 /// One variant of one of the [`PASSES`], as plain WGSL, or the message of what is wrong with it.
 pub fn compile(pass: &str, variant: Variant) -> Result<String, String> {

@@ -96,6 +96,24 @@ bitflags::bitflags! {
         const NEUTRAL = 1 << 45;
         /// The target doesn't encode sRGB itself.
         const ENCODE_SRGB = 1 << 46;
+        /// The picture gets this tone curve.
+        const ACES = 1 << 64;
+        /// It gets this tone curve.
+        const AGX = 1 << 65;
+        /// It is mixed with its glow.
+        const BLOOM = 1 << 66;
+        /// It is multiplied by a metered gain.
+        const AUTO_EXPOSURE = 1 << 67;
+        /// It is dithered.
+        const DITHER = 1 << 68;
+        /// Surfaces get rougher where their normals vary within a pixel.
+        const SMOOTH_HIGHLIGHTS = 1 << 69;
+        /// Indirect light is dimmed by screen-space ambient occlusion.
+        const SCREEN_OCCLUSION = 1 << 70;
+        /// There is an environment, or a reflection probe.
+        const REFLECTIONS = 1 << 71;
+        /// There are reflection probes.
+        const REFLECTION_PROBES = 1 << 72;
     }
 }
 

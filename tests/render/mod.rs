@@ -1,9 +1,12 @@
 //! The renderer, on a real adapter.
 
+mod effects;
+mod environment;
 mod faults;
 mod lights;
 mod materials;
 mod meshes;
+mod reflection_probes;
 mod rig;
 mod scenery;
 mod shadow_cache;

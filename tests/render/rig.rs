@@ -4,7 +4,8 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use half::f16;
 use lampwick::{
-    Assets, Camera, Error, Handle, Material, Mesh, Projection, RenderPath, Renderer, Stats, ToneCurve, Transform, View,
+    Assets, Camera, Effects, Error, Handle, Material, Mesh, Projection, RenderPath, Renderer, Stats, ToneCurve,
+    Transform, View,
     glam::{UVec2, Vec2, Vec3, uvec2},
     hecs::{Entity, World},
     wgpu,
@@ -107,12 +108,13 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// An empty world, seen without a tone curve from above and to the side.
+    /// An empty world, seen without a tone curve or effects, from above and to the side.
     pub fn new() -> Self {
         let mut world = World::new();
         let camera = world.spawn((Transform::from_xyz(3.0, 6.0, 8.0).looking_at(Vec3::ZERO), Camera::default()));
         let mut view = View::new(camera);
         view.settings.tone_curve = ToneCurve::None;
+        view.settings.effects = Effects::NONE;
         view.settings.shadows.resolution = 512;
         let gpu = DEFAULT.lock().unwrap_or_else(PoisonError::into_inner);
         Self { gpu, world, assets: Assets::new(), view, size: uvec2(160, 120) }

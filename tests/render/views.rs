@@ -190,7 +190,7 @@ fn a_game_uses_its_own_transform_and_draws_before_tone_mapping() {
     }
     let mut rig = Rig::new();
     let mut view = View::new(rig.world.spawn((Position(vec3(9.0, 0.0, 5.0)), Camera::default())));
-    view.settings.tone_curve = ToneCurve::Reinhard;
+    (view.settings.tone_curve, view.settings.effects) = (ToneCurve::Reinhard, lampwick::Effects::NONE);
     rig.world.spawn((Position(Vec3::X * 9.0), rig.assets.add(Mesh::quad(Vec2::ONE)), rig.assets.add(unlit(Vec3::ONE))));
     for (wipes, expected) in [(false, 0.5), (true, 0.75)] {
         let (target, mut encoder) = (rig.gpu.target(rig.size, TextureFormat::Rgba16Float), rig.gpu.encoder());

@@ -1,6 +1,6 @@
 //! A camera, placed and fitted to a picture. "Relative" positions have the world's axes and the eye as origin.
 
-use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, vec2};
+use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec4, vec2};
 use hecs::{Entity, World};
 
 use crate::{Aabb, Camera, Error, Placement, Projection, Ray, Viewport, scene::Hierarchy};
@@ -22,6 +22,8 @@ pub(crate) struct Lens {
     pub viewport: Viewport,
     /// The frustum in relative space, with unit normals that point inwards.
     pub planes: [Vec4; 6],
+    /// Whether it captures a face of a reflection probe.
+    pub is_probe: bool,
 }
 
 impl Lens {
@@ -35,6 +37,18 @@ impl Lens {
         let error = |problem| Error::Camera { entity, problem };
         let camera = *world.get::<&Camera>(entity).map_err(|_| error("is despawned or has no Camera"))?;
         let matrix = hierarchy.matrix(entity).ok_or(error("has a despawned parent or is its own ancestor"))?;
+        Self::placed(entity, camera, matrix, viewport, render_scale)
+    }
+
+    /// `entity` is whom an error blames.
+    pub fn placed(
+        entity: Entity,
+        camera: Camera,
+        matrix: Affine3A,
+        viewport: Viewport,
+        render_scale: f32,
+    ) -> Result<Self, Error> {
+        let error = |problem| Error::Camera { entity, problem };
         let forward = -Vec3::from(matrix.z_axis).normalize();
         let right = forward.cross(matrix.y_axis.into()).normalize();
         if !(right.is_finite() && matrix.translation.is_finite()) {
@@ -59,8 +73,21 @@ impl Lens {
             (viewport.size() * if render_scale > 0.0 { render_scale } else { 1.0 }).round().as_uvec2().max(UVec2::ONE);
         let half_film = half_height * vec2(viewport.width as f32 / viewport.height as f32, 1.0);
         let (eye, up, planes) = (matrix.translation.into(), right.cross(forward), [Vec4::W; 6]);
-        let lens =
-            Self { camera, eye, right, up, forward, half_film, is_perspective, near, far, size, viewport, planes };
+        let lens = Self {
+            camera,
+            eye,
+            right,
+            up,
+            forward,
+            half_film,
+            is_perspective,
+            near,
+            far,
+            size,
+            viewport,
+            planes,
+            is_probe: false,
+        };
         Ok(Self { planes: lens.planes_between(near, far.min(f32::MAX)), ..lens })
     }
 

@@ -2,18 +2,25 @@
 
 mod batches;
 mod blocks;
+mod effects;
 mod grid;
+mod indirect;
 mod lens;
 mod lights;
 mod objects;
 mod plan;
 mod poses;
+mod probes;
 pub(crate) mod shadows;
 mod uniform;
 
 pub(crate) use batches::{Batch, Batches};
 pub(crate) use blocks::LightBlocks;
+#[cfg(test)]
+pub(crate) use effects::EffectsUniform;
 pub(crate) use grid::Grid;
+#[cfg(test)]
+pub(crate) use indirect::{MapPlace, ProbeUniform, ReflectionsUniform};
 use lampwick_shaders::Variant;
 pub(crate) use lens::Lens;
 pub(crate) use lights::{Light, Lights};
@@ -21,6 +28,7 @@ pub(crate) use lights::{Light, Lights};
 pub(crate) use lights::{LightLook, LightPlace};
 pub(crate) use objects::{Kind, Object, Objects};
 pub(crate) use plan::{Plan, Shared, Source};
+pub(crate) use probes::PlacedProbe;
 pub(crate) use uniform::ViewUniform;
 
 use crate::{Settings, gpu::Binding};
@@ -39,6 +47,9 @@ pub(crate) struct Frame<'a> {
     pub shadows: &'a shadows::Shadows,
     pub uniform: &'a ViewUniform,
     pub lighting: Lighting,
+    pub indirect: indirect::Indirect<'a>,
+    /// See `effects.wesl`.
+    pub effect_numbers: Option<Binding>,
     pub poses: Option<Binding>,
 }
 
@@ -54,6 +65,8 @@ pub(crate) struct Lighting {
     pub grid: Binding,
     pub atlas: Option<Binding>,
     pub atlas_sampler: Binding,
+    /// The reflections' uniform and atlas, a sampler, and ambient occlusion.
+    pub indirect: [Option<Binding>; 4],
 }
 
 impl Lighting {
@@ -62,8 +75,26 @@ impl Lighting {
         Some(atlas)
     }
 
-    pub fn bindings(&self) -> [Option<Binding>; 7] {
-        let Self { view, lights: [first, second], records, grid, atlas, atlas_sampler, .. } = self.clone();
-        [Some(view), Some(first), Some(second), Some(records), Some(grid), atlas, Some(atlas_sampler)]
+    pub fn bindings(&self) -> [Option<Binding>; 11] {
+        let Self { view, lights: [first, second], records, grid, atlas, atlas_sampler, indirect, .. } = self.clone();
+        let [a, b, c, d] = indirect;
+        [Some(view), Some(first), Some(second), Some(records), Some(grid), atlas, Some(atlas_sampler), a, b, c, d]
+    }
+
+    pub fn texture_count(&self) -> u32 {
+        let is_texture =
+            |binding: &Binding| matches!(binding, Binding::Texels(_) | Binding::Filtered(_) | Binding::Depth(_));
+        self.bindings().into_iter().flatten().filter(is_texture).count() as u32
+    }
+
+    /// The same, but doing without ambient occlusion, and then reflections, until it binds no more textures than this.
+    pub fn within(&self, textures: u32) -> Self {
+        let mut lean = self.clone();
+        for (slot, flags) in [(3, Variant::SCREEN_OCCLUSION), (1, Variant::REFLECTIONS | Variant::REFLECTION_PROBES)] {
+            if lean.texture_count() > textures {
+                (lean.indirect[slot], lean.variant) = (None, lean.variant - flags);
+            }
+        }
+        lean
     }
 }

@@ -66,12 +66,14 @@ impl Objects {
     }
 
     pub fn read<T: Placement>(&mut self, gpu: &mut Gpu, source: &Source<'_, T>, shared: &mut Shared) {
-        let (&Source { world, hierarchy, assets, lens, .. }, Shared { resident, warnings, .. }) = (source, shared);
+        let (&Source { world, hierarchy, assets, lens, settings }, Shared { resident, warnings, .. }) =
+            (source, shared);
         puffin::profile_scope!("read meshes");
         self.all.clear();
         self.kinds.clear();
         self.poses.rows.clear();
         resident.forget_stale(assets);
+        let smoothing = Variant::SMOOTH_HIGHLIGHTS.when(settings.effects_in_use().smooth_highlights);
         let mut kinds = FxHashMap::<KindKey, Option<u32>>::default();
         let mut query = world.query::<Components<'_, T>>().without::<&Hidden>();
         for ((entity, &mesh, material, appearance), (local, parent, is_billboard), (skin, morph)) in &mut query {
@@ -83,7 +85,8 @@ impl Objects {
             }
             let is_unshadowed = appearance.is_some_and(|appearance| !appearance.receive_shadows);
             let flags = (Variant::UNSHADOWED | Variant::DETAIL_PLANE).when(is_unshadowed)
-                | Variant::SKINNED.when(skin.is_some());
+                | Variant::SKINNED.when(skin.is_some())
+                | smoothing;
             let key = (mesh, material.copied(), flags, matrix.matrix3.determinant() < 0.0);
             let kind = *kinds.entry(key).or_insert_with(|| {
                 self.kinds.push(Kind::new(key, gpu, resident, assets, warnings)?);

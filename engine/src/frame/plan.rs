@@ -6,13 +6,15 @@ use lampwick_shaders::Variant;
 
 use super::{
     Batches, Frame, Grid, Lens, LightBlocks, Lighting, Lights, Objects, ViewUniform,
+    effects::EffectNumbers,
+    indirect::IndirectPlan,
     shadows::{Shadows, Stage},
 };
 use crate::{
     Assets, Error, Placement, RenderPath, Settings,
     error::Warnings,
     gpu::{Binding, Gpu, Image, Mirror, Recorder},
-    resident::Resident,
+    resident::{ReflectionMaps, Resident},
     scene::Hierarchy,
 };
 
@@ -29,6 +31,7 @@ pub(crate) struct Source<'a, T> {
 #[derive(Default)]
 pub(crate) struct Shared {
     pub resident: Resident,
+    pub maps: ReflectionMaps,
     pub lights: Lights,
     pub warnings: Warnings,
 }
@@ -39,6 +42,8 @@ pub(crate) struct Plan {
     batches: Batches,
     shadows: Shadows,
     blocks: LightBlocks,
+    indirect: IndirectPlan,
+    effects: EffectNumbers,
     uniform: Mirror<ViewUniform>,
     poses: Mirror<UVec4>,
     record_buffer: Mirror<UVec4>,
@@ -52,6 +57,8 @@ impl Default for Plan {
             batches: Batches::default(),
             shadows: Shadows::default(),
             blocks: LightBlocks::default(),
+            indirect: IndirectPlan::default(),
+            effects: EffectNumbers::default(),
             uniform: Mirror::buffer("the view", wgpu::BufferUsages::UNIFORM),
             poses: Mirror::table("the poses"),
             record_buffer: Mirror::buffer("the lights' records", wgpu::BufferUsages::STORAGE),
@@ -84,7 +91,11 @@ impl Plan {
         self.shadows.plan(recorder.gpu, &stage)?;
 
         puffin::profile_scope!("upload");
-        let lighting = self.upload_lighting(recorder, source, lights, is_deferred)?;
+        let indirect = self.indirect.prepare(recorder, source, (&mut shared.maps, &mut shared.warnings))?;
+        let mut lighting = self.upload_lighting(recorder, source, lights, is_deferred)?;
+        (lighting.variant, lighting.indirect) =
+            (lighting.variant | indirect.variant(), indirect.bindings(&recorder.gpu.bilinear));
+        let effect_numbers = self.effects.upload(recorder, settings)?;
         self.batches.instances.upload(recorder)?;
         self.shadows.redraw.upload(recorder)?;
         self.poses.set(&self.objects.poses.rows);
@@ -103,6 +114,8 @@ impl Plan {
             shadows,
             uniform,
             lighting,
+            indirect,
+            effect_numbers,
             poses,
         })
     }
@@ -154,6 +167,7 @@ impl Plan {
                 Binding::Depth
             }),
             atlas_sampler: Binding::Comparison(recorder.gpu.comparison.clone()),
+            indirect: Default::default(),
         })
     }
 }

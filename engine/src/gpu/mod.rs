@@ -28,6 +28,9 @@ pub(crate) struct Gpu {
     pub limits: wgpu::Limits,
     pub is_software: bool,
     pub bilinear: wgpu::Sampler,
+    pub trilinear: wgpu::Sampler,
+    /// Bilinear, and repeats across.
+    pub panoramic: wgpu::Sampler,
     /// The share of four texels that a reversed depth is no farther than.
     pub comparison: wgpu::Sampler,
     /// Changes when recorded work may not have run. Whatever was cached in another epoch is stale.
@@ -45,12 +48,16 @@ impl Gpu {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let linear = wgpu::FilterMode::Linear;
         let bilinear = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
+        let trilinear = wgpu::SamplerDescriptor { mipmap_filter: wgpu::MipmapFilterMode::Linear, ..bilinear.clone() };
+        let panoramic = wgpu::SamplerDescriptor { address_mode_u: wgpu::AddressMode::Repeat, ..bilinear.clone() };
         Self {
             device: device.clone(),
             queue: queue.clone(),
             limits: device.limits(),
             is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
             bilinear: device.create_sampler(&bilinear),
+            trilinear: device.create_sampler(&trilinear),
+            panoramic: device.create_sampler(&panoramic),
             comparison: device.create_sampler(&wgpu::SamplerDescriptor {
                 compare: Some(wgpu::CompareFunction::GreaterEqual),
                 ..bilinear
@@ -68,6 +75,11 @@ impl Gpu {
 
     fn begin_frame(&mut self) {
         (self.ledger.uploaded, self.ledger.created) = (0, 0);
+        self.notice_dropped_frames();
+    }
+
+    /// Brings the epoch up to date.
+    pub fn notice_dropped_frames(&mut self) {
         self.unfinished.retain(|receipt| match receipt.outcome() {
             Some(ran) => {
                 self.epoch += u64::from(!ran);

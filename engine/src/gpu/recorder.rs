@@ -147,6 +147,24 @@ impl<'a> Recorder<'a> {
             .forget_lifetime()
     }
 
+    /// The groups of a shader that reads nothing but one filtered texture.
+    pub fn source_groups(&mut self, source: &wgpu::TextureView, sampler: &wgpu::Sampler) -> [Group; 2] {
+        [Binding::Filtered(source.clone()), Binding::Sampler(sampler.clone())]
+            .map(|one| self.render_group(&[Some(one)]))
+    }
+
+    /// Fills a target with such a shader.
+    pub fn filter(
+        &mut self,
+        name: &'static str,
+        (source, sampler): (&wgpu::TextureView, &wgpu::Sampler),
+        target: &wgpu::TextureView,
+        state: RenderState,
+    ) {
+        let groups = self.source_groups(source, sampler);
+        self.fill(name, target, state, groups.each_ref());
+    }
+
     /// Draws one triangle over a whole target, with a shader whose vertex stage is `fullscreen`.
     pub fn fill(&mut self, name: &'static str, target: &wgpu::TextureView, state: RenderState, groups: [&Group; 2]) {
         let mut pass = self.render_pass(name, &[Some((target, wgpu::LoadOp::Clear(wgpu::Color::BLACK)))], None);

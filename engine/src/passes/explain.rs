@@ -97,7 +97,8 @@ impl Explainer {
         };
         let (suspects, entities) = instances.filter(|&instance| may_cover(object(instance))).map(suspect).unzip();
         let lights = lights.entities(world, &self.lights.slots);
-        let background = lens.background();
+        let backdrop = frame.indirect.backdrop.as_ref().map(|backdrop| backdrop.radiance(ray.direction));
+        let background = backdrop.map_or(lens.background(), |light| light * lens.camera.exposure());
         Ok(Some(Question { asked, pixel, background, suspects, entities, may_be_blended, lights, answers }))
     }
 

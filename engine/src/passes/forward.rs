@@ -32,9 +32,16 @@ pub(crate) fn draw_blended(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canva
 
 fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>, batches: &[Batch]) {
     let lighting = recorder.render_group(&frame.lighting.bindings());
+    let lighting_textures = frame.lighting.texture_count();
     pass.set_vertex_buffer(INSTANCE_SLOT as u32, frame.batches.instances.slice());
     for batch in batches {
         let kind = &frame.objects.kinds[batch.kind as usize];
+        let room = recorder.gpu.limits.max_sampled_textures_per_shader_stage.saturating_sub(kind.texture_count());
+        let lean = (lighting_textures > room).then(|| frame.lighting.within(room));
+        let lean_group = lean.as_ref().map(|lean| recorder.render_group(&lean.bindings()));
+        // Ambient occlusion is that of the opaque surfaces behind a blended one.
+        let unoccluded = Variant::SCREEN_OCCLUSION.when(kind.material.blending != Blending::Opaque);
+        let lit = lean.as_ref().unwrap_or(&frame.lighting).variant - unoccluded;
         let sides: &[_] = if kind.blends_by_side() { &[Some(Face::Front), Some(Face::Back)] } else { &[kind.culled()] };
         for &cull_mode in sides {
             for &(step, blend) in steps(kind) {
@@ -43,13 +50,13 @@ fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, fr
                 let is_lit = !own.intersects(Variant::UNLIT | Variant::TRANSMITTANCE);
                 let state = RenderState {
                     shader: "forward",
-                    variant: own | Variant::FORWARD | frame.lighting.variant.when(is_lit),
+                    variant: own | Variant::FORWARD | lit.when(is_lit),
                     primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
                     depth: Some((CompareFunction::GreaterEqual, blend.is_none())),
                     targets: [Some(wgpu::ColorTargetState { blend, ..Canvas::COLOR_FORMAT.into() }), None, None, None],
                     ..Default::default()
                 };
-                meshes::bind(recorder, pass, (frame, Some(&lighting)), kind, state);
+                meshes::bind(recorder, pass, (frame, Some(lean_group.as_ref().unwrap_or(&lighting))), kind, state);
                 meshes::draw(recorder, pass, kind, batch.instances.clone());
             }
         }

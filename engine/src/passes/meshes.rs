@@ -16,6 +16,13 @@ impl Kind {
     pub(super) fn culled(&self) -> Option<wgpu::Face> {
         (!self.material.double_sided).then_some(wgpu::Face::Back)
     }
+
+    /// How many textures its material and its deformation bind.
+    pub(super) fn texture_count(&self) -> u32 {
+        let maps = (Variant::TRANSMISSION_MAP.bits() << 1) - Variant::ALBEDO_MAP.bits();
+        let is_deformed = self.variant.intersects(Variant::SKINNED | Variant::MORPHED);
+        (self.variant.bits() & maps).count_ones() + u32::from(is_deformed) + u32::from(self.mesh.morphs.is_some())
+    }
 }
 
 /// Fills in what `state` leaves to the mesh, and binds it and its material. `view` is bind group 0.

@@ -1,13 +1,19 @@
 //! A file for each pass, with a shader of the same name. Passes don't know each other.
 
+pub(crate) mod background;
+pub(crate) mod bloom;
 pub(crate) mod cull;
 pub(crate) mod debug;
+pub(crate) mod edges;
 pub(crate) mod explain;
+pub(crate) mod exposure;
 pub(crate) mod forward;
 pub(crate) mod gbuffer;
 pub(crate) mod lighting;
 mod meshes;
+pub(crate) mod occlusion;
 pub(crate) mod output;
+pub(crate) mod prefilter;
 pub(crate) mod shadows;
 pub(crate) mod volumes;
 
@@ -24,6 +30,8 @@ use crate::{
 pub(crate) struct Passes {
     pub counters: cull::Counters,
     pub explainer: explain::Explainer,
+    pub exposure: exposure::Exposure,
+    pub prefilter: prefilter::Prefilter,
     pub volumes: volumes::Volumes,
 }
 

@@ -1,31 +1,51 @@
-//! Tone maps the picture into the caller's target.
+//! Finishes the picture into the caller's target.
 
 use glam::uvec2;
 use lampwick_shaders::Variant;
-use wgpu::{LoadOp, TextureFormat};
+use wgpu::{LoadOp, TextureFormat, TextureView};
 
-use super::Canvas;
 use crate::{
     Target, ToneCurve,
     frame::Frame,
     gpu::{Binding, Recorder, RenderState},
 };
 
-pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas, target: &Target) {
+/// What the output is made from.
+pub(crate) struct Layers {
+    pub picture: TextureView,
+    pub glow: Option<TextureView>,
+    /// Automatic exposure's.
+    pub gain: Option<TextureView>,
+}
+
+pub(crate) fn draw(
+    recorder: &mut Recorder<'_>,
+    frame: &Frame<'_>,
+    Layers { picture, glow, gain }: Layers,
+    target: &Target,
+) {
     puffin::profile_scope!("output");
     let viewport = frame.lens.viewport;
     let size = uvec2(viewport.width, viewport.height);
     let is_float =
         matches!(target.format, TextureFormat::Rgba16Float | TextureFormat::Rgba32Float | TextureFormat::Rg11b10Ufloat);
+    let has_bands = !is_float && target.format.block_copy_size(None) == Some(target.format.components().into());
     let variant = Variant::SCALED.when(size != frame.lens.size)
         | Variant::ENCODE_SRGB.when(!is_float && !target.format.is_srgb())
+        | Variant::BLOOM.when(glow.is_some())
+        | Variant::AUTO_EXPOSURE.when(gain.is_some())
+        | Variant::DITHER.when(has_bands && frame.settings.effects_in_use().dither)
         | match frame.settings.diagnostic().map_or(frame.settings.tone_curve, |_| ToneCurve::None) {
             ToneCurve::None => Variant::empty(),
             ToneCurve::Reinhard => Variant::REINHARD,
             ToneCurve::Neutral => Variant::NEUTRAL,
+            ToneCurve::Aces => Variant::ACES,
+            ToneCurve::Agx => Variant::AGX,
         };
-    let own = [Binding::Filtered(canvas.color.clone()), Binding::Sampler(recorder.gpu.bilinear.clone())];
-    let groups = [&recorder.render_group(&[Some(frame.lighting.view.clone())]), &recorder.render_group(&own.map(Some))];
+    let sampler = Binding::Sampler(recorder.gpu.bilinear.clone());
+    let own = [Some(Binding::Filtered(picture)), Some(sampler), glow.map(Binding::Filtered), gain.map(Binding::Texels)];
+    let numbers = [Some(frame.lighting.view.clone()), frame.effect_numbers.clone()];
+    let groups = [&recorder.render_group(&numbers), &recorder.render_group(&own)];
 
     let load = if size == target.size { LoadOp::Clear(wgpu::Color::BLACK) } else { LoadOp::Load };
     let mut pass = recorder.render_pass("output", &[Some((&target.view, load))], None);

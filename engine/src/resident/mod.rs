@@ -6,6 +6,7 @@
 mod material;
 mod mesh;
 mod mipmaps;
+mod reflection_maps;
 mod textures;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ pub(crate) use material::{Blending, ResidentMaterial};
 #[cfg(test)]
 pub(crate) use material::{MapPlacement, MaterialUniform};
 pub(crate) use mesh::{INSTANCE_SLOT, ResidentMesh};
+pub(crate) use reflection_maps::{ProbeKey, ReflectionMap, ReflectionMaps};
 use rustc_hash::FxHashMap;
 
 use crate::{Assets, Handle, Material, Mesh, error::Warnings, gpu::Gpu};

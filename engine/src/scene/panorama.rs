@@ -59,6 +59,18 @@ impl Panorama {
         let row = |y| pixel(first.x, y).lerp(pixel(first.x + 1, y), share.x);
         row(first.y).lerp(row(first.y + 1), share.y)
     }
+
+    /// At half the size, rounded up.
+    pub(crate) fn halved(&self) -> Self {
+        let size = (self.size + 1) / 2;
+        let pixel = |at: UVec2| {
+            let at = at.min(self.size - 1).as_usizevec2();
+            self.pixels[at.y * self.size.x as usize + at.x] / 4.0
+        };
+        let mean =
+            |at: UVec2| [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| pixel(2 * at + step)).iter().sum();
+        Self { size, pixels: (0..size.y).flat_map(|y| (0..size.x).map(move |x| uvec2(x, y))).map(mean).collect() }
+    }
 }
 
 impl PartialEq for Panorama {

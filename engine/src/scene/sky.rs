@@ -33,6 +33,11 @@ pub struct Sun {
     pub illuminance: Vec3,
 }
 
+impl Sun {
+    /// The angle from the middle of the disc that is drawn to its rim. Twice the real sun's looks more like it.
+    pub(crate) const RADIUS: f32 = 0.0093;
+}
+
 impl Default for Sky {
     fn default() -> Self {
         Self { sun: None, haze: 0.15, ground: Vec3::splat(0.2), night: vec3(0.001, 0.002, 0.005) }
@@ -44,14 +49,35 @@ impl Sky {
     pub fn radiance(&self, direction: Vec3) -> Vec3 {
         let Some(sun) = self.sun else { return self.night };
         let sky = self.scattered(direction, sun.direction);
+        if direction.y >= 0.0 {
+            return self.night + sun.illuminance * sky;
+        }
         // The ground shows through less and less haze below the horizon.
         let ground = self.ground * (sun.direction.y.max(0.0) / PI + self.scattered(Vec3::Y, sun.direction) * 2.0);
-        self.night + sun.illuminance * ground.lerp(sky, (direction.y.min(0.0) * 24.0).exp())
+        self.night + sun.illuminance * ground.lerp(sky, (direction.y * 24.0).exp())
+    }
+
+    /// The luminance of the sun's disc, which reddens as it sinks.
+    pub(crate) fn disc(&self, sun: Sun) -> Vec3 {
+        let arriving = (-(AIR_DEPTH + self.haze_depth()) * (air_mass(sun.direction.y) - 1.0)).exp();
+        sun.illuminance * arriving / (PI * Sun::RADIUS * Sun::RADIUS)
+    }
+
+    /// Whether the two differ too little to be worth painting again: a fifth of a degree, or a hundredth in light.
+    pub(crate) fn looks_like(&self, other: &Self) -> bool {
+        let Some((a, b)) = self.sun.zip(other.sun) else { return self == other };
+        Self { sun: other.sun, ..*self } == *other
+            && a.direction.distance(b.direction) < 0.2_f32.to_radians()
+            && a.illuminance.abs_diff_eq(b.illuminance, 0.01 * a.illuminance.max_element())
+    }
+
+    fn haze_depth(&self) -> f32 {
+        HAZE_DEPTH * self.haze.clamp(0.0, 1.0)
     }
 
     /// The share of the sun's light that is scattered to the eye, per steradian, after Hoffman and Preetham 2002.
     fn scattered(&self, direction: Vec3, to_sun: Vec3) -> Vec3 {
-        let (haze, cosine) = (HAZE_DEPTH * self.haze.clamp(0.0, 1.0), direction.dot(to_sun));
+        let (haze, cosine) = (self.haze_depth(), direction.dot(to_sun));
         let rayleigh = 3.0 / (16.0 * PI) * (1.0 + cosine * cosine);
         let spread = 1.0 + HAZE_ASYMMETRY * (HAZE_ASYMMETRY - 2.0 * cosine);
         let henyey_greenstein = (1.0 - HAZE_ASYMMETRY * HAZE_ASYMMETRY) / (4.0 * PI * spread * spread.sqrt());

@@ -109,7 +109,14 @@ pub struct Setup {
 impl Setup {
     pub fn wishes(&self) -> Wishes {
         let aspect = self.size.x as f32 / self.size.y as f32;
-        Wishes { aspect, lights: self.lights.first().copied(), meshes: self.meshes, plain: self.look.plain }
+        let has_panorama = self.look.effects.environment.is_some();
+        Wishes {
+            aspect,
+            lights: self.lights.first().copied(),
+            meshes: self.meshes,
+            plain: self.look.plain,
+            has_panorama,
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finds the exposure for lights of unknown strength, as a camera does: by looking.
 
 use anyhow::Result;
-use lampwick::{AmbientLight, Settings, ToneCurve, View, glam::UVec2};
+use lampwick::{AmbientLight, Effects, Environment, Settings, ToneCurve, View, glam::UVec2};
 
 use super::Canvas;
 use crate::{gpu::Gpu, stage::Stage};
@@ -17,11 +17,11 @@ const HIGHLIGHT: f32 = 0.8;
 /// What a white surface shows where no light reaches it.
 const FILL: f32 = 0.06;
 
-/// Sets the camera's exposure, and adds a little ambient light to suit.
+/// Sets the camera's exposure, and adds a little ambient light to suit if there is no environment.
 pub fn meter(stage: &mut Stage, gpu: &mut Gpu) -> Result<()> {
     let canvas = Canvas::new(gpu, SIZE, true)?;
     let mut view = View::new(stage.camera);
-    view.settings = Settings { tone_curve: ToneCurve::None, ..stage.settings.clone() };
+    view.settings = Settings { tone_curve: ToneCurve::None, effects: Effects::NONE, ..stage.settings.clone() };
     view.settings.shadows.resolution = 256;
     let mut brightness_at = |ev100: f32| -> Result<Vec<f32>> {
         stage.edit_camera(|camera| camera.ev100 = ev100);
@@ -50,6 +50,8 @@ pub fn meter(stage: &mut Stage, gpu: &mut Gpu) -> Result<()> {
         camera.ev100 = ev100;
         exposure = camera.exposure();
     });
-    stage.world.spawn((AmbientLight { intensity: FILL / exposure, ..Default::default() },));
+    if Environment::of(&stage.world).is_none() {
+        stage.world.spawn((AmbientLight { intensity: FILL / exposure, ..Default::default() },));
+    }
     Ok(())
 }

@@ -11,6 +11,7 @@ pub mod town;
 use std::{fmt, path::PathBuf};
 
 pub use controls::Controls;
+pub(crate) use file::bounds;
 use lampwick::{View, glam::Vec3};
 
 use crate::stage::Stage;
@@ -43,6 +44,8 @@ pub struct Wishes {
     pub meshes: u32,
     /// Whether a file gets no lights but its own.
     pub plain: bool,
+    /// Whether a panorama will light it, so that a file needs no lights to be seen.
+    pub has_panorama: bool,
 }
 
 /// Where a scene comes from.

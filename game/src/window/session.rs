@@ -90,6 +90,7 @@ impl Session {
         puffin::profile_scope!("frame");
         let Some(target) = screen.next_target()? else { return Ok(()) };
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
+        self.view.settings.frame_seconds = seconds;
         if self.stage.adapts_resolution {
             self.pacer.adapt(seconds, &mut self.view.settings, &self.stage.settings);
         }

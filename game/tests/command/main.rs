@@ -1,6 +1,7 @@
 //! Tests of the `lampwick` command, most of them through the real binary.
 
 mod bench;
+mod effects;
 mod errors;
 mod lamplighter;
 mod render;

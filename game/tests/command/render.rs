@@ -51,7 +51,7 @@ fn a_bare_model_of_any_size_is_framed_and_lit() {
     let folder = Folder::new();
     for scale in [0.001, 1.0, 5000.0] {
         folder.gltf("bare.gltf", 0.0, &[square([7.0 * scale, 0.0, -3.0 * scale], scale)]);
-        let picture = folder.picture("render bare.gltf");
+        let picture = folder.picture("render bare.gltf --dither off --bloom 0");
         let is_model = |x, y| picture[(x, y)] != picture[(0, 0)];
         assert!((120..240).contains(&picture[(48, 27)][1]), "at {scale}: {:?}", picture[(48, 27)]);
         assert!(is_model(48, 6) && is_model(48, 47), "at {scale}, it fills the picture");

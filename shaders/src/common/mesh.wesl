@@ -59,6 +59,15 @@ fn mapped_normal(texel: vec4f, slot: u32, normal: vec3f, tangent: vec4f, side: f
     return unit_or((along * bent.x + across * bent.y) * material.maps[slot].strength + normal * bent.z, normal);
 }
 
+// Widens a lobe by the spread of its normal within the pixel (Tokuyoshi and Kaplanyan 2019).
+fn smoothed_roughness(roughness: f32, normal: vec3f) -> f32 {
+    const PIXEL_VARIANCE = 0.15;
+    const MOST_ADDED = 0.18;
+    let variance = PIXEL_VARIANCE * (dot(dpdx(normal), dpdx(normal)) + dot(dpdy(normal), dpdy(normal)));
+    let alpha = roughness * roughness;
+    return sqrt(sqrt(saturate(alpha * alpha + min(2.0 * variance, MOST_ADDED))));
+}
+
 struct Fragment {
     surface: Surface,
     opacity: f32,
@@ -88,6 +97,7 @@ fn fragment_at(in: Varyings, front: bool) -> Fragment {
     }
     @if(OCCLUSION_MAP) surface.occlusion *= mix(1.0, read_map(maps::occlusion_map, maps::occlusion_sampler, 3u, uvs).r, material.maps[3].strength);
     @if(!BLINN_PHONG) surface.roughness = max(surface.roughness, LEAST_ROUGHNESS);
+    @if(SMOOTH_HIGHLIGHTS && !BLINN_PHONG) surface.roughness = smoothed_roughness(surface.roughness, surface.normal);
 
     var emission = material.emission;
     @if(EMISSION_MAP) emission *= read_map(maps::emission_map, maps::emission_sampler, 4u, uvs).rgb;
@@ -109,6 +119,7 @@ fn fragment_at(in: Varyings, front: bool) -> Fragment {
         @if(COAT_ROUGHNESS_MAP) surface.coat_roughness *= read_map(maps::coat_roughness_map, maps::coat_roughness_sampler, 8u, uvs).g;
         @if(COAT_NORMAL_MAP && TANGENTS) surface.coat_normal = mapped_normal(read_map(maps::coat_normal_map, maps::coat_normal_sampler, 9u, uvs), 9u, normal, in.tangent, side);
         surface.coat_roughness = max(surface.coat_roughness, LEAST_ROUGHNESS);
+        @if(SMOOTH_HIGHLIGHTS) surface.coat_roughness = smoothed_roughness(surface.coat_roughness, surface.coat_normal);
         emission *= 1.0 - coat_weight(surface, direction_to_eye(in.position));
     }
     surface.emission = storable(emission * view.exposure);

@@ -4,7 +4,6 @@ import package::brdf::{Point, reflectance};
 import package::grid::{Walk, next_run, take_light};
 import package::lights::{LightLook, LightPlace, light_look, light_place, record_floats};
 import package::shadows::{Faces, cascade_of, cascade_shadow, cascade_weight, faces_of, local_shadow, sun_of};
-import package::surface::Surface;
 import package::view::view;
 
 // One light's part in a point's colour, before exposure.
@@ -99,10 +98,6 @@ fn local_share(point: Point, reach: vec4f, lamp: Lamp) -> Share {
 
 fn shadowed(share: Share) -> vec3f {
     return share.unshadowed * max(share.visibility, 0.0);
-}
-
-fn ambient_light(surface: Surface) -> vec3f {
-    return view.ambient * surface.albedo * surface.occlusion;
 }
 
 fn direct_light(points: ptr<function, Points>, lights: Walk) -> array<vec3f, POINTS> {

@@ -1,8 +1,9 @@
 // Takes one pixel apart. The first texels describe its surface, and each later one is a light's share.
 
 import package::brdf::prepare;
+import package::indirect::indirect_light;
 import package::lights::light_place;
-import package::shading::{Points, Share, ambient_light, lamp_of, local_share, reach_of, reaches, sun_shares};
+import package::shading::{Points, Share, lamp_of, local_share, reach_of, reaches, sun_shares};
 import package::surface::{load_depth, load_surface};
 import package::view::{distance_at, fullscreen, position_at, view};
 
@@ -20,16 +21,16 @@ fn answer(texel: u32) -> vec4f {
     let pixel = view.explained_pixel;
     let surface = load_surface(pixel);
     let position = position_at(vec2f(pixel) + 0.5, distance_at(load_depth(pixel)));
+    let point = prepare(surface, position, 0.0);
     switch texel {
         case 0u: { return textureLoad(hdr, pixel, 0); }
         case 1u: { return vec4f(position + view.eye, 0.0); }
         case 2u: { return vec4f(surface.normal, surface.roughness); }
         case 3u: { return vec4f(surface.albedo, surface.metallic); }
         case 4u: { return vec4f(surface.emission, 0.0); }
-        case 5u: { return vec4f(ambient_light(surface) * view.exposure, 0.0); }
+        case 5u: { return vec4f(indirect_light(surface, point, 0.0, vec2f(pixel) + 0.5) * view.exposure, 0.0); }
         default: {}
     }
-    let point = prepare(surface, position, 0.0);
     let light = texel - SURFACE_TEXELS;
     var points = Points(point);
     var share = Share();

@@ -3,9 +3,10 @@
 import package::brdf::{brightest, grazing_weight, prepare};
 import package::deform::Vertex;
 import package::grid::walk_slice;
+import package::indirect::indirect_light;
 import package::material::material;
 import package::mesh::{Instance, Varyings, fragment_at, to_screen};
-import package::shading::{Points, ambient_light, direct_light};
+import package::shading::{Points, direct_light};
 import package::view::{pixel_of, storable, view};
 
 @vertex
@@ -29,7 +30,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
         @if(!UNLIT) {
             let walk = walk_slice(pixel_of(in.clip), dot(in.position, view.forward));
             var points = Points(point);
-            light = direct_light(&points, walk)[0] + ambient_light(surface) * (1.0 - passing);
+            light = direct_light(&points, walk)[0] + indirect_light(surface, point, passing, in.clip.xy);
         }
         return vec4f(storable(light * view.exposure + surface.emission), material.covers) * seen.opacity;
     }

@@ -2,7 +2,8 @@
 
 import package::brdf::{Point, prepare};
 import package::grid::{TILE, walk_tile};
-import package::shading::{POINTS, Points, ambient_light, direct_light};
+import package::indirect::indirect_light;
+import package::shading::{POINTS, Points, direct_light};
 import package::surface::{load_depth, load_surface};
 import package::view::{distance_at, position_at, storable, view};
 
@@ -18,13 +19,11 @@ fn load_pixel(pixel: vec2u) -> Pixel {
     let inside = min(pixel, view.size - 1u);
     let depth = load_depth(inside);
     var surface = load_surface(inside);
-    var glow = surface.emission + ambient_light(surface) * view.exposure;
-    if depth == 0.0 {
-        surface.roughness = 0.0;
-        glow = view.background;
-    }
-    let distance = distance_at(select(depth, 1.0, depth == 0.0));
-    return Pixel(prepare(surface, position_at(vec2f(vec2i(inside)) + 0.5, distance), 0.0), glow);
+    surface.roughness = select(surface.roughness, 0.0, depth == 0.0);
+    let center = vec2f(vec2i(inside)) + 0.5;
+    let point = prepare(surface, position_at(center, distance_at(select(depth, 1.0, depth == 0.0))), 0.0);
+    let glow = surface.emission + indirect_light(surface, point, 0.0, center) * view.exposure;
+    return Pixel(point, select(glow, view.background, depth == 0.0));
 }
 
 fn store_pixel(pixel: vec2u, glow: vec3f, light: vec3f) {

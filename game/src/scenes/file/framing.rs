@@ -58,7 +58,7 @@ pub fn take_over(stage: &mut Stage, free_camera: Entity) -> Orbit {
 }
 
 /// The box around every mesh. If that has no size, a metre's cube.
-fn bounds(Stage { world, assets, .. }: &Stage) -> Aabb {
+pub fn bounds(Stage { world, assets, .. }: &Stage) -> Aabb {
     let mut at_rest = HashMap::new();
     let mut all = Aabb::EMPTY;
     for (entity, &handle, skin) in &mut world.query::<(Entity, &Handle<Mesh>, Option<&Skin>)>() {

@@ -1,7 +1,7 @@
 //! Lights for a file that has none, and shadows for one that has a few.
 
 use lampwick::{
-    AmbientLight, DirectionalLight, Parent, PointLight, SpotLight, Transform,
+    DirectionalLight, Environment, Panorama, PointLight, SpotLight, Transform,
     glam::{Vec3, vec3},
     hecs::{Component, World},
 };
@@ -11,12 +11,12 @@ use crate::{look::Shadows, stage::Stage};
 /// glTF doesn't say which lights cast shadows. Up to this many all do.
 const MOST_SHADOWED: u32 = 16;
 
-pub fn complete(stage: &mut Stage) {
+pub fn complete(stage: &mut Stage, has_panorama: bool) {
     let world = &mut stage.world;
     let lights = count::<DirectionalLight>(world) + count::<PointLight>(world) + count::<SpotLight>(world);
-    stage.needs_metering = lights > 0;
+    stage.needs_metering = lights > 0 || has_panorama;
     match lights {
-        0 => spawn_studio(stage),
+        0 if !has_panorama => spawn_studio(stage),
         1..=MOST_SHADOWED => Shadows::All.mark_lights(world),
         _ => {}
     }
@@ -29,14 +29,20 @@ fn count<T: Component>(world: &World) -> u32 {
 /// A photographer's key, fill and rim lights, placed around the first view. They stay put as the camera orbits.
 fn spawn_studio(Stage { world, camera, .. }: &mut Stage) {
     let view = lampwick::world_matrix(world, *camera).unwrap_or_default().to_scale_rotation_translation().1;
-    let rig = world.spawn((Transform::IDENTITY.with_rotation(view),));
-    for (direction, color, intensity, cast_shadows) in [
-        (vec3(0.5, -0.5, -0.7), vec3(1.0, 0.96, 0.9), 2.8, true),
-        (vec3(-0.7, 0.1, -0.7), vec3(0.85, 0.92, 1.0), 0.9, false),
-        (vec3(-0.4, -0.6, 0.7), Vec3::ONE, 1.6, false),
-    ] {
-        let light = DirectionalLight { color, intensity, cast_shadows, ..Default::default() };
-        world.spawn((Transform::IDENTITY.looking_along(direction), Parent(rig), light));
-    }
-    world.spawn((AmbientLight { intensity: 0.3, ..Default::default() },));
+    let key = DirectionalLight { color: vec3(1.0, 0.96, 0.9), intensity: 2.2, ..Default::default() };
+    world.spawn((Transform::IDENTITY.looking_along(view * vec3(0.5, -0.5, -0.7)), key));
+
+    // The others are soft boxes in a grey room, which gives metal something to reflect.
+    let boxes = [
+        (vec3(-0.5, 0.5, 0.7), vec3(3.0, 2.9, 2.7)),
+        (vec3(0.8, 0.05, 0.6), vec3(2.6, 2.8, 3.1)),
+        (vec3(0.4, 0.6, -0.7), Vec3::splat(5.0)),
+    ]
+    .map(|(towards, light)| (view * towards.normalize(), light));
+    let room = Panorama::from_fn(128, |direction| {
+        let glow =
+            |&(towards, light): &(Vec3, Vec3)| light * ((0.35 - direction.distance(towards)) * 15.0).clamp(0.0, 1.0);
+        boxes.iter().map(glow).sum::<Vec3>() + 0.26 + 0.16 * (4.0 * direction.y).tanh()
+    });
+    world.spawn((Environment { is_background: false, ..room.into() },));
 }

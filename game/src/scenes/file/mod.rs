@@ -7,13 +7,16 @@ mod moving;
 use std::{path::Path, time::Duration};
 
 use anyhow::Result;
+pub use framing::bounds;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use lampwick::{Animator, Model, ModelCameras, Transform, View, glam::Vec3, hecs::Entity};
+use lampwick::{AmbientOcclusion, Animator, Model, ModelCameras, Transform, View, glam::Vec3, hecs::Entity};
 
 use super::{Controls, Scene, Wishes, orbit, orbit::Orbit};
 use crate::stage::Stage;
 
 const BACKGROUND: Vec3 = Vec3::new(0.08, 0.085, 0.1);
+/// A model may be of any size, so ambient occlusion reaches this share of its radius.
+const OCCLUSION_SHARE: f32 = 0.15;
 
 pub struct Viewer {
     root: Entity,
@@ -44,7 +47,9 @@ impl Viewer {
         let orbit = own_camera.is_none().then(|| framing::frame(stage, wishes.aspect));
         if !wishes.plain {
             stage.edit_camera(|camera| camera.background = BACKGROUND);
-            lighting::complete(stage);
+            lighting::complete(stage, wishes.has_panorama);
+            let radius = OCCLUSION_SHARE * bounds(stage).half().length();
+            stage.settings.effects.ambient_occlusion = Some(AmbientOcclusion { radius, ..Default::default() });
         }
         Ok(Self { root, free_camera, orbit, clips, clip: None, paused: false, marked: false })
     }

@@ -1,5 +1,6 @@
 //! The tools that every window has: figures, settings, puffin's profiler and the explained pixel.
 
+mod effects;
 mod figures;
 mod settings;
 

@@ -19,6 +19,7 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, settings: &mut Settings) {
             });
         });
         row(ui, "tone curve", |ui| choice(ui, &mut settings.tone_curve));
+        super::effects::rows(ui, stage, &mut settings.effects);
         row(ui, "scale", |ui| {
             ui.spacing_mut().slider_width = 60.0;
             let slider = Slider::new(&mut settings.render_scale, 0.1..=2.0).clamping(SliderClamping::Edits);
@@ -33,7 +34,7 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, settings: &mut Settings) {
     });
 }
 
-fn row(ui: &mut Ui, name: &str, widgets: impl FnOnce(&mut Ui)) {
+pub(super) fn row(ui: &mut Ui, name: &str, widgets: impl FnOnce(&mut Ui)) {
     ui.label(name);
     ui.push_id(name, |ui| ui.horizontal(widgets));
     ui.end_row();

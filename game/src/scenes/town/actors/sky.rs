@@ -3,7 +3,8 @@
 use std::f32::consts::{PI, TAU};
 
 use lampwick::{
-    AlphaMode, AmbientLight, Appearance, DirectionalLight, Handle, Material, Mesh, Name, Shading, Transform,
+    AlphaMode, AmbientLight, Appearance, DirectionalLight, Environment, Handle, Material, Mesh, Name, Panorama,
+    Shading, Transform,
     glam::{FloatExt, Vec2, Vec3, ivec2, vec2, vec3},
     hecs::Entity,
 };
@@ -76,7 +77,8 @@ pub struct Sky {
     painted_hour: f32,
     /// The sun while it is up, and the moon while it isn't. One set of cascades serves both.
     key: Entity,
-    /// The glow of the sky, which gives shape to what the key doesn't reach.
+    /// The glow of the sky, which gives shape to what the key doesn't reach, and a sheen to stone and metal.
+    /// It is turned and dimmed rather than painted again, which would have it prefiltered again.
     fill: Entity,
     ambient: Entity,
     /// Each disc, and its reflection.
@@ -100,12 +102,13 @@ impl Sky {
         let mut discs =
             |material| [(); 2].map(|()| world.spawn((Transform::IDENTITY, quad, material, billboard, SHADOWLESS)));
         let (sun, moon) = (discs(haze), discs(assets.add(crescent)));
-        let fill = DirectionalLight { cast_shadows: false, ..Default::default() };
+        let glow = |direction: Vec3| TWILIGHT.color(direction, Vec3::X) * ramp(-0.3, 0.0, direction.y);
+        let fill = Environment { is_background: false, ..Panorama::from_fn(64, glow).into() };
         Self {
             dome,
             painted_hour: f32::INFINITY,
             key: world.spawn((Transform::IDENTITY, DirectionalLight::default(), Name("sun or moon".into()))),
-            fill: world.spawn((Transform::IDENTITY, fill, Name("skylight".into()))),
+            fill: world.spawn((fill, Name("skylight".into()))),
             ambient: world.spawn((AmbientLight::default(),)),
             sun,
             moon,
@@ -131,8 +134,9 @@ impl Sky {
         };
         stage.place(self.key, Transform::IDENTITY.looking_along(-source));
         stage.edit(self.key, |key: &mut DirectionalLight| (key.color, key.intensity) = (color, intensity));
-        stage.place(self.fill, Transform::IDENTITY.looking_along(-sun.with_y(0.9) - Vec3::Z * 0.4));
-        stage.edit(self.fill, |fill: &mut DirectionalLight| (fill.color, fill.intensity) = (mood.horizon, 1.6));
+        stage.edit(self.fill, |fill: &mut Environment| {
+            (fill.rotation, fill.intensity) = (-sun.z.atan2(sun.x), 0.8 * mood.horizon.z / TWILIGHT.horizon.z);
+        });
         stage.edit(self.ambient, |ambient| *ambient = AmbientLight { color: mood.ambient, intensity: 1.0 });
 
         let sunshine = vec3(8.0, 4.0, 1.5) * ramp(-0.3, 0.3, daylight);

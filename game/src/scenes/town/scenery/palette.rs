@@ -54,7 +54,8 @@ impl Palette {
             (material.maps.albedo, material.maps.normal) = (map(albedo), map(normals));
             assets.add(material)
         };
-        let water = Material { alpha_mode: AlphaMode::Blend, opacity: 0.5, ..white(0.16) };
+        // It shows a mirrored copy of the sky already, so it takes none of the environment's light.
+        let water = Material { alpha_mode: AlphaMode::Blend, opacity: 0.5, occlusion: 0.0, ..white(0.16) };
         let cobbles = patterned(textures::cobbles, 512, 4.0, white(0.42));
         let masonry = patterned(textures::masonry, 256, 2.6, white(0.8));
         let tiles = patterned(textures::tiles, 256, 2.6, white(0.5));
