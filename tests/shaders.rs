@@ -25,7 +25,10 @@ fn translate(pass: &str, variant: Variant) -> Result<(), Box<dyn std::error::Err
     let source = compile(pass, variant)?;
     let module = naga::front::wgsl::parse_str(&source).map_err(|error| error.emit_to_string(&source))?;
     let mut validator =
-        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty());
+        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::SUBGROUP);
+    validator
+        .subgroup_stages(naga::valid::ShaderStages::FRAGMENT)
+        .subgroup_operations(naga::valid::SubgroupOperationSet::all());
     let info = validator.validate(&module).map_err(|error| error.emit_to_string(&source))?;
     let constants = module.overrides.iter().map(|(_, constant)| (constant.name.clone().unwrap(), 7.0)).collect();
     let (module, info) = naga::back::pipeline_constants::process_overrides(&module, &info, None, &constants)?;
@@ -35,7 +38,7 @@ fn translate(pass: &str, variant: Variant) -> Result<(), Box<dyn std::error::Err
     msl::write_string(&module, &info, &metal, &msl::PipelineOptions::default())?;
     let (options, pipeline) = (hlsl::Options::default(), hlsl::PipelineOptions::default());
     hlsl::Writer::new(&mut String::new(), &options, &pipeline).write(&module, &info, None)?;
-    for entry in module.entry_points.iter().filter(|_| !variant.contains(Variant::STORAGE)) {
+    for entry in module.entry_points.iter().filter(|_| !variant.intersects(Variant::STORAGE | Variant::SUBGROUPS)) {
         let options =
             glsl::Options { version: glsl::Version::Embedded { version: 300, is_webgl: true }, ..Default::default() };
         let stage =

@@ -59,7 +59,7 @@ impl Settings {
 /// How opaque surfaces are lit. Both paths give the same picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RenderPath {
-    /// The faster of those that the device supports.
+    /// Forward for up to four lights without shadows, or where the device needs it, and otherwise deferred.
     #[default]
     Auto,
     /// A G-buffer, clustered culling and one lighting pass. It needs compute shaders.

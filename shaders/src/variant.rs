@@ -10,6 +10,8 @@ bitflags::bitflags! {
         const SLICED = 1 << 2;
         /// Each invocation lights eight pixels.
         const EIGHT_PIXELS = 1 << 3;
+        /// Fragments that share a cluster walk it in step.
+        const SUBGROUPS = 1 << 60;
         /// There are directional lights.
         const SUNS = 1 << 4;
         /// Some of those cast shadows.

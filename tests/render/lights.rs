@@ -198,6 +198,18 @@ fn lights_off_screen_or_behind_a_wall_are_culled() {
 }
 
 #[test]
+fn auto_draws_forward_only_for_a_few_lights_without_shadows() {
+    for (lamps, cast_shadows, expected) in
+        [(4, false, RenderPath::Forward), (5, false, RenderPath::Deferred), (1, true, RenderPath::Deferred)]
+    {
+        let mut rig = Rig::new();
+        rig.world.spawn_batch((0..lamps).map(|_| (PointLight { cast_shadows, ..Default::default() },))).for_each(drop);
+        rig.draw_on(RenderPath::Auto);
+        assert_eq!(rig.stats().path, expected);
+    }
+}
+
+#[test]
 fn defaults_alone_are_well_exposed() {
     let mut rig = Rig::new();
     rig.floor(Material::default());

@@ -86,7 +86,7 @@ impl Plan {
         self.objects.read(recorder.gpu, source, shared);
         self.batches.build(&self.objects, lens);
         let lights = &mut shared.lights;
-        let is_deferred = choose_path(recorder.gpu, settings.path, lights)? == RenderPath::Deferred;
+        let is_deferred = choose_path(recorder.gpu, settings, lights)? == RenderPath::Deferred;
         let stage = Stage { lens, lights, objects: &self.objects, batches: &self.batches, settings: &settings.shadows };
         self.shadows.plan(recorder.gpu, &stage)?;
 
@@ -172,14 +172,19 @@ impl Plan {
     }
 }
 
-fn choose_path(gpu: &Gpu, wanted: RenderPath, lights: &Lights) -> Result<RenderPath, Error> {
+/// Up to this many lights without shadows, one forward pass is faster than filling and lighting a G-buffer.
+const FEW_LIGHTS: usize = 4;
+
+fn choose_path(gpu: &Gpu, settings: &Settings, lights: &Lights) -> Result<RenderPath, Error> {
     let limits = &gpu.limits;
     let can_compute = limits.max_storage_buffers_per_shader_stage >= 6
         && limits.max_storage_textures_per_shader_stage >= 1
         && limits.max_compute_invocations_per_workgroup >= 64;
     // The forward path sends only the lights in view, so it can take over from a buffer that is full.
     let lights_fit = size_of_val(lights.looks.items()) as u64 <= gpu.buffer_limit(wgpu::BufferUsages::STORAGE);
-    match wanted {
+    let has_shadows = !settings.shadows.kinds_in(lights.variant).is_empty();
+    match settings.path {
+        RenderPath::Auto if lights.count() <= FEW_LIGHTS && !has_shadows => Ok(RenderPath::Forward),
         RenderPath::Deferred if !can_compute => {
             Err(Error::Unsupported("the compute shaders that the deferred path needs"))
         }

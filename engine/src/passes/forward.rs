@@ -34,6 +34,8 @@ fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, fr
     let lighting = recorder.render_group(&frame.lighting.bindings());
     let lighting_textures = frame.lighting.texture_count();
     pass.set_vertex_buffer(INSTANCE_SLOT as u32, frame.batches.instances.slice());
+    let has_subgroups = recorder.gpu.device.features().contains(wgpu::Features::SUBGROUP);
+    let in_step = Variant::SUBGROUPS.when(frame.is_deferred && recorder.gpu.is_software && has_subgroups);
     for batch in batches {
         let kind = &frame.objects.kinds[batch.kind as usize];
         let room = recorder.gpu.limits.max_sampled_textures_per_shader_stage.saturating_sub(kind.texture_count());
@@ -50,7 +52,7 @@ fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, fr
                 let is_lit = !own.intersects(Variant::UNLIT | Variant::TRANSMITTANCE);
                 let state = RenderState {
                     shader: "forward",
-                    variant: own | Variant::FORWARD | lit.when(is_lit),
+                    variant: own | Variant::FORWARD | (lit | in_step).when(is_lit),
                     primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
                     depth: Some((CompareFunction::GreaterEqual, blend.is_none())),
                     targets: [Some(wgpu::ColorTargetState { blend, ..Canvas::COLOR_FORMAT.into() }), None, None, None],

@@ -107,8 +107,9 @@ fn walk_tile(tile: vec2u) -> Walk {
     return walk_cluster(tile / BLOCK_TILES, inside.y * BLOCK_TILES + inside.x);
 }
 
-fn walk_slice(pixel: vec2u, distance: f32) -> Walk {
-    return walk_cluster(pixel / BLOCK, TILE_CLUSTERS + slice_at(distance));
+// A pixel's block, and the cluster of that block that holds a distance.
+fn cluster_at(pixel: vec2u, distance: f32) -> vec3u {
+    return vec3u(pixel / BLOCK, TILE_CLUSTERS + slice_at(distance));
 }
 
 fn enter_next_cell(walk: ptr<function, Walk>) {

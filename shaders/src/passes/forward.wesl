@@ -1,8 +1,8 @@
 // Shades meshes as they are drawn: everything on the forward path, and blended surfaces on both.
 
-import package::brdf::{brightest, grazing_weight, prepare};
+import package::brdf::{Point, brightest, grazing_weight, prepare};
 import package::deform::Vertex;
-import package::grid::walk_slice;
+import package::grid::{cluster_at, walk_cluster};
 import package::indirect::indirect_light;
 import package::material::material;
 import package::mesh::{Instance, Varyings, fragment_at, to_screen};
@@ -12,6 +12,22 @@ import package::view::{pixel_of, storable, view};
 @vertex
 fn vertex(rest: Vertex, instance: Instance) -> Varyings {
     return to_screen(rest, instance);
+}
+
+fn clustered_light(point: Point, cluster: vec3u) -> vec3f {
+    var points = Points(point);
+    @if(SUBGROUPS) {
+        // Taking a subgroup's clusters one at a time lets it fetch each light once, not once for each pixel.
+        // No subgroup has more than 128 invocations.
+        for (var turn = 0u; turn < 128u; turn++) {
+            let current = subgroupBroadcastFirst(cluster);
+            if all(current == cluster) {
+                return direct_light(&points, walk_cluster(current.xy, current.z))[0];
+            }
+        }
+        return vec3f();
+    }
+    @else return direct_light(&points, walk_cluster(cluster.xy, cluster.z))[0];
 }
 
 @fragment
@@ -28,9 +44,8 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     @else {
         var light = vec3f();
         @if(!UNLIT) {
-            let walk = walk_slice(pixel_of(in.clip), dot(in.position, view.forward));
-            var points = Points(point);
-            light = direct_light(&points, walk)[0] + indirect_light(surface, point, passing, in.clip.xy);
+            let cluster = cluster_at(pixel_of(in.clip), dot(in.position, view.forward));
+            light = clustered_light(point, cluster) + indirect_light(surface, point, passing, in.clip.xy);
         }
         return vec4f(storable(light * view.exposure + surface.emission), material.covers) * seen.opacity;
     }

@@ -64,6 +64,13 @@ pub(crate) struct Stage<'a> {
     pub settings: &'a ShadowSettings,
 }
 
+impl ShadowSettings {
+    /// The kinds of shadow that the lights ask for and these settings allow.
+    pub(crate) fn kinds_in(&self, lights: Variant) -> Variant {
+        lights & (Variant::SUN_SHADOWS.when(self.directional) | Variant::LOCAL_SHADOWS.when(self.local))
+    }
+}
+
 impl Shadows {
     pub fn map_count(&self) -> usize {
         self.maps.len()
@@ -72,8 +79,7 @@ impl Shadows {
     pub fn plan(&mut self, gpu: &Gpu, stage: &Stage<'_>) -> Result<(), Error> {
         puffin::profile_scope!("plan shadows");
         let Stage { lights, settings, .. } = stage;
-        let allowed = Variant::SUN_SHADOWS.when(settings.directional) | Variant::LOCAL_SHADOWS.when(settings.local);
-        self.variant = lights.variant & allowed;
+        self.variant = settings.kinds_in(lights.variant);
         if self.variant.is_empty() {
             let redraw = std::mem::take(&mut self.redraw).cleared();
             *self = Self { records: records::write(stage, &[]), redraw, ..Self::default() };
