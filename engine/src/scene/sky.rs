@@ -4,6 +4,8 @@ use glam::{FloatExt, Vec3, vec3};
 
 /// The optical depth of clean air straight up, for red, green and blue (Rayleigh scattering).
 const AIR_DEPTH: Vec3 = vec3(0.046, 0.108, 0.265);
+/// That of ozone, which absorbs and doesn't scatter. Without it, twilight is green.
+const OZONE_DEPTH: Vec3 = vec3(0.006, 0.016, 0.001);
 /// That of the droplets and dust in the thickest haze, which scatter all colours alike.
 const HAZE_DEPTH: f32 = 0.12;
 /// How strongly those scatter forwards.
@@ -87,7 +89,7 @@ impl Sky {
 
         // Overhead, light is scattered high up, before the air has reddened it. So a sunset's zenith stays blue.
         let lowness = 0.04_f32.lerp(0.5, (1.0 - direction.y.max(0.0)).powi(5));
-        let arriving = (-depth * (air_mass(to_sun.y) - 1.0) * lowness).exp();
+        let arriving = (-(depth * lowness + OZONE_DEPTH) * (air_mass(to_sun.y) - 1.0)).exp();
         let twilight = ((to_sun.y + 0.15) / 0.3).clamp(0.0, 1.0).powi(2);
         phase * scattered * arriving * (RESCATTERING * twilight)
     }

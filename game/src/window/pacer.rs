@@ -1,6 +1,6 @@
 //! Trades resolution for frame rate, which keeps a game playable on a software driver.
 
-use lampwick::Settings;
+use lampwick::{Effects, Settings};
 
 use crate::readout::median;
 
@@ -20,8 +20,14 @@ pub struct Pacer {
 
 impl Pacer {
     /// Changes the picture's resolution, and the shadows' in step with it from that in `full`.
+    /// At the lowest resolution, ambient occlusion and bloom go too.
     pub fn adapt(&mut self, frame_seconds: f32, settings: &mut Settings, full: &Settings) {
+        let had_room = settings.render_scale > LOWEST_SCALE;
         self.adapt_scale(frame_seconds, &mut settings.render_scale);
+        if had_room != (settings.render_scale > LOWEST_SCALE) {
+            let Effects { ambient_occlusion, bloom, .. } = if had_room { Effects::NONE } else { full.effects };
+            settings.effects = Effects { ambient_occlusion, bloom, ..settings.effects };
+        }
         settings.shadows.resolution = (full.shadows.resolution as f32 * settings.render_scale) as u32;
     }
 
@@ -60,6 +66,15 @@ mod tests {
         let scales = last_scales(1.0, 0.15);
         assert!(scales.iter().all(|&scale| scale == scales[0]));
         assert!((FAST_ENOUGH..TOO_SLOW).contains(&(0.15 * scales[0] * scales[0])));
+    }
+
+    #[test]
+    fn effects_go_at_the_lowest_scale_and_come_back_above_it() {
+        let (mut pacer, full, mut settings) = (Pacer::default(), Settings::default(), Settings::default());
+        (0..FRAMES).for_each(|_| pacer.adapt(10.0, &mut settings, &full));
+        assert_eq!((settings.effects.ambient_occlusion, settings.effects.bloom), (None, 0.0));
+        (0..FRAMES).for_each(|_| pacer.adapt(0.01, &mut settings, &full));
+        assert_eq!(settings.effects, full.effects);
     }
 
     #[test]

@@ -22,11 +22,12 @@ fn tile_of_roughness(roughness: f32) -> f32 {
     return clamp(8.0 * sqrt(roughness) - 2.0, 0.0, ROUGHEST_TILE);
 }
 
-// A tile's corner and side in texels, in a map whose first tile has this side.
+// A tile's corner, and the steps from its first texel to its last, in a map whose first tile has this side.
+// The last row and column go unused. That puts texels on the octahedron's creases, which would otherwise show.
 fn tile_area(tile: f32, first_side: f32) -> vec3f {
     let side = first_side / f32(1i << u32(min(tile, 4.0)));
     let corner = vec2f(first_side + max(tile - 4.0, 0.0) * side, first_side - 2.0 * side);
-    return vec3f(select(vec2f(), corner, tile > 0.0), side);
+    return vec3f(select(vec2f(), corner, tile > 0.0), side - 2.0);
 }
 
 // From a direction of any length to the unit square (Cigolle et al. 2014).

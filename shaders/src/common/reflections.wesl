@@ -39,7 +39,7 @@ struct Reflections {
 
 fn read_tile(map: MapPlace, tile: f32, place: vec2f) -> vec3f {
     let area = tile_area(tile, map.side);
-    let texel = map.corner + area.xy + 0.5 + place * (area.z - 1.0);
+    let texel = map.corner + area.xy + 0.5 + place * area.z;
     return textureSampleLevel(reflection_atlas, indirect_sampler, texel * reflections.texel, 0.0).rgb;
 }
 

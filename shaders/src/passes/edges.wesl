@@ -5,7 +5,7 @@ import package::effects::{luminance, sample_at};
 import package::view::{fullscreen, whole2};
 
 // Less contrast than this, as a share of the brightness and outright, isn't an edge.
-const CONTRAST = 0.14;
+const CONTRAST = 0.1;
 const FAINTEST = 0.03;
 const SEARCH_STEPS = 6;
 // How far a pixel that is unlike all its neighbours is blended with them.

@@ -88,7 +88,7 @@ fn sampled_lobe(axis: vec3f, alpha_squared: f32, count: u32) -> vec3f {
         let normal = facet(index, count, alpha_squared);
         let to_light = reflect(vec3f(0.0, 0.0, -1.0), normal);
         let texels = side * side / (f32(count) * distribution(normal.z * normal.z, alpha_squared));
-        let light = textureSampleLevel(source, filtering, to_square(basis * to_light), 0.5 * log2(texels) + 0.5);
+        let light = textureSampleLevel(source, filtering, to_square(basis * to_light), 0.5 * log2(texels) + 1.0);
         sum += vec4f(light.rgb, 1.0) * max(to_light.z, 0.0);
     }
     return sum.rgb / sum.w;
@@ -146,7 +146,7 @@ fn map_texel(texel: vec2f) -> vec3f {
     for (var tile = 0.0; tile <= BRDF_TILE; tile += 1.0) {
         let area = tile_area(tile, f32(textureDimensions(source).x));
         let offset = texel - area.xy;
-        found = select(found, vec4f(offset / (area.z - 1.0), area.z, tile), all(offset >= vec2f()) && all(offset < area.zz));
+        found = select(found, vec4f(offset / area.z, area.z + 2.0, tile), all(offset >= vec2f()) && all(offset <= area.zz));
     }
     if found.w < 0.0 {
         return vec3f();
