@@ -1,7 +1,7 @@
 //! Ambient occlusion, bloom, automatic exposure, anti-aliasing, dither and the film-like tone curves.
 
 use lampwick::{
-    AmbientLight, AmbientOcclusion, AutoExposure, Effects, Material, Mesh, ToneCurve, Transform,
+    AmbientLight, AmbientOcclusion, AutoExposure, Effects, Material, Mesh, RenderPath, ToneCurve, Transform,
     glam::{Quat, UVec2, Vec2, Vec3, uvec2, vec3},
     wgpu::TextureFormat,
 };
@@ -38,6 +38,8 @@ fn occlusion_leaves_no_halo_around_what_floats_far_in_front() {
     rig.world.spawn((AmbientLight::default(),));
     let open = rig.draw();
     rig.view.settings.effects.ambient_occlusion = Some(AmbientOcclusion::default());
+    rig.draw();
+    assert_eq!(rig.stats().path, RenderPath::Deferred, "with few lights too, since it needs the G-buffer");
     rig.draw_every_way().iter().for_each(|picture| picture.assert_same(&open, "a halo"));
 }
 

@@ -183,8 +183,9 @@ fn choose_path(gpu: &Gpu, settings: &Settings, lights: &Lights) -> Result<Render
     // The forward path sends only the lights in view, so it can take over from a buffer that is full.
     let lights_fit = size_of_val(lights.looks.items()) as u64 <= gpu.buffer_limit(wgpu::BufferUsages::STORAGE);
     let has_shadows = !settings.shadows.kinds_in(lights.variant).is_empty();
+    let needs_gbuffer = settings.effects_in_use().ambient_occlusion.is_some();
     match settings.path {
-        RenderPath::Auto if lights.count() <= FEW_LIGHTS && !has_shadows => Ok(RenderPath::Forward),
+        RenderPath::Auto if lights.count() <= FEW_LIGHTS && !has_shadows && !needs_gbuffer => Ok(RenderPath::Forward),
         RenderPath::Deferred if !can_compute => {
             Err(Error::Unsupported("the compute shaders that the deferred path needs"))
         }
