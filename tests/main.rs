@@ -1,5 +1,6 @@
 //! Every test of Lampwick, through its public API.
 
+mod bake;
 mod import;
 mod render;
 mod shaders;

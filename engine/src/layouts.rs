@@ -9,7 +9,7 @@ use crate::{
     frame::{
         EffectsUniform, Grid, Light, LightLook, LightPlace, MapPlace, ProbeUniform, ReflectionsUniform, ViewUniform,
     },
-    resident::{MapPlacement, MaterialUniform},
+    resident::{BakedUniform, GridUniform, MapPlacement, MaterialUniform},
 };
 
 /// Panics unless the WGSL struct has this size, and exactly these members at these offsets.
@@ -25,8 +25,11 @@ fn assert_layout(modules: &[naga::Module], name: &str, size: usize, fields: &[(&
 
 #[test]
 fn rust_and_wgsl_lay_out_shared_structs_alike() {
-    let modules = [("forward", Variant::FORWARD | Variant::REFLECTIONS), ("output", Variant::BLOOM)]
-        .map(|(pass, variant)| naga::front::wgsl::parse_str(&compile(pass, variant).unwrap()).unwrap());
+    let modules = [
+        ("forward", Variant::FORWARD | Variant::REFLECTIONS | Variant::BAKED | Variant::PROBED),
+        ("output", Variant::BLOOM),
+    ]
+    .map(|(pass, variant)| naga::front::wgsl::parse_str(&compile(pass, variant).unwrap()).unwrap());
     macro_rules! check {
         ($rust:ty, $wgsl:literal: $($field:ident)*) => {
             assert_layout(&modules, $wgsl, size_of::<$rust>(), &[$((stringify!($field), offset_of!($rust, $field))),*])
@@ -46,5 +49,7 @@ fn rust_and_wgsl_lay_out_shared_structs_alike() {
     check!(MapPlace, "MapPlace": corner side scale);
     check!(ProbeUniform, "Probe": axes center fade map);
     check!(ReflectionsUniform, "Reflections": environment turn texel to_sun sun_radius sun_disc probe_count probes);
+    check!(BakedUniform, "Baked": texel_size scale grid_count grids);
+    check!(GridUniform, "ProbeGrid": corner row cell tiles_across counts diagonal);
     check!(EffectsUniform, "Effects": occlusion_radius occlusion_strength bloom exposure_aim exposure_range adaptation);
 }

@@ -1,5 +1,6 @@
 //! Real-time lighting for games that keep their state in a hecs world and draw with wgpu.
 
+mod bake;
 mod effects;
 mod error;
 mod frame;
@@ -17,6 +18,7 @@ mod target;
 mod tone;
 mod view;
 
+pub use bake::{Bake, BakeError, BakeSettings};
 pub use effects::{AmbientOcclusion, AutoExposure, Effects};
 pub use error::Error;
 pub use import::{ImportError, Model, ModelCameras, Prefab};

@@ -13,16 +13,34 @@ use crate::{
     stage::Stage,
 };
 
-/// What is left out stays as the scene, or `--plain`, has it.
 #[derive(clap::Args, Clone, Debug)]
-#[command(next_help_heading = "Environment and effects")]
-pub struct EffectFlags {
+pub struct EnvironmentFlags {
     /// Light the scene with an equirectangular panorama, and show it behind
     #[arg(long, value_name = "X.hdr|X.exr")]
     pub environment: Option<PathBuf>,
     /// Do so with a sky that follows the scene's brightest directional light
     #[arg(long, conflicts_with = "environment")]
     sky: bool,
+}
+
+impl EnvironmentFlags {
+    pub fn apply(&self, stage: &mut Stage) -> Result<()> {
+        let panorama = self.environment.as_ref().map(Panorama::load).transpose()?;
+        if let Some(environment) = panorama.map(Environment::from).or(self.sky.then(|| Sky::default().into())) {
+            stage.remove_all::<AmbientLight>();
+            stage.remove_all::<Environment>();
+            stage.world.spawn((environment,));
+        }
+        Ok(())
+    }
+}
+
+/// What is left out stays as the scene, or `--plain`, has it.
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Environment and effects")]
+pub struct EffectFlags {
+    #[command(flatten)]
+    pub surroundings: EnvironmentFlags,
     /// Add a reflection probe whose box holds the whole scene
     #[arg(long)]
     reflection_probe: bool,
@@ -45,12 +63,7 @@ pub struct EffectFlags {
 
 impl EffectFlags {
     pub fn apply(&self, stage: &mut Stage) -> Result<()> {
-        let panorama = self.environment.as_ref().map(Panorama::load).transpose()?;
-        if let Some(environment) = panorama.map(Environment::from).or(self.sky.then(|| Sky::default().into())) {
-            stage.remove_all::<AmbientLight>();
-            stage.remove_all::<Environment>();
-            stage.world.spawn((environment,));
-        }
+        self.surroundings.apply(stage)?;
         if self.reflection_probe {
             let bounds = scenes::bounds(stage);
             stage

@@ -3,6 +3,7 @@
 //! It uses only the library's public API. The [`scenes`] fill a [`Stage`](stage::Stage) and move it on;
 //! `window` shows one to a player, and `headless` draws one to a file or times it.
 
+mod bake;
 mod cli;
 mod effects;
 mod explain;
@@ -26,5 +27,6 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> anyhow::
         Command::View(View { file, setup, profile }) => window::play(&file, &setup, &profile),
         Command::Render(options) => headless::render(&options),
         Command::Bench(options) => headless::bench(&options),
+        Command::Bake(options) => bake::run(&options),
     }
 }

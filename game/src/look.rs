@@ -37,6 +37,9 @@ pub struct Look {
     /// Have every pixel walk every light, to check the culling
     #[arg(long)]
     pub brute_force: bool,
+    /// Light a glTF file with what `lampwick bake` made of it
+    #[arg(long, value_name = "X.bake")]
+    pub baked: Option<std::path::PathBuf>,
     /// Draw only the scene's own camera and lights: EV100 0, no background, ambient light, environment, effects or
     /// tone curve, unless another flag asks for one
     #[arg(long)]
@@ -58,6 +61,9 @@ impl Look {
         }
         stage.settings.path = self.path;
         self.effects.apply(stage)?;
+        if let Some(path) = &self.baked {
+            crate::bake::apply(path, stage)?;
+        }
         match self.ev100 {
             Some(ev100) => stage.edit_camera(|camera| camera.ev100 = ev100),
             None if stage.needs_metering => headless::meter(stage, gpu)?,

@@ -13,7 +13,7 @@ macro_rules! modules {
 }
 
 const COMMON: &[(&str, &str)] = modules!("common":
-    brdf, deform, effects, grid, indirect, lights, material, mesh, panorama, reflection_map, reflections,
+    baked, brdf, deform, effects, grid, indirect, lights, material, mesh, panorama, reflection_map, reflections,
     screen_occlusion, shading, shadow_filter, shadows, surface, table, tally, tone, view);
 
 /// The name and source of each shader that has entry points.

@@ -116,6 +116,12 @@ bitflags::bitflags! {
         const REFLECTIONS = 1 << 71;
         /// There are reflection probes.
         const REFLECTION_PROBES = 1 << 72;
+        /// A bake is applied and bound, and surfaces carry its light.
+        const BAKED = 1 << 96;
+        /// The mesh reads that from its lightmap.
+        const LIGHTMAPPED = 1 << 97;
+        /// It reads that from the probes around it.
+        const PROBED = 1 << 98;
     }
 }
 

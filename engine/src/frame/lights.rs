@@ -9,8 +9,10 @@ use lampwick_shaders::Variant;
 use rayon::prelude::*;
 
 use crate::{
-    AmbientLight, DirectionalLight, Falloff, Hidden, Parent, Placement, PointLight, SpotLight, error::Warnings,
-    gpu::Mirror, scene::Hierarchy,
+    AmbientLight, DirectionalLight, Falloff, Hidden, Parent, Placement, PointLight, SpotLight,
+    error::Warnings,
+    gpu::Mirror,
+    scene::{Hierarchy, InBake},
 };
 
 /// Stands for an infinite range. Its square is still finite.
@@ -107,7 +109,7 @@ impl Lights {
         }
 
         let suns = self.read_suns(world, hierarchy, warnings);
-        let locals = hierarchy.shown::<PointLight>().chain(hierarchy.shown::<SpotLight>());
+        let locals = live::<T, PointLight>(hierarchy).chain(live::<T, SpotLight>(hierarchy));
         let count = suns.len() + locals.map(|archetype| archetype.len() as usize).sum::<usize>();
         self.places.resized(count);
         self.looks.resized(count);
@@ -128,7 +130,7 @@ impl Lights {
     ) -> Vec<(Light, bool)> {
         self.suns.clear();
         let mut suns = Vec::new();
-        let mut query = world.query::<(Entity, &DirectionalLight, Option<&T>, Option<&Parent>)>().without::<&Hidden>();
+        let mut query = world.query::<(Entity, &DirectionalLight, Option<&T>, Option<&Parent>)>().without::<LeftOut>();
         for (entity, sun, local, parent) in &mut query {
             let Some(matrix) = hierarchy.place(local, parent) else { continue };
             let Some((intensity, to_light)) = radiance(sun.color, sun.intensity).zip(matrix.z_axis.try_normalize())
@@ -158,7 +160,7 @@ impl Lights {
         mut first: usize,
         warnings: &mut Warnings,
     ) -> usize {
-        for archetype in hierarchy.shown::<L>() {
+        for archetype in live::<T, L>(hierarchy) {
             let columns = (archetype.get::<&L>(), archetype.get::<&T>(), archetype.get::<&Parent>());
             let (lamps, locals, parents) =
                 (columns.0.as_deref().unwrap_or_default(), columns.1.as_deref(), columns.2.as_deref());
@@ -200,12 +202,19 @@ impl Lights {
 
     /// The entities of some slots, which must be in order.
     pub fn entities(&self, world: &World, slots: &[usize]) -> Vec<Entity> {
-        let mut points = world.query::<Entity>().with::<&PointLight>().without::<&Hidden>();
-        let mut spots = world.query::<Entity>().with::<&SpotLight>().without::<&Hidden>();
+        let mut points = world.query::<Entity>().with::<&PointLight>().without::<LeftOut>();
+        let mut spots = world.query::<Entity>().with::<&SpotLight>().without::<LeftOut>();
         let all = self.suns.iter().copied().chain(points.iter()).chain(spots.iter());
         let mut wanted = slots.iter().peekable();
         all.enumerate().filter_map(|(slot, entity)| wanted.next_if_eq(&&slot).map(|_| entity)).collect()
     }
+}
+
+type LeftOut<'a> = hecs::Or<&'a Hidden, &'a InBake>;
+
+/// The archetypes of the lights of one kind that aren't left out.
+fn live<'w, T: Placement, L: Lamp>(hierarchy: &Hierarchy<'w, T>) -> impl Iterator<Item = &'w hecs::Archetype> {
+    hierarchy.shown::<L>().filter(|archetype| !archetype.has::<InBake>())
 }
 
 impl LightLook {

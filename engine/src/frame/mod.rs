@@ -1,5 +1,6 @@
 //! Reads the world, and decides what the passes will draw.
 
+mod baked;
 mod batches;
 mod blocks;
 mod effects;
@@ -67,6 +68,8 @@ pub(crate) struct Lighting {
     pub atlas_sampler: Binding,
     /// The reflections' uniform and atlas, a sampler, and ambient occlusion.
     pub indirect: [Option<Binding>; 4],
+    /// The applied bake's uniform, image and sampler.
+    pub baked: [Option<Binding>; 3],
 }
 
 impl Lighting {
@@ -75,10 +78,20 @@ impl Lighting {
         Some(atlas)
     }
 
-    pub fn bindings(&self) -> [Option<Binding>; 11] {
-        let Self { view, lights: [first, second], records, grid, atlas, atlas_sampler, indirect, .. } = self.clone();
-        let [a, b, c, d] = indirect;
-        [Some(view), Some(first), Some(second), Some(records), Some(grid), atlas, Some(atlas_sampler), a, b, c, d]
+    pub fn bindings(&self) -> [Option<Binding>; 14] {
+        let Self { view, lights: [first, second], records, grid, atlas, atlas_sampler, indirect, baked, .. } =
+            self.clone();
+        let ([a, b, c, d], [x, y, z]) = (indirect, baked);
+        let [view, first, second, records, grid, sampler] =
+            [view, first, second, records, grid, atlas_sampler].map(Some);
+        [view, first, second, records, grid, atlas, sampler, a, b, c, d, x, y, z]
+    }
+
+    /// Only those that a mesh needs to describe its surface: the view, and the bake.
+    pub fn surface_bindings(&self) -> [Option<Binding>; 14] {
+        let mut bindings = self.bindings();
+        bindings[1..11].fill(None);
+        bindings
     }
 
     pub fn texture_count(&self) -> u32 {
@@ -87,13 +100,17 @@ impl Lighting {
         self.bindings().into_iter().flatten().filter(is_texture).count() as u32
     }
 
-    /// The same, but doing without ambient occlusion, and then reflections, until it binds no more textures than this.
+    /// The same, but doing without ambient occlusion, then reflections, then the bake, until it binds no more
+    /// textures than this.
     pub fn within(&self, textures: u32) -> Self {
         let mut lean = self.clone();
         for (slot, flags) in [(3, Variant::SCREEN_OCCLUSION), (1, Variant::REFLECTIONS | Variant::REFLECTION_PROBES)] {
             if lean.texture_count() > textures {
                 (lean.indirect[slot], lean.variant) = (None, lean.variant - flags);
             }
+        }
+        if lean.texture_count() > textures {
+            (lean.baked, lean.variant) = (Default::default(), lean.variant - Variant::BAKED);
         }
         lean
     }

@@ -7,16 +7,18 @@ use hecs::Entity;
 use lampwick_shaders::Variant;
 use rustc_hash::FxHashMap;
 
-use super::{Lens, Shared, Source, poses::Poses};
+use super::{Lens, Shared, Source, baked::Applied, poses::Poses};
 use crate::{
     Aabb, Appearance, Assets, Billboard, Handle, Hidden, Material, Mesh, MorphWeights, Parent, Placement, Skin,
     Topology,
     error::Warnings,
     gpu::Gpu,
     resident::{Blending, Resident, ResidentMaterial, ResidentMesh},
+    scene::Lightmap,
 };
 
-const PLANES: Variant = Variant::DETAIL_PLANE.union(Variant::EMISSION_PLANE).union(Variant::FINISH_PLANE);
+const PLANES: Variant =
+    Variant::DETAIL_PLANE.union(Variant::EMISSION_PLANE).union(Variant::FINISH_PLANE).union(Variant::BAKED);
 const COORDINATES: Variant = Variant::UV0.union(Variant::UV1);
 
 /// A mesh in the world, ready to be drawn.
@@ -27,7 +29,7 @@ pub(crate) struct Object {
     /// Its index in `Objects::kinds`.
     pub kind: u32,
     pub appearance: Appearance,
-    /// Its first row in `Objects::poses`, and a hash of its rows there.
+    /// Its first row in `Objects::poses`, or its lightmap's origin, and a hash of its rows there.
     pub pose: (u32, u64),
 }
 
@@ -49,6 +51,7 @@ pub(crate) struct Objects {
     pub all: Vec<Object>,
     pub kinds: Vec<Kind>,
     pub poses: Poses,
+    pub bake: Applied,
     /// The optional G-buffer planes that any of them needs. Those off screen count too, so that
     /// turning the camera never calls for new pipelines.
     pub planes: Variant,
@@ -57,7 +60,7 @@ pub(crate) struct Objects {
 type Components<'a, T> = (
     (Entity, &'a Handle<Mesh>, Option<&'a Handle<Material>>, Option<&'a Appearance>),
     (Option<&'a T>, Option<&'a Parent>, hecs::Satisfies<&'a Billboard>),
-    (Option<&'a Skin>, Option<&'a MorphWeights>),
+    (Option<&'a Skin>, Option<&'a MorphWeights>, Option<&'a Lightmap>),
 );
 
 impl Objects {
@@ -72,21 +75,26 @@ impl Objects {
         self.all.clear();
         self.kinds.clear();
         self.poses.rows.clear();
+        self.bake = Applied::of(world);
         resident.forget_stale(assets);
         let smoothing = Variant::SMOOTH_HIGHLIGHTS.when(settings.effects_in_use().smooth_highlights);
         let mut kinds = FxHashMap::<KindKey, Option<u32>>::default();
         let mut query = world.query::<Components<'_, T>>().without::<&Hidden>();
-        for ((entity, &mesh, material, appearance), (local, parent, is_billboard), (skin, morph)) in &mut query {
+        for ((entity, &mesh, material, appearance), (local, parent, is_billboard), (skin, morph, lightmap)) in
+            &mut query
+        {
             let Some(mut matrix) = hierarchy.place(local, parent) else { continue };
             if let Some(skin) = skin {
                 matrix = Poses::anchor(skin, hierarchy);
             } else if is_billboard {
                 matrix.matrix3 = facing(lens, &matrix);
             }
+            let (mesh, baked, lightmap_origin) = self.bake.dress(assets, mesh, lightmap.filter(|_| skin.is_none()));
             let is_unshadowed = appearance.is_some_and(|appearance| !appearance.receive_shadows);
             let flags = (Variant::UNSHADOWED | Variant::DETAIL_PLANE).when(is_unshadowed)
                 | Variant::SKINNED.when(skin.is_some())
-                | smoothing;
+                | smoothing
+                | baked;
             let key = (mesh, material.copied(), flags, matrix.matrix3.determinant() < 0.0);
             let kind = *kinds.entry(key).or_insert_with(|| {
                 self.kinds.push(Kind::new(key, gpu, resident, assets, warnings)?);
@@ -95,6 +103,7 @@ impl Objects {
             let Some(kind) = kind else { continue };
 
             let (bounds, pose) = self.poses.add(&self.kinds[kind as usize], hierarchy, &matrix, skin, morph);
+            let pose = (lightmap_origin.unwrap_or(pose.0), pose.1);
             // Far from the origin, rounding could otherwise pull the box inside the mesh.
             let bounds = Aabb::around(bounds.center(), bounds.half() + bounds.center().abs() * (4.0 * f32::EPSILON));
             if let Some(appearance) = appearance {
@@ -145,6 +154,7 @@ impl Kind {
             | (flags & Variant::SKINNED);
         let mut variant = (mesh.variant & wanted) | (material.variant - COORDINATES) | (flags - Variant::SKINNED);
         variant |= Variant::UNLIT.when(!is_surface && !has_normals);
+        variant -= (Variant::LIGHTMAPPED | Variant::PROBED).when(variant.contains(Variant::UNLIT));
         variant |= Variant::EMISSION_PLANE.when(variant.contains(Variant::UNLIT));
 
         let holes = Variant::ALBEDO_MAP | Variant::COLORS | COORDINATES;

@@ -14,7 +14,7 @@ use crate::{
     Assets, Error, Placement, RenderPath, Settings,
     error::Warnings,
     gpu::{Binding, Gpu, Image, Mirror, Recorder},
-    resident::{ReflectionMaps, Resident},
+    resident::{ReflectionMaps, Resident, ResidentBakes},
     scene::Hierarchy,
 };
 
@@ -32,6 +32,7 @@ pub(crate) struct Source<'a, T> {
 pub(crate) struct Shared {
     pub resident: Resident,
     pub maps: ReflectionMaps,
+    pub bakes: ResidentBakes,
     pub lights: Lights,
     pub warnings: Warnings,
 }
@@ -95,6 +96,8 @@ impl Plan {
         let mut lighting = self.upload_lighting(recorder, source, lights, is_deferred)?;
         (lighting.variant, lighting.indirect) =
             (lighting.variant | indirect.variant(), indirect.bindings(&recorder.gpu.bilinear));
+        lighting.baked = shared.bakes.bindings(recorder.gpu, self.objects.bake.0.as_ref())?;
+        lighting.variant |= Variant::BAKED.when(self.objects.bake.0.is_some());
         let effect_numbers = self.effects.upload(recorder, settings)?;
         self.batches.instances.upload(recorder)?;
         self.shadows.redraw.upload(recorder)?;
@@ -168,6 +171,7 @@ impl Plan {
             }),
             atlas_sampler: Binding::Comparison(recorder.gpu.comparison.clone()),
             indirect: Default::default(),
+            baked: Default::default(),
         })
     }
 }

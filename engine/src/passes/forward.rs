@@ -48,7 +48,7 @@ fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, fr
         for &cull_mode in sides {
             for &(step, blend) in steps(kind) {
                 // The planes that only the G-buffer knows would make needless variants.
-                let own = kind.variant - (Variant::DETAIL_PLANE | Variant::EMISSION_PLANE) | step;
+                let own = (kind.variant - (Variant::DETAIL_PLANE | Variant::EMISSION_PLANE | Variant::BAKED)) | step;
                 let is_lit = !own.intersects(Variant::UNLIT | Variant::TRANSMITTANCE);
                 let state = RenderState {
                     shader: "forward",

@@ -58,7 +58,7 @@ fn draw_batches(
     batches: &[Batch],
     purpose: Variant,
 ) {
-    let view = recorder.render_group(&[Some(frame.lighting.view.clone())]);
+    let view = recorder.render_group(&frame.lighting.surface_bindings());
     pass.set_vertex_buffer(INSTANCE_SLOT as u32, frame.batches.instances.slice());
     for batch in batches {
         let kind = &frame.objects.kinds[batch.kind as usize];

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Each attribute has a slot of its own, so that a pass fetches only those it uses. Positions need no flag.
-const SLOTS: [(Variant, u64, &[VertexAttribute]); 7] = [
+const SLOTS: [(Variant, u64, &[VertexAttribute]); 8] = [
     (Variant::empty(), 12, &vertex_attr_array![0 => Float32x3]),
     (Variant::NORMALS, 12, &vertex_attr_array![1 => Float32x3]),
     (Variant::TANGENTS, 16, &vertex_attr_array![2 => Float32x4]),
@@ -19,9 +19,18 @@ const SLOTS: [(Variant, u64, &[VertexAttribute]); 7] = [
     (Variant::UV1, 8, &vertex_attr_array![4 => Float32x2]),
     (Variant::COLORS, 16, &vertex_attr_array![5 => Float32x4]),
     (Variant::SKINNED, 24, &vertex_attr_array![6 => Uint16x4, 7 => Float32x4]),
+    (Variant::LIGHTMAPPED, 8, &vertex_attr_array![13 => Float32x2]),
 ];
 
-pub(crate) const INSTANCE_SLOT: usize = SLOTS.len();
+pub(crate) const INSTANCE_SLOT: usize = 7;
+
+/// The attributes that a variant reads, each with its slot. There are only eight, so lightmap coordinates take
+/// that of the joints, which no lightmapped mesh has.
+fn slots_of(variant: Variant) -> impl Iterator<Item = (usize, usize)> {
+    (0..SLOTS.len())
+        .filter(move |&index| variant.contains(SLOTS[index].0))
+        .map(|index| (index, index.min(INSTANCE_SLOT - 1)))
+}
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -71,6 +80,7 @@ impl ResidentMesh {
             cast_slice(&mesh.uvs[1]),
             cast_slice(&mesh.colors),
             cast_slice(&influences),
+            cast_slice(&mesh.lightmap_uvs),
         ];
         let mut end = 0;
         let sections = attributes.map(|bytes| {
@@ -98,18 +108,18 @@ impl ResidentMesh {
         variant: Variant,
         instances: wgpu::VertexBufferLayout<'static>,
     ) -> [Option<wgpu::VertexBufferLayout<'static>>; 8] {
-        std::array::from_fn(|slot| match SLOTS.get(slot) {
-            Some(&(flag, array_stride, attributes)) => {
-                let step_mode = wgpu::VertexStepMode::Vertex;
-                variant.contains(flag).then_some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
-            }
-            None => Some(instances.clone()),
-        })
+        let mut layouts: [_; 8] = Default::default();
+        for (index, slot) in slots_of(variant) {
+            let ((_, array_stride, attributes), step_mode) = (SLOTS[index], wgpu::VertexStepMode::Vertex);
+            layouts[slot] = Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes });
+        }
+        layouts[INSTANCE_SLOT] = Some(instances);
+        layouts
     }
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, variant: Variant) {
-        for (slot, section) in self.sections.iter().enumerate().filter(|&(slot, _)| variant.contains(SLOTS[slot].0)) {
-            pass.set_vertex_buffer(slot as u32, self.vertices.raw.slice(section.clone()));
+        for (index, slot) in slots_of(variant) {
+            pass.set_vertex_buffer(slot as u32, self.vertices.raw.slice(self.sections[index].clone()));
         }
         if let Some((indices, format)) = &self.indices {
             pass.set_index_buffer(indices.raw.slice(..), *format);

@@ -3,6 +3,8 @@ use std::array;
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 
+use crate::scene::from_srgb;
+
 /// Halves images, averaging light and not its encoding.
 pub(super) struct Halver {
     is_srgb: bool,
@@ -15,9 +17,7 @@ impl Halver {
     const STEPS: usize = 1 << 13;
 
     pub fn new(is_srgb: bool) -> Self {
-        // IEC 61966-2-1.
-        let srgb = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-        let decode = |code: f32| if is_srgb { srgb(code / 255.0) } else { code / 255.0 };
+        let decode = |code: f32| if is_srgb { from_srgb(code / 255.0) } else { code / 255.0 };
         let boundaries: [f32; 255] = array::from_fn(|code| decode(code as f32 + 0.5));
         let encode = |step| boundaries.partition_point(|&boundary| boundary < step as f32 / Self::STEPS as f32) as u8;
         Self {

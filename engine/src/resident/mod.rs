@@ -3,6 +3,7 @@
 //! A changed asset gets new buffers and textures, filled through the queue. Frames that were recorded
 //! earlier keep the old ones, and a dropped encoder loses nothing.
 
+mod baked;
 mod material;
 mod mesh;
 mod mipmaps;
@@ -11,6 +12,9 @@ mod textures;
 
 use std::sync::Arc;
 
+pub(crate) use baked::ResidentBakes;
+#[cfg(test)]
+pub(crate) use baked::{BakedUniform, GridUniform};
 pub(crate) use material::{Blending, ResidentMaterial};
 #[cfg(test)]
 pub(crate) use material::{MapPlacement, MaterialUniform};

@@ -88,6 +88,12 @@ impl Animator {
         self.playing
     }
 
+    /// The entities that any of its clips moves.
+    pub(crate) fn targets(&self) -> impl Iterator<Item = Entity> {
+        let tracks = self.clips.iter().flat_map(|clip| &clip.tracks);
+        tracks.flat_map(|track| &self.entities[track.targets.clone()]).copied()
+    }
+
     fn clip(&self) -> Option<&Clip> {
         Some(&self.clips[self.playing?])
     }

@@ -19,7 +19,7 @@ pub struct Material {
     pub roughness: f32,
     /// The share of ambient light that reaches it.
     pub occlusion: f32,
-    /// The light that it gives off, in cd/m². It lights nothing else.
+    /// The light that it gives off, in cd/m². It lights other things only in a [`Bake`](crate::Bake).
     pub emission: Vec3,
     /// Whether its back is drawn too.
     pub double_sided: bool,

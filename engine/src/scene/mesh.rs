@@ -22,6 +22,9 @@ pub struct Mesh {
     pub tangents: Vec<Vec4>,
     /// Two sets of texture coordinates, with (0, 0) at the top left.
     pub uvs: [Vec<Vec2>; 2],
+    /// Islands for a [`Bake`](crate::Bake) to scale and pack into a lightmap. Without them it tries the second set
+    /// above, and it makes its own wherever islands fold or overlap themselves.
+    pub lightmap_uvs: Vec<Vec2>,
     /// Linear RGBA, which multiplies albedo and opacity.
     pub colors: Vec<Vec4>,
     /// Indices into a [`Skin`](crate::Skin)'s joints.
@@ -79,6 +82,7 @@ impl Mesh {
             ("tangents", self.tangents.len()),
             ("texture coordinates", self.uvs[0].len()),
             ("second texture coordinates", self.uvs[1].len()),
+            ("lightmap coordinates", self.lightmap_uvs.len()),
             ("colours", self.colors.len()),
             ("joints", self.joints.len()),
             ("weights", self.weights.len()),

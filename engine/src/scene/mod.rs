@@ -3,6 +3,7 @@
 
 mod animation;
 mod assets;
+mod baked;
 mod bounds;
 mod camera;
 mod environment;
@@ -22,6 +23,8 @@ mod transform;
 pub use animation::{Animator, Clip, animate};
 pub(crate) use animation::{Interpolation, Property, Track, unit_quat};
 pub use assets::{Asset, Assets, Handle};
+pub(crate) use baked::{BakedLight, InBake, Lightmap, ProbeGrid};
+pub use baked::{FullyBaked, Movable, ProbeVolume};
 pub use bounds::{Aabb, Ray};
 pub use camera::{Camera, Projection};
 pub use environment::{Environment, Surroundings};
@@ -34,5 +37,6 @@ pub use object::{Appearance, Billboard, MorphWeights, Skin};
 pub use panorama::Panorama;
 pub use reflection_probe::ReflectionProbe;
 pub use sky::{Sky, Sun};
+pub(crate) use texture::from_srgb;
 pub use texture::{Filter, Sampler, Texture, Wrap};
 pub use transform::{Placement, Transform};

@@ -1,3 +1,5 @@
+use std::hash::Hash;
+
 use bevy_mikktspace::{Geometry, TangentSpace};
 use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -17,17 +19,24 @@ impl Mesh {
             return;
         }
 
-        let (mut sources, mut tangents, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
-        let indices = corners.tangents.iter().enumerate().map(|(corner, &tangent)| {
+        let (mesh, tangents) = self.split_by(&corners.tangents, |tangent| tangent.to_array().map(f32::to_bits));
+        *self = Self { tangents, ..mesh };
+    }
+
+    /// Takes a value for each corner of each triangle, and splits the vertices whose corners differ in its `key`.
+    /// Returns that mesh, and the value of each of its vertices.
+    pub(crate) fn split_by<T: Copy, K: Eq + Hash>(&self, corners: &[T], key: impl Fn(T) -> K) -> (Self, Vec<T>) {
+        let (mut sources, mut values, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let indices = corners.iter().enumerate().map(|(corner, &value)| {
             let vertex = self.vertex_at(corner);
-            *known.entry((vertex, tangent.to_array().map(f32::to_bits))).or_insert_with(|| {
+            *known.entry((vertex, key(value))).or_insert_with(|| {
                 sources.push(vertex);
-                tangents.push(tangent);
+                values.push(value);
                 sources.len() as u32 - 1
             })
         });
         let indices = indices.collect();
-        *self = Self { indices, tangents, ..self.with_vertices(&sources) };
+        (Self { indices, ..self.with_vertices(&sources) }, values)
     }
 
     fn with_vertices(&self, sources: &[usize]) -> Self {
@@ -43,6 +52,8 @@ impl Mesh {
             positions: pick(&self.positions, sources),
             normals: pick(&self.normals, sources),
             uvs: self.uvs.each_ref().map(|uvs| pick(uvs, sources)),
+            tangents: pick(&self.tangents, sources),
+            lightmap_uvs: pick(&self.lightmap_uvs, sources),
             colors: pick(&self.colors, sources),
             joints: pick(&self.joints, sources),
             weights: pick(&self.weights, sources),

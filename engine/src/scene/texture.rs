@@ -44,6 +44,11 @@ impl Texture {
     }
 }
 
+/// From an sRGB value between 0 and 1 to linear light, by IEC 61966-2-1.
+pub(crate) fn from_srgb(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
 /// How a texture is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sampler {

@@ -7,7 +7,7 @@ use std::{ffi::OsString, path::PathBuf};
 use anyhow::{Result, bail};
 use clap::{Args, Parser, Subcommand};
 use lampwick::glam::UVec2;
-pub use values::number_in;
+pub use values::{file, new_file, number_in};
 
 use crate::{
     headless::PictureFile,
@@ -34,6 +34,8 @@ pub enum Command {
     Render(Render),
     /// Time a scene or a glTF file. The last line printed is JSON
     Bench(Bench),
+    /// Bake a glTF file's indirect light, for --baked. It needs no GPU
+    Bake(crate::bake::Options),
 }
 
 #[derive(Args)]
@@ -90,7 +92,7 @@ pub struct Bench {
     pub profile: ProfileFlags,
 }
 
-/// The flags that every command takes.
+/// The flags of every command that draws.
 #[derive(Args, Clone)]
 pub struct Setup {
     /// The picture's size in pixels
@@ -109,7 +111,7 @@ pub struct Setup {
 impl Setup {
     pub fn wishes(&self) -> Wishes {
         let aspect = self.size.x as f32 / self.size.y as f32;
-        let has_panorama = self.look.effects.environment.is_some();
+        let has_panorama = self.look.effects.surroundings.environment.is_some();
         Wishes {
             aspect,
             lights: self.lights.first().copied(),
@@ -138,6 +140,7 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
         | Command::View(View { file: source, setup, .. })
         | Command::Render(Render { source, setup, .. })
         | Command::Bench(Bench { source, setup, .. }) => (source, setup),
+        Command::Bake(_) => return Ok(command),
     };
     if !setup.lights.is_empty() && *source != Source::Swarm {
         bail!("--lights applies only to swarm");

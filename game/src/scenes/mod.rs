@@ -11,7 +11,7 @@ pub mod town;
 use std::{fmt, path::PathBuf};
 
 pub use controls::Controls;
-pub(crate) use file::bounds;
+pub(crate) use file::{bounds, is_moving};
 use lampwick::{View, glam::Vec3};
 
 use crate::stage::Stage;

@@ -1,5 +1,6 @@
 //! Tests of the `lampwick` command, most of them through the real binary.
 
+mod bake;
 mod bench;
 mod effects;
 mod errors;

@@ -48,6 +48,8 @@ fn indirect_light(surface: Surface, point: Point, passing: f32, pixel: vec2f) ->
     var occlusion = surface.occlusion;
     @if(SCREEN_OCCLUSION) occlusion *= screen_occlusion(pixel, dot(point.position, view.forward));
     var light = diffuse_light(point) * surface.albedo * (occlusion * (1.0 - surface.metallic - passing));
+    // A bake has the environment's diffuse light in it already.
+    @if(BAKED) light = select(light, surface.baked.rgb * (occlusion / view.exposure), surface.baked.a > 0.0);
     @if(REFLECTIONS) if surface.roughness > 0.0 {
         light = with_reflections(light, surface, point, occlusion);
     }

@@ -1,5 +1,6 @@
 // The mesh shader: from a vertex to the screen, and from a fragment to its surface.
 
+import package::baked::{lightmap_light, lightmap_place, probe_light};
 import package::brdf::coat_weight;
 import package::deform::{Vertex, deformed, moved, unit};
 import package::material as maps;
@@ -19,13 +20,14 @@ struct Instance {
 
 struct Varyings {
     @builtin(position) clip: vec4f,
-    @if(FORWARD || !NORMALS || COATED) @location(0) position: vec3f,
+    @if(FORWARD || !NORMALS || COATED || PROBED) @location(0) position: vec3f,
     @if(NORMALS) @location(1) normal: vec3f,
     @if(TANGENTS) @location(2) tangent: vec4f,
     @if(UV0 || UV1) @location(3) uvs: vec4f,
     @if(COLORS || TINTED) @location(4) color: vec4f,
     @if(TINTED) @location(5) emission: vec3f,
     @if(PICKING) @location(6) @interpolate(flat, either) instance: u32,
+    @if(LIGHTMAPPED) @location(7) lightmap_place: vec3f,
 }
 
 fn to_screen(rest: Vertex, instance: Instance) -> Varyings {
@@ -34,7 +36,7 @@ fn to_screen(rest: Vertex, instance: Instance) -> Varyings {
     let vertex = moved(deformed(rest, u32(instance.emission_and_pose.w)), mat3x4f(instance.x, instance.y, instance.z) - eye);
     var out: Varyings;
     out.clip = view.clip_from_relative * vec4f(vertex.position, 1.0);
-    @if(FORWARD || !NORMALS || COATED) out.position = vertex.position;
+    @if(FORWARD || !NORMALS || COATED || PROBED) out.position = vertex.position;
     @if(NORMALS) out.normal = vertex.normal;
     @if(TANGENTS) out.tangent = vertex.tangent;
     @if(UV0) out.uvs = vertex.uv0.xyxy;
@@ -43,6 +45,7 @@ fn to_screen(rest: Vertex, instance: Instance) -> Varyings {
     @if(COLORS) out.color *= vertex.color;
     @if(TINTED) out.emission = instance.emission_and_pose.xyz;
     @if(PICKING) out.instance = instance.index;
+    @if(LIGHTMAPPED) out.lightmap_place = lightmap_place(rest.lightmap_uv, instance.emission_and_pose.w);
     return out;
 }
 
@@ -131,6 +134,12 @@ fn fragment_at(in: Varyings, front: bool) -> Fragment {
 
     var transmission = material.transmission;
     @if(TRANSMISSION_MAP) transmission *= read_map(maps::transmission_map, maps::transmission_sampler, 10u, uvs).r;
+    @if(BAKED && (LIGHTMAPPED || PROBED)) {
+        @if(LIGHTMAPPED) let light = lightmap_light(in.lightmap_place, front);
+        @else let light = probe_light(view.eye, in.position, surface.normal);
+        let diffuse = surface.albedo * ((1.0 - surface.metallic) * (1.0 - transmission));
+        surface.baked = vec4f(storable(light.rgb * view.exposure * diffuse), light.a);
+    }
     @if(MASKED) if albedo.a < material.cutoff {
         discard;
     }

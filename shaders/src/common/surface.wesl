@@ -21,6 +21,8 @@ struct Surface {
     coat: f32,
     coat_roughness: f32,
     coat_normal: vec3f,
+    // The baked light that it reflects, exposed, and a one. All zeros where no lightmap or probe covers it.
+    baked: vec4f,
 }
 
 // Below this, 32-bit floats can't resolve the highlight of a point light.
@@ -28,7 +30,7 @@ const LEAST_ROUGHNESS = 0.047;
 const SHININESS_STOPS = 13.0;
 
 fn plain_surface(albedo: vec3f, metallic: f32, roughness: f32, normal: vec3f) -> Surface {
-    return Surface(albedo, metallic, roughness, normal, normal, 1.0, true, vec3f(), vec3f(0.04), 1.0, false, 0.0, 1.0, normal);
+    return Surface(albedo, metallic, roughness, normal, normal, 1.0, true, vec3f(), vec3f(0.04), 1.0, false, 0.0, 1.0, normal, vec4f());
 }
 
 // Eight bytes a pixel, and further planes only in scenes that need them.
@@ -66,11 +68,16 @@ fn fold(flat: vec2f) -> vec2f {
     return (1.0 - abs(flat.yx)) * select(vec2f(-1.0), vec2f(1.0), flat >= vec2f());
 }
 
-// Octahedral mapping (Cigolle et al. 2014), with steps laid so that the six axes are exact.
+// Octahedral mapping (Cigolle et al. 2014), from a direction to a square that runs from −1 to 1.
+fn flatten(direction: vec3f) -> vec2f {
+    let flat = direction.xz / (abs(direction.x) + abs(direction.y) + abs(direction.z));
+    return select(fold(flat), flat, direction.y >= 0.0);
+}
+
+// The steps are laid so that the six axes are exact.
 fn to_octahedron(normal: vec3f, bits: u32) -> vec2u {
-    let flat = normal.xz / (abs(normal.x) + abs(normal.y) + abs(normal.z));
     let half = f32(1u << (bits - 1u));
-    return whole2(select(fold(flat), flat, normal.y >= 0.0) * (half - 1.0) + half);
+    return whole2(flatten(normal) * (half - 1.0) + half);
 }
 
 fn from_octahedron(steps: vec2u, bits: u32) -> vec3f {
@@ -103,6 +110,12 @@ fn pack_surface(surface: Surface) -> Planes {
             | pack_pair(normal, FINE_BITS, 24u) | (u32(surface.receives_shadows) << 30u);
     }
     @if(EMISSION_PLANE) planes.emission = vec4f(surface.emission, 0.0);
+    // No plane is free for baked light. It is added to the emission, and alpha is one more than its share of the sum.
+    @if(EMISSION_PLANE && BAKED) {
+        let sum = surface.emission + surface.baked.rgb;
+        let share = dot(surface.baked.rgb, vec3f(1.0)) / max(dot(sum, vec3f(1.0)), 1e-20);
+        planes.emission = vec4f(min(sum, vec3f(65504.0)), surface.baked.a + share);
+    }
     @if(FINISH_PLANE) {
         planes.finish.x = pack_color(surface.f0, surface.f90);
         planes.finish.y = pack_pair(to_octahedron(surface.coat_normal, 10u), 10u, 0u) | pack(surface.coat, 5u, 20u)
@@ -133,7 +146,11 @@ fn load_surface(pixel: vec2u) -> Surface {
         surface.occlusion = unpack(detail, 8u, 16u);
         surface.receives_shadows = field(detail, 1u, 30u) == 1u;
     }
-    @if(EMISSION_PLANE) surface.emission = textureLoad(emission_plane, pixel, 0).rgb;
+    @if(EMISSION_PLANE) {
+        let glow = textureLoad(emission_plane, pixel, 0);
+        @if(BAKED) surface.baked = vec4f(glow.rgb * saturate(glow.a - 1.0), min(glow.a, 1.0));
+        surface.emission = glow.rgb - surface.baked.rgb;
+    }
     @if(FINISH_PLANE) {
         let finish = textureLoad(finish_plane, pixel, 0).xy;
         surface.f0 = unpack_color(finish.x);

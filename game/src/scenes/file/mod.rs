@@ -10,6 +10,7 @@ use anyhow::Result;
 pub use framing::bounds;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lampwick::{AmbientOcclusion, Animator, Model, ModelCameras, Transform, View, glam::Vec3, hecs::Entity};
+pub use moving::is_moving;
 
 use super::{Controls, Scene, Wishes, orbit, orbit::Orbit};
 use crate::stage::Stage;

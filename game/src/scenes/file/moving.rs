@@ -13,9 +13,13 @@ struct Moving {
     rest: Vec3,
 }
 
+pub fn is_moving(name: &Name) -> bool {
+    name.0.starts_with("moving")
+}
+
 pub fn mark(world: &mut World) {
     let nodes = world.query_mut::<(Entity, &Name, &Transform)>().into_iter();
-    let moving = nodes.filter(|(_, name, _)| name.0.starts_with("moving"));
+    let moving = nodes.filter(|(_, name, _)| is_moving(name));
     let rests: Vec<_> = moving.map(|(entity, _, place)| (entity, place.translation)).collect();
     for (entity, rest) in rests {
         world.insert_one(entity, Moving { rest }).ok();

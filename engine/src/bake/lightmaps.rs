@@ -1,0 +1,77 @@
+//! Fills the lightmaps: measures each texel, removes the noise, and mends what filtering would get wrong.
+
+use fastrand::Rng;
+use glam::{IVec2, Vec3A, ivec2};
+use rustc_hash::FxHashMap;
+
+use super::{
+    BakeError,
+    atlas::Atlas,
+    denoise::{Measure, denoise},
+    pieces::{Piece, Spot},
+    sampling::{cosine, disk, lattice, square},
+    seams,
+    texels::Texel,
+    tracer::{Tracer, cosine_odds},
+    work::Work,
+};
+
+/// The work of one texel.
+pub(super) const COST: usize = 1;
+/// A texel that sees more of the backs of surfaces than this lies inside something.
+const BURIED: f32 = 0.7;
+
+pub(super) fn fill(
+    atlas: &mut Atlas,
+    pieces: &[Piece<'_>],
+    texels: &[Texel],
+    (tracer, samples): (&Tracer<'_>, u32),
+    work: &mut Work<'_>,
+) -> Result<(), BakeError> {
+    let size = atlas.texel_size;
+    let measures =
+        work.map(texels.len(), COST, |index, rng| measure(tracer, &texels[index].spot, size, samples, rng))?;
+    let light = denoise(tracer, texels, &measures, size, work)?;
+
+    // Filtering at the foot of a wall reads texels inside it. They take the darkest light of those outside,
+    // so that the wall has no black rim, and the light on its other side doesn't show.
+    let indices: FxHashMap<IVec2, usize> = texels.iter().map(|texel| texel.at.as_ivec2()).zip(0..).collect();
+    let unburied = |index: usize| {
+        let Texel { at, spot } = measures[index].is_buried.then_some(&texels[index])?;
+        let around = (0..9).filter_map(|step| indices.get(&(at.as_ivec2() + ivec2(step % 3, step / 3) - 1)));
+        let outside = around.filter(|&&other| {
+            !measures[other].is_buried
+                && !tracer.geometry.is_open(tracer.above(spot), tracer.above(&texels[other].spot))
+        });
+        outside.map(|&other| light[other]).min_by(|a, b| a.element_sum().total_cmp(&b.element_sum()))
+    };
+    let mended = work.map(texels.len(), 0, |index, _| unburied(index).unwrap_or(light[index]))?;
+    for (texel, light) in texels.iter().zip(mended) {
+        *atlas.texel(texel.at) = light.extend(0.0);
+    }
+    seams::stitch(atlas, pieces);
+    Ok(())
+}
+
+fn measure(tracer: &Tracer<'_>, spot: &Spot, texel_size: f32, samples: u32, rng: &mut Rng) -> Measure {
+    let (centre, odds, lamps) = (tracer.above(spot), cosine_odds(spot.normal), tracer.fully_baked_lamps());
+    let (mut sum, mut squares, mut backs) = (Vec3A::ZERO, 0.0, 0);
+    for place in lattice(samples, rng) {
+        let direction = cosine(spot.normal, place);
+        let path = tracer.follow(centre, direction, odds(direction), rng);
+        let mut origin = centre;
+        if !lamps.is_empty() {
+            // The hard shadows of lamps would show the texels' steps, were each seen from one point.
+            let aside = centre + disk(spot.plane, square(rng)) * (0.7 * texel_size);
+            origin = if tracer.geometry.is_open(centre, aside) { aside } else { centre };
+        }
+        let mut light = path.radiance;
+        tracer.aim(origin, lamps, odds, rng, |to_light, irradiance| light += irradiance * odds(to_light));
+        sum += light;
+        squares += f64::from(light.element_sum()).powi(2);
+        backs += u32::from(path.met_a_back);
+    }
+    let (light, count) = (sum / samples as f32, f64::from(samples));
+    let variance = (squares / count - f64::from(light.element_sum()).powi(2)).max(0.0) / count;
+    Measure { light, error: variance.sqrt() as f32, is_buried: backs as f32 > BURIED * samples as f32 }
+}

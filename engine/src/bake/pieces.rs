@@ -1,0 +1,105 @@
+//! Reads the meshes that a bake takes in: those that are still, and that stop light.
+
+use glam::{Affine3A, Mat3A, Vec3A};
+use hecs::{Entity, World};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::finish::Finish;
+use crate::scene::{
+    Animator, Appearance, Assets, Billboard, Handle, Hidden, Hierarchy, Material, Mesh, Movable, Parent, Placement,
+    Skin,
+};
+
+pub(super) struct Piece<'a> {
+    pub entity: Entity,
+    /// Tells its mesh from every other.
+    pub stamp: u64,
+    pub mesh: &'a Mesh,
+    pub shape: Shape,
+    pub matrix: Affine3A,
+    normal_matrix: Mat3A,
+    pub finish: Finish<'a>,
+}
+
+/// What a mesh must share with another to take its lightmap.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Shape {
+    pub triangles: u32,
+    /// The CRC-32 of the positions of its triangles' corners.
+    pub checksum: u32,
+    /// How many of its sides are lit: none, the front or both.
+    pub sides: u32,
+}
+
+/// A point on one side of a surface.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub position: Vec3A,
+    /// For shading.
+    pub normal: Vec3A,
+    /// The normal of the triangle itself.
+    pub plane: Vec3A,
+}
+
+/// In the order of their entities' ids, which doesn't change as components come and go.
+pub(super) fn read<'a, T: Placement>(
+    world: &World,
+    hierarchy: &Hierarchy<'_, T>,
+    assets: &'a Assets,
+) -> Vec<Piece<'a>> {
+    let mut movers: FxHashSet<Entity> = world.query::<Entity>().with::<&Movable>().iter().collect();
+    world.query::<&Animator>().iter().for_each(|animator| movers.extend(animator.targets()));
+    let parent_of = |&entity: &Entity| world.get::<&Parent>(entity).ok().map(|parent| parent.0);
+    let moves = |entity| std::iter::successors(Some(entity), parent_of).any(|entity| movers.contains(&entity));
+
+    let mut checksums = FxHashMap::default();
+    let mut query = world
+        .query::<(Entity, &Handle<Mesh>, Option<&Handle<Material>>, Option<&Appearance>, Option<&T>, Option<&Parent>)>()
+        .without::<hecs::Or<&Hidden, hecs::Or<&Skin, &Billboard>>>();
+    let pieces = query.iter().filter_map(|(entity, &handle, material, appearance, local, parent)| {
+        // Parents that form a cycle have no place, so `moves` comes to an end.
+        let matrix = hierarchy.place(local, parent).filter(|matrix| matrix.is_finite() && !moves(entity))?;
+        let (mesh, stamp) =
+            assets.stamped(handle).filter(|(mesh, _)| mesh.morph_targets.is_empty() && mesh.triangles().len() > 0)?;
+        let finish = Finish::new(assets, material.copied(), appearance.copied().unwrap_or_default())?;
+        let checksum = (*checksums.entry(handle).or_insert_with(|| mesh.validate().ok().map(|()| checksum(mesh))))?;
+        let shape = Shape { triangles: mesh.triangles().len() as u32, checksum, sides: finish.lit_sides };
+        let normal_matrix = matrix.matrix3.inverse_or_zero().transpose();
+        Some(Piece { entity, stamp, mesh, shape, matrix, normal_matrix, finish })
+    });
+    let mut pieces: Vec<_> = pieces.collect();
+    pieces.sort_by_key(|piece| piece.entity.id());
+    pieces
+}
+
+fn checksum(mesh: &Mesh) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    for vertex in mesh.triangles().flatten() {
+        hasher.update(mesh.positions[vertex].to_array().map(f32::to_le_bytes).as_flattened());
+    }
+    hasher.finalize()
+}
+
+impl Piece<'_> {
+    /// In the world.
+    pub fn corners(&self, triangle: [usize; 3]) -> [Vec3A; 3] {
+        triangle.map(|vertex| self.matrix.transform_point3a(self.mesh.positions[vertex].into()))
+    }
+
+    /// Points out of a triangle's front, and is as long as its area.
+    pub fn area_normal(&self, triangle: [usize; 3]) -> Vec3A {
+        let [a, b, c] = self.corners(triangle);
+        (b - a).cross(c - a) * if self.matrix.matrix3.determinant() < 0.0 { -0.5 } else { 0.5 }
+    }
+
+    /// The point with these barycentric weights, on the side that `plane` points out of.
+    pub fn spot(&self, triangle: [usize; 3], weights: Vec3A, plane: Vec3A) -> Spot {
+        let blend = |values: &[glam::Vec3]| {
+            let [a, b, c] = triangle.map(|vertex| values.get(vertex).map_or(Vec3A::ZERO, |&value| value.into()));
+            Mat3A::from_cols(a, b, c) * weights
+        };
+        let normal = (self.normal_matrix * blend(&self.mesh.normals)).normalize_or(plane);
+        let position = self.matrix.transform_point3a(blend(&self.mesh.positions));
+        Spot { position, normal: normal * normal.dot(plane).signum(), plane }
+    }
+}

@@ -1,0 +1,151 @@
+//! The path tracer (Kajiya 1986). Surfaces are matte, and lights are sampled at every bounce.
+//!
+//! Emissive surfaces and the sky are found both by aiming at them and by chance. The balance heuristic
+//! (Veach and Guibas 1995) weighs the two ways so that they add up to one.
+
+use std::f32::consts::FRAC_1_PI;
+
+use fastrand::Rng;
+use glam::Vec3A;
+
+use super::{
+    emitters::{Emitters, Glimpse},
+    geometry::Geometry,
+    lamps::{Beam, Lamp},
+    pieces::Spot,
+    sampling::{cosine, square},
+    sky::SkyTable,
+};
+use crate::scene::Environment;
+
+/// Lamps are dealt into this many groups, each with one shadow ray for each bounce.
+const GROUPS: usize = 4;
+/// The most lamps of a group that are weighed against each other for that ray.
+const CANDIDATES: usize = 16;
+
+pub(super) struct Tracer<'a> {
+    pub geometry: Geometry<'a>,
+    /// The fully baked ones come first.
+    lamps: Vec<Lamp>,
+    emitters: Emitters,
+    sky: Option<SkyTable>,
+    /// How far rays start from a surface.
+    clearance: f32,
+}
+
+/// What one path found.
+pub(super) struct Path {
+    pub radiance: Vec3A,
+    /// Whether the first surface that it met faced away.
+    pub met_a_back: bool,
+}
+
+/// The odds, for each steradian, with which a path leaves a point in a direction.
+pub(super) trait Odds: Fn(Vec3A) -> f32 {}
+impl<F: Fn(Vec3A) -> f32> Odds for F {}
+
+pub(super) fn cosine_odds(normal: Vec3A) -> impl Odds + Copy {
+    move |direction: Vec3A| normal.dot(direction).max(0.0) * FRAC_1_PI
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(geometry: Geometry<'a>, mut lamps: Vec<Lamp>, sky: Option<Environment>, texel_size: f32) -> Self {
+        lamps.sort_by_key(|lamp| !lamp.is_fully_baked);
+        let (emitters, sky) = (Emitters::new(&geometry), sky.as_ref().map(SkyTable::new));
+        Self { geometry, lamps, emitters, sky, clearance: 0.005 * texel_size }
+    }
+
+    pub fn fully_baked_lamps(&self) -> &[Lamp] {
+        &self.lamps[..self.lamps.partition_point(|lamp| lamp.is_fully_baked)]
+    }
+
+    /// Where rays from a spot start: far enough out that rounding doesn't put them behind it.
+    pub fn above(&self, spot: &Spot) -> Vec3A {
+        spot.position + spot.plane * self.clearance_at(spot.position)
+    }
+
+    fn clearance_at(&self, point: Vec3A) -> f32 {
+        self.clearance + 8.0 * f32::EPSILON * point.abs().max_element()
+    }
+
+    /// Follows a path that set out with these odds. It leaves out the light that `aim` finds from its origin.
+    pub fn follow(&self, mut origin: Vec3A, mut direction: Vec3A, mut odds: f32, rng: &mut Rng) -> Path {
+        let (mut path, mut weight) = (Path { radiance: Vec3A::ZERO, met_a_back: false }, Vec3A::ONE);
+        for bounce in 0.. {
+            let balance = |density: f32| odds / (odds + density).max(f32::MIN_POSITIVE);
+            let Some(hit) = self.geometry.cast(origin, direction) else {
+                if let Some(sky) = self.sky.as_ref().map(|sky| sky.towards(direction)) {
+                    path.radiance += weight * sky.radiance * balance(sky.density);
+                }
+                break;
+            };
+            let (finish, place) = (&hit.face.piece.finish, hit.face.place(hit.weights));
+            path.met_a_back |= bounce == 0 && hit.is_back;
+            if hit.is_back && !finish.is_double_sided() {
+                break;
+            }
+            if finish.glow > 0.0 {
+                let density = self.emitters.density(hit.face, direction, hit.distance);
+                path.radiance += weight * finish.emission(&place) * balance(density);
+            }
+            let spot = hit.spot();
+            let reflects = cosine_odds(spot.normal);
+            (origin, weight) = (self.above(&spot), weight * finish.reflectance(&place));
+            self.aim(origin, &self.lamps, reflects, rng, |to_light, irradiance| {
+                path.radiance += weight * irradiance * reflects(to_light);
+            });
+
+            // Russian roulette ends paths without losing their light.
+            let survival =
+                if bounce == 0 { (2.0 * weight.max_element()).min(1.0) } else { weight.max_element().min(0.95) };
+            if rng.f32() >= survival {
+                break;
+            }
+            direction = cosine(spot.normal, square(rng));
+            (weight, odds) = (weight / survival, reflects(direction));
+        }
+        path
+    }
+
+    /// Samples these lamps, the emissive surfaces and the sky from a point that paths leave with these odds.
+    /// `arrives` gets directions to light, each with the irradiance of a surface that faces it.
+    pub fn aim(
+        &self,
+        point: Vec3A,
+        lamps: &[Lamp],
+        odds: impl Odds,
+        rng: &mut Rng,
+        mut arrives: impl FnMut(Vec3A, Vec3A),
+    ) {
+        for group in lamps.chunks(lamps.len().div_ceil(GROUPS).max(1)) {
+            let Some(Beam { to_light, distance, irradiance }) = choose(group, point, &odds, rng) else { continue };
+            if self.geometry.is_clear(point, to_light, distance, |piece| piece.finish.appearance.cast_shadows) {
+                arrives(to_light, irradiance);
+            }
+        }
+        let glimpses =
+            [self.emitters.pick(&self.geometry, point, rng), self.sky.as_ref().and_then(|sky| sky.pick(rng))];
+        for Glimpse { to_light, distance, radiance, density } in glimpses.into_iter().flatten() {
+            let short = (distance * 0.999 - self.clearance_at(point)).max(0.0);
+            if odds(to_light) > 0.0 && self.geometry.is_clear(point, to_light, short, |_| true) {
+                arrives(to_light, radiance / (density + odds(to_light)));
+            }
+        }
+    }
+}
+
+/// One beam that stands for a group's, by resampled importance sampling (Talbot et al. 2005).
+fn choose(group: &[Lamp], point: Vec3A, odds: &impl Odds, rng: &mut Rng) -> Option<Beam> {
+    let step = group.len().div_ceil(CANDIDATES);
+    let (mut chosen, mut total) = (None, 0.0);
+    for lamp in group[rng.usize(..step)..].iter().step_by(step) {
+        let beam = lamp.beam(point);
+        let worth = beam.irradiance.element_sum() * odds(beam.to_light);
+        total += worth;
+        if worth > 0.0 && rng.f32() * total <= worth {
+            chosen = Some((lamp, beam, worth));
+        }
+    }
+    let (lamp, beam, worth) = chosen?;
+    Some(lamp.spread(Beam { irradiance: beam.irradiance * (step as f32 * total / worth), ..beam }, rng))
+}
