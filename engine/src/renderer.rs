@@ -134,6 +134,7 @@ impl Renderer {
             stats.count(recorder, &frame);
             Ok(())
         })
+        .inspect_err(|_| plan.forget_shadows())
     }
 
     /// The faults found so far in worlds and assets, oldest first. Each was also logged, once.

@@ -12,6 +12,8 @@ bitflags::bitflags! {
         const EIGHT_PIXELS = 1 << 3;
         /// Fragments that share a cluster walk it in step.
         const SUBGROUPS = 1 << 60;
+        /// The device rounds depths near zero as coarsely as those near one.
+        const COARSE_DEPTH = 1 << 61;
         /// There are directional lights.
         const SUNS = 1 << 4;
         /// Some of those cast shadows.

@@ -151,6 +151,31 @@ fn a_skin_carries_its_mesh_bounds_and_shadow_from_far_off_screen() {
 }
 
 #[test]
+fn a_skin_does_nothing_to_a_mesh_without_joints() {
+    let mut rig = Rig::overhead(8.0);
+    let card = rig.add(Mesh::plane(Vec2::ONE), unlit(Vec3::ONE), Transform::from_xyz(2.0, 0.0, 0.0));
+    rig.world.insert_one(card, Skin { joints: [].into(), inverse_binds: [].into() }).unwrap();
+    assert_shows(&mut rig, &[(Vec3::X * 2.0, 1.0), (Vec3::ZERO, 0.0)]);
+}
+
+#[test]
+fn a_morphed_mesh_with_every_map_fits_within_16_textures() {
+    let (mut rig, _) = sunlit();
+    let mut map = || Some(rig.assets.add(lampwick::Texture::from_fn(1, 1, |_, _| [128, 128, 255, 255])).into());
+    let [albedo, normal, metallic_roughness, occlusion, emission, specular] = [(); 6].map(|()| map());
+    let [specular_color, clearcoat, clearcoat_roughness, clearcoat_normal, transmission] = [(); 5].map(|()| map());
+    let maps = lampwick::Maps {
+        albedo, normal, metallic_roughness, occlusion, emission, specular, specular_color, clearcoat, clearcoat_roughness, clearcoat_normal, transmission,
+    };
+    let material = lampwick::Material { maps, clearcoat: 1.0, transmission: 0.5, ..Default::default() };
+    let mesh = Mesh { morph_targets: vec![MorphTarget::default()], ..Mesh::plane(Vec2::ONE) };
+    rig.add(mesh, material, Transform::from_xyz(0.0, 1.0, 0.0));
+    let [deferred, forward, webgl] = rig.draw_every_way();
+    assert_near(forward.center(), deferred.center(), 0.01);
+    assert_near(webgl.center(), deferred.center(), 0.01);
+}
+
+#[test]
 fn morph_targets_move_positions_normals_bounds_and_shadows() {
     let (mut rig, lit) = sunlit();
     let shift = MorphTarget { positions: vec![Vec3::X * 100.0; 4], ..Default::default() };

@@ -90,6 +90,12 @@ impl Grid {
         }
     }
 
+    /// The same, with no more room for masks than a buffer of this many bytes leaves. They can be done without.
+    pub fn within(self, bytes: u64) -> Self {
+        let room = (bytes / 4).min(1 << 30).saturating_sub(self.masks_start.into());
+        Self { mask_capacity: self.mask_capacity.min(room as u32), ..self }
+    }
+
     fn spare_masks(&self) -> u32 {
         self.blocks.element_product() * Self::TILE_CLUSTERS * SPARE_MASK_WORDS
     }

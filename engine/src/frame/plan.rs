@@ -69,6 +69,11 @@ impl Default for Plan {
 }
 
 impl Plan {
+    /// After a frame that failed, which may have planned shadows that it never drew.
+    pub fn forget_shadows(&mut self) {
+        self.shadows = Shadows::default();
+    }
+
     pub fn prepare<'a, T: Placement>(
         &'a mut self,
         recorder: &mut Recorder<'_>,
@@ -88,7 +93,8 @@ impl Plan {
         self.batches.build(&self.objects, lens);
         let lights = &mut shared.lights;
         let is_deferred = choose_path(recorder.gpu, settings, lights)? == RenderPath::Deferred;
-        let stage = Stage { lens, lights, objects: &self.objects, batches: &self.batches, settings: &settings.shadows };
+        let (objects, batches, has_coarse_depth) = (&self.objects, &self.batches, recorder.gpu.is_opengl);
+        let stage = Stage { lens, lights, objects, batches, settings: &settings.shadows, has_coarse_depth };
         self.shadows.plan(recorder.gpu, &stage)?;
 
         puffin::profile_scope!("upload");
@@ -136,7 +142,7 @@ impl Plan {
             if settings.cull_lights {
                 uniform.unculled_count = uniform.sun_count;
                 let grid = Grid::new(lens, uniform.light_count - uniform.sun_count);
-                uniform.grid = grid.sliced(lens, self.batches.blended_objects(&self.objects));
+                uniform.grid = grid.sliced(lens, self.batches.blended_objects(&self.objects)).within(recorder.gpu.buffer_limit(wgpu::BufferUsages::STORAGE));
             }
             let grid = Binding::Storage(recorder.buffer("the light grid", uniform.grid.bytes())?);
             ([lights.places.upload(recorder)?, lights.looks.upload(recorder)?], grid, &mut self.record_buffer)
@@ -185,7 +191,7 @@ fn choose_path(gpu: &Gpu, settings: &Settings, lights: &Lights) -> Result<Render
         && limits.max_storage_textures_per_shader_stage >= 1
         && limits.max_compute_invocations_per_workgroup >= 64;
     // The forward path sends only the lights in view, so it can take over from a buffer that is full.
-    let lights_fit = size_of_val(lights.looks.items()) as u64 <= gpu.buffer_limit(wgpu::BufferUsages::STORAGE);
+    let lights_fit = size_of_val(lights.looks.items()).max(size_of::<UVec4>() * lights.record_rows) as u64 <= gpu.buffer_limit(wgpu::BufferUsages::STORAGE);
     let has_shadows = !settings.shadows.kinds_in(lights.variant).is_empty();
     let needs_gbuffer = settings.effects_in_use().ambient_occlusion.is_some();
     match settings.path {

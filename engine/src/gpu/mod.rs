@@ -27,6 +27,7 @@ pub(crate) struct Gpu {
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
     pub is_software: bool,
+    pub is_opengl: bool,
     pub bilinear: wgpu::Sampler,
     pub trilinear: wgpu::Sampler,
     /// Bilinear, and repeats across.
@@ -55,6 +56,7 @@ impl Gpu {
             queue: queue.clone(),
             limits: device.limits(),
             is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
+            is_opengl: device.adapter_info().backend == wgpu::Backend::Gl,
             bilinear: device.create_sampler(&bilinear),
             trilinear: device.create_sampler(&trilinear),
             panoramic: device.create_sampler(&panoramic),

@@ -16,8 +16,7 @@ pub(crate) struct RenderState {
     pub primitive: wgpu::PrimitiveState,
     /// The depth test, and whether depth is written.
     pub depth: Option<(wgpu::CompareFunction, bool)>,
-    /// Pushes triangles away by their slope, as shadow casters want.
-    pub is_biased: bool,
+    pub depth_bias: wgpu::DepthBiasState,
     pub targets: [Option<wgpu::ColorTargetState>; 4],
     pub without_fragment_shader: bool,
 }
@@ -107,10 +106,7 @@ impl Gpu {
                 depth_write_enabled: Some(writes),
                 depth_compare: Some(compare),
                 stencil: wgpu::StencilState::default(),
-                bias: wgpu::DepthBiasState {
-                    slope_scale: if state.is_biased { -1.25 } else { 0.0 },
-                    ..Default::default()
-                },
+                bias: state.depth_bias,
             }),
             multisample: wgpu::MultisampleState::default(),
             fragment: (!state.without_fragment_shader).then_some(wgpu::FragmentState {

@@ -34,6 +34,7 @@ pub(crate) struct Recorder<'a> {
     pub gpu: &'a mut Gpu,
     pub encoder: &'a mut wgpu::CommandEncoder,
     workspace: &'a mut Workspace,
+    has_begun_a_pass: bool,
     pub draws: u32,
     pub triangles: u64,
 }
@@ -50,13 +51,13 @@ impl<'a> Recorder<'a> {
         gpu.begin_frame();
         workspace.owner = Some(gpu.ledger.enter(0));
         workspace.timer.begin_frame(gpu, is_timed)?;
-        let mut recorder = Self { gpu, encoder, workspace, draws: 0, triangles: 0 };
+        let mut recorder = Self { gpu, encoder, workspace, has_begun_a_pass: false, draws: 0, triangles: 0 };
         let result = frame(&mut recorder);
-        let Self { gpu, encoder, workspace, .. } = recorder;
+        let Self { gpu, encoder, workspace, has_begun_a_pass, .. } = recorder;
         let result = result.and_then(|value| workspace.timer.end_frame(gpu, encoder).map(|()| value));
         gpu.end_frame(encoder);
-        // A frame that stopped half way may have planned work that it never recorded.
-        gpu.epoch += u64::from(result.is_err());
+        // A frame that stopped half way may have left work that other views share undone.
+        gpu.epoch += u64::from(result.is_err() && has_begun_a_pass);
 
         let now = workspace.frame;
         workspace.textures.retain(|_, (_, used)| now - *used < PATIENCE);
@@ -106,6 +107,7 @@ impl<'a> Recorder<'a> {
         colors: &[Option<(&wgpu::TextureView, wgpu::LoadOp<wgpu::Color>)>],
         depth: Option<(&wgpu::TextureView, wgpu::LoadOp<f32>)>,
     ) -> wgpu::RenderPass<'static> {
+        self.has_begun_a_pass = true;
         let store = wgpu::StoreOp::Store;
         let color = |(view, load)| wgpu::RenderPassColorAttachment {
             view,

@@ -13,6 +13,9 @@ use crate::{
     resident::INSTANCE_SLOT,
 };
 
+/// Casters are pushed back by the depth that they gain over this many texels, which a filtered tap spans.
+const SLOPE_BIAS: f32 = 1.25;
+
 pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>) {
     puffin::profile_scope!("shadows");
     let Some(atlas) = frame.lighting.atlas() else { return };
@@ -66,7 +69,7 @@ fn draw_casters(
                     shader: "shadows",
                     variant: draw.variant,
                     depth: Some((CompareFunction::Greater, true)),
-                    is_biased: true,
+                    depth_bias: wgpu::DepthBiasState { slope_scale: -SLOPE_BIAS, ..Default::default() },
                     without_fragment_shader: !draw.variant.intersects(Variant::MASKED | Variant::BULB),
                     ..Default::default()
                 };

@@ -138,6 +138,11 @@ impl ResidentMaterial {
                 variant |= Variant::PACKED_OCCLUSION;
                 continue;
             }
+            // Lights, shadows and a mesh's pose may need six of the textures that a shader can have.
+            if bindings.iter().flatten().count() / 2 + 6 >= gpu.limits.max_sampled_textures_per_shader_stage as usize {
+                warnings.report(format_args!("{name} leaves out a map: the device can't bind that many"));
+                continue;
+            }
             variant |= flag;
             bindings[1 + 2 * slot] = Some(Binding::Filtered(view));
             bindings[2 + 2 * slot] = Some(Binding::Sampler(textures.sampler(gpu, map.sampler)));

@@ -6,7 +6,7 @@ import package::deform::{Vertex, deformed, moved, unit};
 import package::material as maps;
 import package::material::{albedo_at, material, read_map};
 import package::surface::{LEAST_ROUGHNESS, Surface, plain_surface};
-import package::view::{direction_to_eye, storable, view};
+import package::view::{direction_to_eye, relative, storable, view};
 
 struct Instance {
     // The world matrix's rows.
@@ -32,8 +32,9 @@ struct Varyings {
 
 fn to_screen(rest: Vertex, instance: Instance) -> Varyings {
     // The eye is subtracted first, while both are large, so that nothing is lost far from the origin.
-    let eye = mat3x4f(vec4f(vec3f(), view.eye.x), vec4f(vec3f(), view.eye.y), vec4f(vec3f(), view.eye.z));
-    let vertex = moved(deformed(rest, u32(instance.emission_and_pose.w)), mat3x4f(instance.x, instance.y, instance.z) - eye);
+    let origin = relative(vec3f(instance.x.w, instance.y.w, instance.z.w));
+    let rows = mat3x4f(vec4f(instance.x.xyz, origin.x), vec4f(instance.y.xyz, origin.y), vec4f(instance.z.xyz, origin.z));
+    let vertex = moved(deformed(rest, u32(instance.emission_and_pose.w)), rows);
     var out: Varyings;
     out.clip = view.clip_from_relative * vec4f(vertex.position, 1.0);
     @if(FORWARD || !NORMALS || COATED || PROBED) out.position = vertex.position;

@@ -4,7 +4,7 @@ import package::brdf::{Point, reflectance};
 import package::grid::{Walk, next_run, take_light};
 import package::lights::{LightLook, LightPlace, light_look, light_place, record_floats};
 import package::shadows::{Faces, cascade_of, cascade_shadow, cascade_weight, faces_of, local_shadow, sun_of};
-import package::view::view;
+import package::view::{relative, view};
 
 // One light's part in a point's colour, before exposure.
 struct Share {
@@ -48,7 +48,7 @@ fn sun_shares(points: ptr<function, Points>, index: u32) -> array<Share, POINTS>
 
 // A point or spot light's position relative to the eye, and one over its range squared.
 fn reach_of(place: LightPlace) -> vec4f {
-    return vec4f(place.position - view.eye, 1.0 / max(place.range * place.range, 1e-30));
+    return vec4f(relative(place.position), 1.0 / max(place.range * place.range, 1e-30));
 }
 
 fn reaches(reach: vec4f, point: Point) -> bool {

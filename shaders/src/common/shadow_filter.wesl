@@ -32,10 +32,13 @@ fn tile_corner(tile: u32) -> vec2f {
     return vec2f(vec2i(vec2u(tile, tile >> 9u) & vec2u(511u))) * 16.0;
 }
 
-// The receiver's depth at an offset in texels, plus the depth buffer's own rounding, which is coarsest on OpenGL.
+@if(COARSE_DEPTH) const DEPTH_STEP = 2e-7;
+@else const DEPTH_STEP = 0.0;
+
+// The receiver's depth at an offset in texels, plus the depth buffer's own rounding.
 fn receiver_at(lookup: Lookup, offset: vec2f) -> f32 {
     // Following its plane downhill too would shadow every crease.
-    return (lookup.depth + max(dot(lookup.slope, offset), 0.0)) * 1.000002 + 2e-7;
+    return (lookup.depth + max(dot(lookup.slope, offset), 0.0)) * 1.000002 + DEPTH_STEP;
 }
 
 // How far the caster in a texel rises above the receiver. Above zero, it shadows it.

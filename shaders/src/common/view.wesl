@@ -44,6 +44,11 @@ fn position_at(pixel: vec2f, distance: f32) -> vec3f {
     return film * select(1.0, distance, view.perspective > 0.0) + view.forward * distance;
 }
 
+// The `max` changes nothing, but keeps a compiler with fast math from folding the eye into smaller terms.
+fn relative(world: vec3f) -> vec3f {
+    return max(world - view.eye, vec3f(-1e30));
+}
+
 // The height of a pixel there, in metres.
 fn pixel_size_at(position: vec3f) -> f32 {
     return length(view.film_down) * select(1.0, dot(position, view.forward), view.perspective > 0.0);

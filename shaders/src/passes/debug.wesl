@@ -113,7 +113,7 @@ fn surface_color(pixel: vec2f, distance: f32, surface: Surface) -> vec3f {
             @if(STORAGE) let cluster = vec2u(pixel) / TILE;
             @else let cluster = vec2u(pixel) / BLOCK;
             let lit = lights_at(vec2u(pixel)) > f32(view.sun_count);
-            return hue(dot(vec2f(cluster), vec2f(0.755, 0.57))) * select(0.25, 1.0, lit) * relief;
+            return hue(f32((((cluster.x * 2654435761u) ^ (cluster.y * 40503u)) * 2246822519u) >> 24u) / 256.0) * select(0.25, 1.0, lit) * relief;
         }
         default: { return cascade_color(position_at(pixel, distance)) * relief; }
     }

@@ -15,7 +15,8 @@ use crate::{
 };
 
 pub(super) const MOST_CASCADES: u32 = 8;
-/// The share of a side, at each edge, where a cascade fades into the next. A little over `shadows.wesl`'s.
+/// The share of a side, at each edge, where a cascade fades into the next. It must be at least
+/// 1.05 times `CASCADE_BLEND` in `shadows.wesl`, or texels that are taken to be covered would be read.
 const BLEND: f64 = 0.045;
 /// Room to move, as a multiple of the size that is needed.
 const SLACK: f64 = 1.08;

@@ -39,13 +39,14 @@ impl Cube {
         let (ahead, cosine) =
             if scale > 0.0 { (-look.cone.truncate() / scale, -look.cone.w / scale) } else { (Vec3::Z, -1.0) };
         let across = ahead.any_orthonormal_vector();
+        let most_near = if stage.has_coarse_depth { 0.01 } else { 0.001 };
         let is_single_face = cosine > WIDEST_SINGLE_FACE;
         Self {
             axes: Mat3::from_cols(across, ahead.cross(across), ahead),
             tangent: if is_single_face { (1.0 / (cosine * cosine) - 1.0).max(1e-6).sqrt() } else { 1.0 },
             is_single_face,
             // Within the bulb in every direction, corners too.
-            near: (place.range.abs() / 2000.0).clamp(1e-4, 0.01).max(special.radius / 3.0),
+            near: (place.range.abs() / 2000.0).clamp(1e-4, most_near).max(special.radius / 3.0),
             border: if stage.settings.filter == ShadowFilter::Soft { 1.0 / 12.0 } else { 0.0 },
             cosine,
         }

@@ -62,6 +62,8 @@ pub(crate) struct Stage<'a> {
     pub objects: &'a Objects,
     pub batches: &'a Batches,
     pub settings: &'a ShadowSettings,
+    /// OpenGL's depth runs from −1, which rounds away the precision that reversed depth has near zero.
+    pub has_coarse_depth: bool,
 }
 
 impl ShadowSettings {
@@ -122,8 +124,9 @@ impl Shadows {
         }
 
         let changes = self.casters.changes(stage.objects);
-        self.redraw.plan(stage.objects, &self.maps, &changes, self.atlas.page_size);
+        self.redraw.plan(stage.objects, &self.maps, &changes, self.atlas.page_size, gpu.limits.max_buffer_size)?;
         self.records = records::write(stage, &self.maps);
+        self.variant |= Variant::COARSE_DEPTH.when(stage.has_coarse_depth);
         self.variant |= match settings.filter {
             ShadowFilter::Hard => Variant::RAW_DEPTHS,
             ShadowFilter::Pcf => Variant::empty(),

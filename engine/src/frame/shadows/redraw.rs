@@ -76,10 +76,11 @@ impl Redraw {
         self
     }
 
-    pub(super) fn plan(&mut self, objects: &Objects, maps: &[Map], changes: &[Aabb], page_size: u32) {
+    pub(super) fn plan(&mut self, objects: &Objects, maps: &[Map], changes: &[Aabb], page_size: u32, most_bytes: u64) -> Result<(), Error> {
         self.jobs.clear();
+        let most = most_bytes / size_of::<[Vec4; 5]>() as u64;
         let lights: Vec<&[Map]> = maps.chunk_by(|a, b| a.light == b.light).collect();
-        let nearby = within_reach(&lights, changes.iter().zip(0..));
+        let nearby = within_reach(&lights, changes.iter().zip(0..), most)?;
         let stale = lights.into_iter().zip(nearby).map(|(maps, nearby)| {
             (
                 maps,
@@ -91,11 +92,11 @@ impl Redraw {
         let (lights, stale): (Vec<_>, Vec<_>) =
             stale.filter(|(_, stale)| stale.iter().any(|rects| !rects.is_empty())).unzip();
         if lights.is_empty() {
-            return;
+            return Ok(());
         }
 
         let casting = objects.all.iter().zip(0..).filter(|(object, _)| object.appearance.cast_shadows);
-        let nearby = within_reach(&lights, casting.map(|(object, index)| (&object.bounds, index)));
+        let nearby = within_reach(&lights, casting.map(|(object, index)| (&object.bounds, index)), most)?;
         let (mut wipes, mut casters) = (Vec::new(), Vec::new());
         let mut work = Vec::new();
         for ((maps, stale), nearby) in lights.iter().zip(&stale).zip(&nearby) {
@@ -108,19 +109,25 @@ impl Redraw {
             let (first_wipe, is_whole) = (wipes.len() as u32, rects[0].area() == map.tile.size.pow(2));
             wipes.extend(rects.iter().map(|rect| clip_corners(rect, map.tile, page_size)));
             let draws = draws(map, rects, (objects, nearby), &mut casters);
+            within_limit(casters.len() as u64, most)?;
             self.jobs.push(Job { tile: map.tile, is_whole, wipes: first_wipe..wipes.len() as u32, draws });
         }
         self.wipes.set(&wipes);
         self.casters.set(&casters);
+        Ok(())
     }
 }
 
+fn within_limit(pairs: u64, most: u64) -> Result<(), Error> {
+    Error::unless_within("the shadows to draw in one frame", pairs, most, "or more pairs of a caster and a light's face")
+}
+
 /// For each light, the numbers of the boxes that it may reach.
-fn within_reach<'a>(lights: &[&[Map]], boxes: impl Iterator<Item = (&'a Aabb, u32)>) -> Vec<Vec<u32>> {
+fn within_reach<'a>(lights: &[&[Map]], boxes: impl Iterator<Item = (&'a Aabb, u32)>, most: u64) -> Result<Vec<Vec<u32>>, Error> {
     let mut boxes = boxes.peekable();
     let mut found = vec![Vec::new(); lights.len()];
     if boxes.peek().is_none() {
-        return found;
+        return Ok(found);
     }
     let envelope = |bounds: &Aabb| AABB::from_corners(bounds.min.to_array(), bounds.max.to_array());
     let reaches = lights.iter().map(|maps| maps[0].projector.reach()).enumerate();
@@ -128,11 +135,16 @@ fn within_reach<'a>(lights: &[&[Map]], boxes: impl Iterator<Item = (&'a Aabb, u3
     let locals =
         reaches.filter_map(|(light, reach)| Some(GeomWithData::new(Rectangle::from_aabb(envelope(&reach?)), light)));
     let locals = RTree::bulk_load(locals.collect());
+    let mut pairs = 0;
     for (bounds, number) in boxes {
         let near = locals.locate_in_envelope_intersecting(&envelope(bounds)).map(|entry| entry.data);
-        near.chain(suns.iter().copied()).for_each(|light| found[light].push(number));
+        near.chain(suns.iter().copied()).for_each(|light| {
+ found[light].push(number);
+ pairs += 1; });
+        // Many of these turn out to touch no face in view.
+        within_limit(pairs / 8, most)?;
     }
-    found
+    Ok(found)
 }
 
 impl Map {
