@@ -91,8 +91,11 @@ impl Gpu {
         });
     }
 
-    fn end_frame(&mut self, encoder: &wgpu::CommandEncoder) {
+    fn end_frame(&mut self, encoder: &wgpu::CommandEncoder, has_passes: bool) {
         self.belt.finish_and_recall_on_submit(encoder);
+        if !has_passes && self.ledger.uploaded == 0 {
+            return;
+        }
         let (receipt, sign) = readback::Receipt::new();
         encoder.on_submitted_work_done(move || sign(true));
         self.unfinished.push(receipt);

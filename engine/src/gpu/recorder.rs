@@ -55,7 +55,7 @@ impl<'a> Recorder<'a> {
         let result = frame(&mut recorder);
         let Self { gpu, encoder, workspace, has_begun_a_pass, .. } = recorder;
         let result = result.and_then(|value| workspace.timer.end_frame(gpu, encoder).map(|()| value));
-        gpu.end_frame(encoder);
+        gpu.end_frame(encoder, has_begun_a_pass);
         // A frame that stopped half way may have left work that other views share undone.
         gpu.epoch += u64::from(result.is_err() && has_begun_a_pass);
 
