@@ -39,13 +39,12 @@ fn draw(
     passes::forward::draw_blended(recorder, frame, canvas);
 
     if let Some(gbuffer) = &gbuffer {
-        let question = kept.explainer.measure(recorder, frame, gbuffer, canvas)?;
+        if let Some(question) = kept.explainer.measure(recorder, frame, gbuffer, canvas)? {
+            let picked = passes::gbuffer::pick(recorder, frame, question.pixel, &question.suspects)?;
+            kept.explainer.read_back(recorder, &picked, question)?;
+        }
         if let Some(diagnostic) = frame.settings.diagnostic() {
             passes::debug::draw(recorder, frame, gbuffer, canvas, diagnostic);
-        }
-        if let Some(question) = question {
-            passes::gbuffer::pick(recorder, frame, gbuffer, question.pixel, &question.suspects)?;
-            kept.explainer.read_back(recorder, gbuffer, question)?;
         }
     }
     if frame.settings.debug == Some(DebugView::LightVolumes) {

@@ -126,12 +126,21 @@ fn a_view_that_fails_costs_the_others_nothing() {
 fn small_buffers_cost_speed_or_give_an_error_but_never_a_wrong_picture() {
     let mut rig = lit_scene();
     rig.size = uvec2(640, 480);
-    rig.add(Mesh::sphere(1.0, 8), Material { alpha_mode: lampwick::AlphaMode::Blend, ..Default::default() }, Transform::IDENTITY);
-    let limits = lampwick::wgpu::Limits { max_storage_buffer_binding_size: 400_000, max_buffer_size: 4 << 20, ..Default::default() };
+    rig.add(
+        Mesh::sphere(1.0, 8),
+        Material { alpha_mode: lampwick::AlphaMode::Blend, ..Default::default() },
+        Transform::IDENTITY,
+    );
+    let limits = lampwick::wgpu::Limits {
+        max_storage_buffer_binding_size: 400_000,
+        max_buffer_size: 4 << 20,
+        ..Default::default()
+    };
     let (mut small, mut view) = (Gpu::open(lampwick::wgpu::Backends::PRIMARY, limits), rig.twin());
     draw(&mut small, &rig.world, &rig.assets, &mut view, rig.size).unwrap().assert_same(&rig.draw(), "few masks");
 
-    let (mesh, lamp) = (rig.assets.add(Mesh::cuboid(Vec3::ONE)), PointLight { cast_shadows: true, ..Default::default() });
+    let (mesh, lamp) =
+        (rig.assets.add(Mesh::cuboid(Vec3::ONE)), PointLight { cast_shadows: true, ..Default::default() });
     rig.world.spawn_batch((0..900).map(|_| (Transform::IDENTITY, mesh, lamp))).for_each(drop);
     let refused = draw(&mut small, &rig.world, &rig.assets, &mut view, rig.size);
     assert!(refused.is_err_and(|error| error.to_string().contains("pairs of a caster")));

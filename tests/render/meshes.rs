@@ -165,7 +165,17 @@ fn a_morphed_mesh_with_every_map_fits_within_16_textures() {
     let [albedo, normal, metallic_roughness, occlusion, emission, specular] = [(); 6].map(|()| map());
     let [specular_color, clearcoat, clearcoat_roughness, clearcoat_normal, transmission] = [(); 5].map(|()| map());
     let maps = lampwick::Maps {
-        albedo, normal, metallic_roughness, occlusion, emission, specular, specular_color, clearcoat, clearcoat_roughness, clearcoat_normal, transmission,
+        albedo,
+        normal,
+        metallic_roughness,
+        occlusion,
+        emission,
+        specular,
+        specular_color,
+        clearcoat,
+        clearcoat_roughness,
+        clearcoat_normal,
+        transmission,
     };
     let material = lampwick::Material { maps, clearcoat: 1.0, transmission: 0.5, ..Default::default() };
     let mesh = Mesh { morph_targets: vec![MorphTarget::default()], ..Mesh::plane(Vec2::ONE) };

@@ -89,8 +89,19 @@ fn a_far_floodlight_shadows_what_is_just_above_the_ground_and_a_near_wall_still_
     let mut rig = Rig::overhead(8.0);
     rig.floor(white_matte());
     // Facing down, so that the camera sees through it.
-    rig.add(Mesh::plane(Vec2::splat(2.0)), white_matte(), Transform::from_xyz(0.0, 0.1, 0.0).with_scale(vec3(1.0, -1.0, 1.0)));
-    let spot = SpotLight { intensity: 1e5, range: 900.0, inner_angle: 0.01, outer_angle: 0.02, cast_shadows: true, ..Default::default() };
+    rig.add(
+        Mesh::plane(Vec2::splat(2.0)),
+        white_matte(),
+        Transform::from_xyz(0.0, 0.1, 0.0).with_scale(vec3(1.0, -1.0, 1.0)),
+    );
+    let spot = SpotLight {
+        intensity: 1e5,
+        range: 900.0,
+        inner_angle: 0.01,
+        outer_angle: 0.02,
+        cast_shadows: true,
+        ..Default::default()
+    };
     let flood = rig.world.spawn((Transform::from_xyz(0.0, 300.0, 0.0).looking_along(Vec3::NEG_Y), spot));
     let seen = visibility(&mut rig);
     assert_eq!([0.0, 2.0].map(|x| seen.at(rig.pixel_of(Vec3::X * x)).x), [0.0, 1.0]);

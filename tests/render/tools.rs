@@ -60,6 +60,7 @@ fn the_parts_of_any_pixel_add_up_to_it() {
             _ => rig.draw_view(&mut view),
         };
         let parts = view.explanation().unwrap();
+        assert!(parts.surface.is_some() || round >= 3, "the middle shows the floor");
         let lights: Vec3 = parts.lights.iter().map(|light| light.contribution).sum();
         assert_eq!((parts.pixel, parts.color), (pixel, picture.at(pixel)));
         assert_near(

@@ -84,7 +84,8 @@ impl Objects {
             &mut query
         {
             let Some(mut matrix) = hierarchy.place(local, parent) else { continue };
-            let skin = skin.filter(|_| assets.get(mesh).is_some_and(|mesh| !mesh.joints.is_empty() && !mesh.weights.is_empty()));
+            let skin = skin
+                .filter(|_| assets.get(mesh).is_some_and(|mesh| !mesh.joints.is_empty() && !mesh.weights.is_empty()));
             if let Some(skin) = skin {
                 matrix = Poses::anchor(skin, hierarchy);
             } else if is_billboard {

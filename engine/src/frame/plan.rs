@@ -142,7 +142,9 @@ impl Plan {
             if settings.cull_lights {
                 uniform.unculled_count = uniform.sun_count;
                 let grid = Grid::new(lens, uniform.light_count - uniform.sun_count);
-                uniform.grid = grid.sliced(lens, self.batches.blended_objects(&self.objects)).within(recorder.gpu.buffer_limit(wgpu::BufferUsages::STORAGE));
+                uniform.grid = grid
+                    .sliced(lens, self.batches.blended_objects(&self.objects))
+                    .within(recorder.gpu.buffer_limit(wgpu::BufferUsages::STORAGE));
             }
             let grid = Binding::Storage(recorder.buffer("the light grid", uniform.grid.bytes())?);
             ([lights.places.upload(recorder)?, lights.looks.upload(recorder)?], grid, &mut self.record_buffer)
@@ -191,7 +193,8 @@ fn choose_path(gpu: &Gpu, settings: &Settings, lights: &Lights) -> Result<Render
         && limits.max_storage_textures_per_shader_stage >= 1
         && limits.max_compute_invocations_per_workgroup >= 64;
     // The forward path sends only the lights in view, so it can take over from a buffer that is full.
-    let lights_fit = size_of_val(lights.looks.items()).max(size_of::<UVec4>() * lights.record_rows) as u64 <= gpu.buffer_limit(wgpu::BufferUsages::STORAGE);
+    let lights_fit = size_of_val(lights.looks.items()).max(size_of::<UVec4>() * lights.record_rows) as u64
+        <= gpu.buffer_limit(wgpu::BufferUsages::STORAGE);
     let has_shadows = !settings.shadows.kinds_in(lights.variant).is_empty();
     let needs_gbuffer = settings.effects_in_use().ambient_occlusion.is_some();
     match settings.path {

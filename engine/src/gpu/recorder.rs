@@ -8,6 +8,8 @@ use crate::{Error, PassTime};
 /// How many frames a working texture or buffer outlives its last use.
 const PATIENCE: u64 = 60;
 
+type GroupKey = (wgpu::ShaderStages, Vec<Option<Binding>>);
+
 /// A view's working textures, buffers and bind groups. Passes ask for what they need on every frame,
 /// and what none has asked for lately is freed.
 #[derive(Default)]
@@ -16,7 +18,7 @@ pub(crate) struct Workspace {
     frame: u64,
     textures: FxHashMap<&'static str, (Texture, u64)>,
     buffers: FxHashMap<&'static str, (Option<Buffer>, u64)>,
-    groups: FxHashMap<(wgpu::ShaderStages, Vec<Option<Binding>>), (Group, u64)>,
+    groups: FxHashMap<GroupKey, (Group, u64)>,
     timer: Timer,
 }
 

@@ -105,7 +105,7 @@ impl Explainer {
     pub fn read_back(
         &mut self,
         recorder: &mut Recorder<'_>,
-        gbuffer: &GBuffer,
+        picked: &wgpu::TextureView,
         question: Question,
     ) -> Result<(), Error> {
         let (answers, pixel) = (question.answers.texture().clone(), question.pixel);
@@ -116,8 +116,8 @@ impl Explainer {
                     wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(16 * WIDTH), rows_per_image: None };
                 wgpu::TexelCopyBufferInfo { buffer, layout }
             };
-            let core = gbuffer.planes[0].as_ref().expect("the core plane is always there").texture().as_image_copy();
-            let picked = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: pixel.x, y: pixel.y, z: 0 }, ..core };
+            let origin = wgpu::Origin3d { x: pixel.x, y: pixel.y, z: 0 };
+            let picked = wgpu::TexelCopyTextureInfo { origin, ..picked.texture().as_image_copy() };
             encoder.copy_texture_to_buffer(picked, into(0), wgpu::Extent3d::default());
             encoder.copy_texture_to_buffer(answers.as_image_copy(), into(16 * PICK_TEXELS as u64), answers.size());
         })

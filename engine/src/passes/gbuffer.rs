@@ -22,32 +22,44 @@ pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canv
     puffin::profile_scope!("g-buffer");
     let mut gbuffer = GBuffer { depth: canvas.depth.clone(), planes: Default::default() };
     for (plane, (name, flag, format)) in gbuffer.planes.iter_mut().zip(PLANES) {
-        let image = Image::new(frame.lens.size, format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
-        *plane = frame.objects.planes.contains(flag).then(|| recorder.texture(name, image)).transpose()?;
+        *plane = frame
+            .objects
+            .planes
+            .contains(flag)
+            .then(|| recorder.texture(name, plane_image(frame, format)))
+            .transpose()?;
     }
-    let planes =
-        gbuffer.planes.each_ref().map(|plane| Some((plane.as_ref()?, LoadOp::Clear(wgpu::Color::TRANSPARENT))));
-    let mut pass = recorder.render_pass("g-buffer", &planes, Some((&gbuffer.depth, LoadOp::Clear(0.0))));
-    draw_batches(recorder, &mut pass, frame, &gbuffer, &frame.batches.opaque, Variant::empty());
+    let mut pass = begin(recorder, "g-buffer", &gbuffer);
+    draw_batches(recorder, &mut pass, frame, &gbuffer, &frame.batches.opaque, frame.objects.planes);
     Ok(gbuffer)
 }
 
-/// Overwrites one pixel of the core plane with the index of the instance there, and a one.
+/// A texture in which one pixel holds the index of the instance there, and a one.
 pub(crate) fn pick(
     recorder: &mut Recorder<'_>,
     frame: &Frame<'_>,
-    gbuffer: &GBuffer,
     pixel: glam::UVec2,
     suspects: &[Batch],
-) -> Result<(), Error> {
+) -> Result<wgpu::TextureView, Error> {
     // The picture's own depths won't do: another shader needn't reproduce them to the last bit.
     let image = Image::new(frame.lens.size, Canvas::DEPTH_FORMAT, TextureUsages::RENDER_ATTACHMENT);
     let depth = recorder.texture("the depths for picking", image)?;
-    let planes = gbuffer.planes.each_ref().map(|plane| Some((plane.as_ref()?, LoadOp::Load)));
-    let mut pass = recorder.render_pass("explain", &planes, Some((&depth, LoadOp::Clear(0.0))));
+    let indices = recorder.texture("the picked instances", plane_image(frame, PLANES[0].2))?;
+    let gbuffer = GBuffer { depth, planes: [Some(indices.clone()), None, None, None] };
+    let mut pass = begin(recorder, "explain", &gbuffer);
     pass.set_scissor_rect(pixel.x, pixel.y, 1, 1);
-    draw_batches(recorder, &mut pass, frame, gbuffer, suspects, Variant::PICKING);
-    Ok(())
+    draw_batches(recorder, &mut pass, frame, &gbuffer, suspects, Variant::PICKING);
+    Ok(indices)
+}
+
+fn plane_image(frame: &Frame<'_>, format: TextureFormat) -> Image {
+    Image::new(frame.lens.size, format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC)
+}
+
+fn begin(recorder: &mut Recorder<'_>, name: &'static str, gbuffer: &GBuffer) -> wgpu::RenderPass<'static> {
+    let planes =
+        gbuffer.planes.each_ref().map(|plane| Some((plane.as_ref()?, LoadOp::Clear(wgpu::Color::TRANSPARENT))));
+    recorder.render_pass(name, &planes, Some((&gbuffer.depth, LoadOp::Clear(0.0))))
 }
 
 fn draw_batches(
@@ -64,7 +76,7 @@ fn draw_batches(
         let kind = &frame.objects.kinds[batch.kind as usize];
         let state = RenderState {
             shader: "gbuffer",
-            variant: kind.variant | frame.objects.planes | purpose,
+            variant: (kind.variant - frame.objects.planes) | purpose,
             primitive: wgpu::PrimitiveState { cull_mode: kind.culled(), ..Default::default() },
             depth: Some((CompareFunction::GreaterEqual, true)),
             targets: gbuffer.planes.each_ref().map(|plane| Some(plane.as_ref()?.texture().format().into())),

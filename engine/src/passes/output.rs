@@ -28,7 +28,10 @@ pub(crate) fn draw(
     let viewport = frame.lens.viewport;
     let size = uvec2(viewport.width, viewport.height);
     use TextureFormat::{R16Float, R32Float, Rg11b10Ufloat, Rg16Float, Rg32Float, Rgba16Float, Rgba32Float};
-    let is_float = matches!(target.format, R16Float | Rg16Float | Rgba16Float | R32Float | Rg32Float | Rgba32Float | Rg11b10Ufloat);
+    let is_float = matches!(
+        target.format,
+        R16Float | Rg16Float | Rgba16Float | R32Float | Rg32Float | Rgba32Float | Rg11b10Ufloat
+    );
     let has_bands = !is_float && target.format.block_copy_size(None) == Some(target.format.components().into());
     let variant = Variant::SCALED.when(size != frame.lens.size)
         | Variant::ENCODE_SRGB.when(!is_float && !target.format.is_srgb())

@@ -76,7 +76,14 @@ impl Redraw {
         self
     }
 
-    pub(super) fn plan(&mut self, objects: &Objects, maps: &[Map], changes: &[Aabb], page_size: u32, most_bytes: u64) -> Result<(), Error> {
+    pub(super) fn plan(
+        &mut self,
+        objects: &Objects,
+        maps: &[Map],
+        changes: &[Aabb],
+        page_size: u32,
+        most_bytes: u64,
+    ) -> Result<(), Error> {
         self.jobs.clear();
         let most = most_bytes / size_of::<[Vec4; 5]>() as u64;
         let lights: Vec<&[Map]> = maps.chunk_by(|a, b| a.light == b.light).collect();
@@ -119,11 +126,20 @@ impl Redraw {
 }
 
 fn within_limit(pairs: u64, most: u64) -> Result<(), Error> {
-    Error::unless_within("the shadows to draw in one frame", pairs, most, "or more pairs of a caster and a light's face")
+    Error::unless_within(
+        "the shadows to draw in one frame",
+        pairs,
+        most,
+        "or more pairs of a caster and a light's face",
+    )
 }
 
 /// For each light, the numbers of the boxes that it may reach.
-fn within_reach<'a>(lights: &[&[Map]], boxes: impl Iterator<Item = (&'a Aabb, u32)>, most: u64) -> Result<Vec<Vec<u32>>, Error> {
+fn within_reach<'a>(
+    lights: &[&[Map]],
+    boxes: impl Iterator<Item = (&'a Aabb, u32)>,
+    most: u64,
+) -> Result<Vec<Vec<u32>>, Error> {
     let mut boxes = boxes.peekable();
     let mut found = vec![Vec::new(); lights.len()];
     if boxes.peek().is_none() {
@@ -139,8 +155,9 @@ fn within_reach<'a>(lights: &[&[Map]], boxes: impl Iterator<Item = (&'a Aabb, u3
     for (bounds, number) in boxes {
         let near = locals.locate_in_envelope_intersecting(&envelope(bounds)).map(|entry| entry.data);
         near.chain(suns.iter().copied()).for_each(|light| {
- found[light].push(number);
- pairs += 1; });
+            found[light].push(number);
+            pairs += 1;
+        });
         // Many of these turn out to touch no face in view.
         within_limit(pairs / 8, most)?;
     }

@@ -1,0 +1,21 @@
+//! Compiles and runs the code in the README and the manual.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal),*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!($path)]
+        mod $name {}
+    )*};
+}
+
+pages!(
+    readme: "../README.md",
+    embedding: "../docs/embedding.md",
+    environment: "../docs/environment.md",
+    gltf: "../docs/gltf.md",
+    lights: "../docs/lights.md",
+    materials: "../docs/materials.md",
+    picture: "../docs/picture.md",
+    profiling: "../docs/profiling.md",
+    shadows: "../docs/shadows.md"
+);
