@@ -60,6 +60,9 @@ impl Look {
             stage.settings.shadows.local = shadows == Shadows::All;
         }
         stage.settings.path = self.path;
+        if self.ev100.is_some() {
+            stage.settings.effects.auto_exposure = None;
+        }
         self.effects.apply(stage)?;
         if let Some(path) = &self.baked {
             crate::bake::apply(path, stage)?;

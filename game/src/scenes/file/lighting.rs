@@ -1,7 +1,7 @@
 //! Lights for a file that has none, and shadows for one that has a few.
 
 use lampwick::{
-    DirectionalLight, Environment, Panorama, PointLight, SpotLight, Transform,
+    AutoExposure, DirectionalLight, Environment, Panorama, PointLight, SpotLight, Transform,
     glam::{Vec3, vec3},
     hecs::{Component, World},
 };
@@ -15,6 +15,9 @@ pub fn complete(stage: &mut Stage, has_panorama: bool) {
     let world = &mut stage.world;
     let lights = count::<DirectionalLight>(world) + count::<PointLight>(world) + count::<SpotLight>(world);
     stage.needs_metering = lights > 0 || has_panorama;
+    // The measured exposure suits the first view. This follows the camera from there.
+    let adapting = AutoExposure { compensation: -1.0, range: 1.0, ..Default::default() };
+    stage.settings.effects.auto_exposure = (lights > 0).then_some(adapting);
     match lights {
         0 if !has_panorama => spawn_studio(stage),
         1..=MOST_SHADOWED => Shadows::All.mark_lights(world),

@@ -13,7 +13,7 @@ use actors::{Actors, Shot};
 use autopilot::Autopilot;
 use egui::Key;
 use lampwick::{
-    View,
+    AutoExposure, View,
     glam::{Vec3Swizzles, vec2},
 };
 use rules::{Intent, NIGHT, Outcome, Round};
@@ -56,6 +56,9 @@ impl Lamplighter {
         // The camera stays near the player, and the sun turns on every frame: few, small cascades are enough.
         let shadows = &mut stage.settings.shadows;
         (shadows.cascades, shadows.resolution, shadows.distance) = (2, 1024, 55.0);
+        // The eye adapts a little between the square and the dark banks, but night stays night.
+        stage.settings.effects.auto_exposure =
+            Some(AutoExposure { compensation: -1.0, range: 0.5, ..Default::default() });
 
         let palette = scenery::build(stage);
         let actors = Actors::spawn(stage, &palette);

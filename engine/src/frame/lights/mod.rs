@@ -1,65 +1,24 @@
 //! Reads the world's lights into arrays that stay on the device, noting only what changed.
 
-use std::{f32::consts::PI, ops::Range};
+mod data;
+mod lamps;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3, Vec4};
-use hecs::{Component, Entity, World};
+pub(crate) use data::{Light, LightLook, LightPlace, Shape, Special};
+use glam::{Vec3, Vec4};
+use hecs::{Entity, World};
 use lampwick_shaders::Variant;
 use rayon::prelude::*;
 
+use self::lamps::{Lamp, Report, at_least_zero, radiance};
 use crate::{
-    AmbientLight, DirectionalLight, Falloff, Hidden, Parent, Placement, PointLight, SpotLight,
+    AmbientLight, DirectionalLight, Hidden, Parent, Placement, PointLight, SpotLight,
     error::Warnings,
     gpu::Mirror,
     scene::{Hierarchy, InBake},
 };
 
-/// Stands for an infinite range. Its square is still finite.
-const FARTHEST: f32 = 1e18;
 /// The lights in one unit of parallel work, and of upload.
 const CHUNK: usize = 2048;
-
-/// See `lights.wesl`. A light that is off, hidden or faulty is all zeros.
-#[repr(C)]
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-pub(crate) struct LightPlace {
-    pub position: Vec3,
-    pub range: f32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-pub(crate) struct LightLook {
-    pub intensity: Vec3,
-    pub record: u32,
-    pub cone: Vec4,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct Light {
-    pub place: LightPlace,
-    pub look: LightLook,
-}
-
-/// A light that needs a record: one that casts shadows or has the classic falloff.
-pub(crate) struct Special {
-    pub slot: usize,
-    /// The entity's id and the kind of light, which stay the same from frame to frame.
-    pub identity: (u32, Shape),
-    pub falloff: Vec3,
-    pub cast_shadows: bool,
-    /// In metres, or in radians for a directional light.
-    pub radius: f32,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Shape {
-    Directional,
-    Point,
-    Spot,
-}
 
 /// The directional lights, then the point lights, then the spots.
 pub(crate) struct Lights {
@@ -215,123 +174,6 @@ type LeftOut<'a> = hecs::Or<&'a Hidden, &'a InBake>;
 /// The archetypes of the lights of one kind that aren't left out.
 fn live<'w, T: Placement, L: Lamp>(hierarchy: &Hierarchy<'w, T>) -> impl Iterator<Item = &'w hecs::Archetype> {
     hierarchy.shown::<L>().filter(|archetype| !archetype.has::<InBake>())
-}
-
-impl LightLook {
-    /// Records are assigned afterwards, and mostly to the same rows as before.
-    fn keeping_record(self, old: &Self, is_special: bool) -> Self {
-        Self { record: if is_special { old.record } else { 0 }, ..self }
-    }
-}
-
-/// What was found in one chunk of lights.
-#[derive(Default)]
-struct Report {
-    moved: Range<usize>,
-    changed: Range<usize>,
-    special: Vec<Special>,
-    faulty: Vec<u32>,
-}
-
-impl Report {
-    #[inline(always)]
-    fn read<L: Lamp>(
-        &mut self,
-        lamp: &L,
-        matrix: Option<Affine3A>,
-        (slot, id): (usize, u32),
-        place: &mut LightPlace,
-        look: &mut LightLook,
-    ) {
-        let (bulb, mut new) = (lamp.bulb(), Light::zeroed());
-        let falloff = match bulb.falloff {
-            Falloff::Physical => Some(Vec3::Z),
-            Falloff::Classic { constant, linear, quadratic } => radiance(Vec3::new(constant, linear, quadratic), 1.0),
-        };
-        if let Some(matrix) = matrix {
-            let is_placed = matrix.translation.is_finite() && bulb.range >= 0.0;
-            match (radiance(bulb.color, bulb.intensity), lamp.cone(&matrix), falloff) {
-                (Some(intensity), Some(cone), Some(falloff)) if is_placed => {
-                    if intensity != Vec3::ZERO && bulb.range > 0.0 {
-                        let is_special = bulb.cast_shadows || falloff != Vec3::Z;
-                        // Culling can use a cone only if it is narrower than a hemisphere.
-                        let range = bulb.range.min(FARTHEST) * if cone.w < 0.0 { -1.0 } else { 1.0 };
-                        new.place = LightPlace { position: matrix.translation.into(), range };
-                        new.look = LightLook { intensity, record: 0, cone }.keeping_record(look, is_special);
-                        if is_special {
-                            let (cast_shadows, radius) = (bulb.cast_shadows, at_least_zero(bulb.radius).min(FARTHEST));
-                            self.special.push(Special {
-                                slot,
-                                identity: (id, L::SHAPE),
-                                falloff,
-                                cast_shadows,
-                                radius,
-                            });
-                        }
-                    }
-                }
-                _ => self.faulty.push(id),
-            }
-        }
-        replace(place, new.place, slot, &mut self.moved);
-        replace(look, new.look, slot, &mut self.changed);
-    }
-}
-
-#[inline(always)]
-fn replace<T: Pod>(old: &mut T, new: T, slot: usize, changed: &mut Range<usize>) {
-    if bytemuck::bytes_of(old) != bytemuck::bytes_of(&new) {
-        *old = new;
-        *changed = if changed.end == 0 { slot } else { changed.start }..slot + 1;
-    }
-}
-
-/// A point or spot light.
-trait Lamp: Component {
-    const SHAPE: Shape;
-    fn bulb(&self) -> PointLight;
-    /// `LightLook::cone`, or `None` if it is faulty.
-    fn cone(&self, matrix: &Affine3A) -> Option<Vec4>;
-}
-
-impl Lamp for PointLight {
-    const SHAPE: Shape = Shape::Point;
-
-    fn bulb(&self) -> PointLight {
-        *self
-    }
-
-    fn cone(&self, _matrix: &Affine3A) -> Option<Vec4> {
-        Some(Vec4::W)
-    }
-}
-
-impl Lamp for SpotLight {
-    const SHAPE: Shape = Shape::Spot;
-
-    fn bulb(&self) -> PointLight {
-        let Self { color, intensity, range, radius, falloff, cast_shadows, .. } = *self;
-        PointLight { color, intensity, range, radius, falloff, cast_shadows }
-    }
-
-    #[inline(always)]
-    fn cone(&self, matrix: &Affine3A) -> Option<Vec4> {
-        let [inner, outer] = [self.inner_angle, self.outer_angle].map(|angle| angle.clamp(0.0, PI).cos());
-        let scale = 1.0 / (inner - outer).max(1e-3);
-        Some(matrix.z_axis.try_normalize()?.extend(-outer) * scale).filter(|cone| cone.is_finite() && !inner.is_nan())
-    }
-}
-
-/// `None` unless it is finite and not negative.
-#[inline(always)]
-fn radiance(color: Vec3, intensity: f32) -> Option<Vec3> {
-    let product = color.to_vec3a() * intensity;
-    (product.cmpge(glam::Vec3A::ZERO) & product.cmple(glam::Vec3A::splat(1e30))).all().then(|| product.into())
-}
-
-/// Zero for NaN too.
-fn at_least_zero(value: f32) -> f32 {
-    value.max(0.0)
 }
 
 fn report_faulty(warnings: &mut Warnings, id: u32) {
