@@ -29,8 +29,10 @@ fn a_lamp_in_a_hollow_sphere_matches_the_closed_form_live_or_fully_baked() {
     let mut rig = Rig::in_a_sphere(matte(albedo));
     let light = rig.world.spawn((Transform::IDENTITY, PointLight { cast_shadows: false, ..lamp(5.0) }));
     for live_lights in [1, 0] {
-        rig.bake(&settings(0.3, 256));
+        rig.bake(&settings(0.3, 1024));
         for picture in rig.draw_every_way() {
+            let mean = picture.pixels.iter().sum::<Vec3>() / picture.pixels.len() as f32;
+            assert_near(mean, direct / (1.0 - albedo), 0.01);
             assert_all_near(&picture, direct / (1.0 - albedo), 0.03);
         }
         assert_eq!(rig.stats().lights, live_lights);

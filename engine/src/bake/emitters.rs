@@ -1,7 +1,6 @@
 //! Picks points on emissive triangles, so that small, bright ones needn't be found by chance.
 
-use fastrand::Rng;
-use glam::{Vec3A, vec3a};
+use glam::{Vec2, Vec3A, vec3a};
 
 use super::{
     geometry::{Face, Geometry},
@@ -29,9 +28,10 @@ impl Emitters {
         Self { lottery: Lottery::new(faces.iter().map(power)), faces }
     }
 
-    pub fn pick(&self, geometry: &Geometry<'_>, from: Vec3A, rng: &mut Rng) -> Option<Glimpse> {
-        let face = &geometry.faces[self.faces[self.lottery.draw(rng)?]];
-        let (root, across) = (rng.f32().sqrt(), rng.f32());
+    pub fn pick(&self, geometry: &Geometry<'_>, from: Vec3A, choice: Vec2) -> Option<Glimpse> {
+        let (index, within) = self.lottery.draw(choice)?;
+        let face = &geometry.faces[self.faces[index]];
+        let (root, across) = (within.x.sqrt(), within.y);
         let weights = vec3a(1.0 - root, root * across, root * (1.0 - across));
         let position = face.piece.spot(face.triangle, weights, face.plane).position;
         let (to_light, distance) = (position - from).normalize_and_length();

@@ -66,7 +66,7 @@ fn measure(tracer: &Tracer<'_>, spot: &Spot, texel_size: f32, samples: u32, rng:
             origin = if tracer.geometry.is_open(centre, aside) { aside } else { centre };
         }
         let mut light = path.radiance;
-        tracer.aim(origin, lamps, odds, rng, |to_light, irradiance| light += irradiance * odds(to_light));
+        tracer.aim(origin, lamps, odds, place, rng, |to_light, irradiance| light += irradiance * odds(to_light));
         sum += light;
         squares += f64::from(light.element_sum()).powi(2);
         backs += u32::from(path.met_a_back);

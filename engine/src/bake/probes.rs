@@ -99,9 +99,10 @@ fn light_at(tracer: &Tracer<'_>, position: Vec3A, samples: u32, rng: &mut Rng) -
             sums.iter_mut().for_each(|(facing, sum)| *sum += irradiance * facing(to_light));
         }
     };
-    for to_light in lattice(samples, rng).map(sphere) {
+    for place in lattice(samples, rng) {
+        let to_light = sphere(place);
         add(to_light, tracer.follow(position, to_light, ODDS, rng).radiance / ODDS);
-        tracer.aim(position, tracer.fully_baked_lamps(), |_| ODDS, rng, &mut add);
+        tracer.aim(position, tracer.fully_baked_lamps(), |_| ODDS, place, rng, &mut add);
     }
     sums.into_iter().map(|(_, sum)| sum / samples as f32).collect()
 }

@@ -56,10 +56,13 @@ impl Lottery {
         self.sums.last().copied().unwrap_or(0.0)
     }
 
-    /// `None` if nothing has any weight.
-    pub fn draw(&self, rng: &mut Rng) -> Option<usize> {
-        let ticket = rng.f64() * self.total();
-        Some(self.sums.partition_point(|&sum| sum <= ticket)).filter(|&index| index < self.sums.len())
+    /// Cuts the unit square into a strip for each index. Returns the strip of a place, and the place within that
+    /// strip, so that even places stay even. `None` if nothing has any weight.
+    pub fn draw(&self, place: Vec2) -> Option<(usize, Vec2)> {
+        let ticket = f64::from(place.x.min(1.0_f32.next_down())) * self.total();
+        let index = self.sums.partition_point(|&sum| sum <= ticket);
+        let (start, end) = (self.sums[..index].last().unwrap_or(&0.0), self.sums.get(index)?);
+        Some((index, place.with_x(((ticket - start) / (end - start)) as f32)))
     }
 }
 

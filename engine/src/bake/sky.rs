@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{
     emitters::Glimpse,
-    sampling::{Lottery, lattice, sane, sphere, square},
+    sampling::{Lottery, lattice, sane, sphere},
 };
 use crate::scene::Environment;
 
@@ -33,9 +33,9 @@ impl SkyTable {
         Self { lottery: Lottery::new(cells.iter().map(|cell| cell.element_sum())), cells }
     }
 
-    pub fn pick(&self, rng: &mut Rng) -> Option<Glimpse> {
-        let cell = self.lottery.draw(rng)? as u32;
-        Some(self.glimpse(cell, direction(cell, square(rng))))
+    pub fn pick(&self, choice: Vec2) -> Option<Glimpse> {
+        let (cell, within) = self.lottery.draw(choice)?;
+        Some(self.glimpse(cell as u32, direction(cell as u32, within)))
     }
 
     /// What `pick` would say of this direction.

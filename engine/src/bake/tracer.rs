@@ -6,7 +6,7 @@
 use std::f32::consts::FRAC_1_PI;
 
 use fastrand::Rng;
-use glam::Vec3A;
+use glam::{Vec2, Vec3A};
 
 use super::{
     emitters::{Emitters, Glimpse},
@@ -22,6 +22,8 @@ use crate::scene::Environment;
 const GROUPS: usize = 4;
 /// The most lamps of a group that are weighed against each other for that ray.
 const CANDIDATES: usize = 16;
+/// After this many bounces, even a path among white walls may end.
+const SURE_BOUNCES: u32 = 8;
 
 pub(super) struct Tracer<'a> {
     pub geometry: Geometry<'a>,
@@ -91,13 +93,13 @@ impl<'a> Tracer<'a> {
             let spot = hit.spot();
             let reflects = cosine_odds(spot.normal);
             (origin, weight) = (self.above(&spot), weight * finish.reflectance(&place));
-            self.aim(origin, &self.lamps, reflects, rng, |to_light, irradiance| {
+            self.aim(origin, &self.lamps, reflects, square(rng), rng, |to_light, irradiance| {
                 path.radiance += weight * irradiance * reflects(to_light);
             });
 
-            // Russian roulette ends paths without losing their light.
-            let survival =
-                if bounce == 0 { (2.0 * weight.max_element()).min(1.0) } else { weight.max_element().min(0.95) };
+            // Russian roulette ends paths without losing their light. Sparing those with over half of it left
+            // costs less than the samples that would make up for their noise.
+            let survival = (2.0 * weight.max_element()).min(if bounce < SURE_BOUNCES { 1.0 } else { 0.95 });
             if rng.f32() >= survival {
                 break;
             }
@@ -108,12 +110,14 @@ impl<'a> Tracer<'a> {
     }
 
     /// Samples these lamps, the emissive surfaces and the sky from a point that paths leave with these odds.
+    /// `choice`, in the unit square, picks the point of those surfaces and of the sky.
     /// `arrives` gets directions to light, each with the irradiance of a surface that faces it.
     pub fn aim(
         &self,
         point: Vec3A,
         lamps: &[Lamp],
         odds: impl Odds,
+        choice: Vec2,
         rng: &mut Rng,
         mut arrives: impl FnMut(Vec3A, Vec3A),
     ) {
@@ -124,7 +128,7 @@ impl<'a> Tracer<'a> {
             }
         }
         let glimpses =
-            [self.emitters.pick(&self.geometry, point, rng), self.sky.as_ref().and_then(|sky| sky.pick(rng))];
+            [self.emitters.pick(&self.geometry, point, choice), self.sky.as_ref().and_then(|sky| sky.pick(choice))];
         for Glimpse { to_light, distance, radiance, density } in glimpses.into_iter().flatten() {
             let short = (distance * 0.999 - self.clearance_at(point)).max(0.0);
             if odds(to_light) > 0.0 && self.geometry.is_clear(point, to_light, short, |_| true) {
