@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pages!(
     readme: "../README.md",
+    baking: "../docs/baking.md",
     embedding: "../docs/embedding.md",
     environment: "../docs/environment.md",
     gltf: "../docs/gltf.md",

@@ -48,7 +48,7 @@ impl Grid {
             clusters_per_block: Self::TILE_CLUSTERS,
             shards: (lights / 4096).clamp(1, 16),
             lights_per_invocation: (lights / 65536).clamp(1, 16),
-            mask_workers: (lights / 65536).clamp(1, 16),
+            mask_workers: (lights / 262_144).clamp(1, 16),
             blended_blocks: uvec4(1, 1, 0, 0),
             slicing: Vec3::ONE,
             level_right: lens.right.xz().normalize_or(Vec2::X),

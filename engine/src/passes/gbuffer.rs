@@ -18,6 +18,8 @@ const PLANES: [(&str, Variant, TextureFormat); 4] = [
     ("the finish plane", Variant::FINISH_PLANE, TextureFormat::Rg32Uint),
 ];
 
+const CLEAR: LoadOp<wgpu::Color> = LoadOp::Clear(wgpu::Color::TRANSPARENT);
+
 pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) -> Result<GBuffer, Error> {
     puffin::profile_scope!("g-buffer");
     let mut gbuffer = GBuffer { depth: canvas.depth.clone(), planes: Default::default() };
@@ -29,7 +31,9 @@ pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canv
             .then(|| recorder.texture(name, plane_image(frame, format)))
             .transpose()?;
     }
-    let mut pass = begin(recorder, "g-buffer", &gbuffer);
+    // Depth says where nothing was drawn, so the planes needn't be cleared. A GPU does so for free, though.
+    let load = if recorder.gpu.is_software { LoadOp::Load } else { CLEAR };
+    let mut pass = begin(recorder, "g-buffer", &gbuffer, load);
     draw_batches(recorder, &mut pass, frame, &gbuffer, &frame.batches.opaque, frame.objects.planes);
     Ok(gbuffer)
 }
@@ -46,7 +50,7 @@ pub(crate) fn pick(
     let depth = recorder.texture("the depths for picking", image)?;
     let indices = recorder.texture("the picked instances", plane_image(frame, PLANES[0].2))?;
     let gbuffer = GBuffer { depth, planes: [Some(indices.clone()), None, None, None] };
-    let mut pass = begin(recorder, "explain", &gbuffer);
+    let mut pass = begin(recorder, "explain", &gbuffer, CLEAR);
     pass.set_scissor_rect(pixel.x, pixel.y, 1, 1);
     draw_batches(recorder, &mut pass, frame, &gbuffer, suspects, Variant::PICKING);
     Ok(indices)
@@ -56,9 +60,13 @@ fn plane_image(frame: &Frame<'_>, format: TextureFormat) -> Image {
     Image::new(frame.lens.size, format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC)
 }
 
-fn begin(recorder: &mut Recorder<'_>, name: &'static str, gbuffer: &GBuffer) -> wgpu::RenderPass<'static> {
-    let planes =
-        gbuffer.planes.each_ref().map(|plane| Some((plane.as_ref()?, LoadOp::Clear(wgpu::Color::TRANSPARENT))));
+fn begin(
+    recorder: &mut Recorder<'_>,
+    name: &'static str,
+    gbuffer: &GBuffer,
+    load: LoadOp<wgpu::Color>,
+) -> wgpu::RenderPass<'static> {
+    let planes = gbuffer.planes.each_ref().map(|plane| Some((plane.as_ref()?, load)));
     recorder.render_pass(name, &planes, Some((&gbuffer.depth, LoadOp::Clear(0.0))))
 }
 

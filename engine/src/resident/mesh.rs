@@ -46,6 +46,8 @@ pub(crate) struct ResidentMesh {
     pub variant: Variant,
     pub corners: u32,
     pub bounds: Aabb,
+    /// From the middle of the bounds to the farthest vertex.
+    pub radius: f32,
     /// The bounds, at rest, of the vertices that each joint moves.
     pub joint_bounds: Vec<Aabb>,
     pub morphs: Option<Morphs>,
@@ -89,12 +91,14 @@ impl ResidentMesh {
         });
         let present = SLOTS.iter().zip(attributes).map(|((flag, ..), bytes)| flag.when(!bytes.is_empty()));
         let morphs = (!mesh.morph_targets.is_empty()).then(|| Morphs::upload(gpu, &mesh)).transpose()?;
+        let bounds = mesh.bounds();
         Ok(Self {
             stamp,
             topology: mesh.topology,
             variant: present.collect::<Variant>() | Variant::MORPHED.when(morphs.is_some()),
             corners: mesh.corner_count() as u32,
-            bounds: mesh.bounds(),
+            bounds,
+            radius: mesh.positions.iter().map(|position| position.distance(bounds.center())).fold(0.0, f32::max),
             joint_bounds: joint_bounds(&mesh.positions, &influences),
             morphs,
             vertices: gpu.filled_buffer("its vertices", &attributes.concat(), wgpu::BufferUsages::VERTEX)?,

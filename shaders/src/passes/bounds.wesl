@@ -1,7 +1,7 @@
 // Boxes the surfaces in each tile, and notes the range of depths under each cell of the grid.
 
 import package::grid::{BLOCK_TILES, SLICES, TILE, TILE_CLUSTERS, cell_over, level_cells, slice_start};
-import package::tally::{EMPTY_BOX, LIT_TILES, add_stat, bounds_of, depth_words, grown, level_space, tally, tile_bounds};
+import package::tally::{Box, EMPTY_BOX, LIT_TILES, add_stat, bounds_of, depth_words, grown, level_space, tally, tile_bounds};
 import package::view::{distance_at, position_at, view};
 
 @group(1) @binding(2) var depths: texture_2d<f32>;
@@ -9,8 +9,9 @@ import package::view::{distance_at, position_at, view};
 var<workgroup> block_depths: array<atomic<u32>, 2>;
 var<workgroup> lit_tiles: atomic<u32>;
 
-fn pixel_of(tile: vec2u, index: u32) -> vec2u {
-    return min(tile * TILE + vec2u(index % TILE, index / TILE), view.size - 1u);
+fn grown_if(is_inside: bool, box: Box, point: vec3f) -> Box {
+    let wider = grown(box, point);
+    return Box(select(box.low, wider.low, is_inside), select(box.high, wider.high, is_inside));
 }
 
 fn widen_block(nearest: f32, farthest: f32) {
@@ -22,16 +23,20 @@ fn widen_block(nearest: f32, farthest: f32) {
 @compute @workgroup_size(BLOCK_TILES, BLOCK_TILES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) cluster: u32) {
     let block = group.xy;
-    var tile_depths: array<f32, TILE * TILE>;
+    // These loops are short enough to be unrolled, so that the depths stay in registers.
+    var rows: array<array<f32, TILE>, TILE>;
     var least = 1.0;
     var most = 0.0;
     var has_sky = false;
-    for (var i = 0u; i < TILE * TILE; i++) {
-        let depth = textureLoad(depths, pixel_of(id.xy, i), 0).r;
-        tile_depths[i] = depth;
-        least = min(least, select(1.0, depth, depth > 0.0));
-        most = max(most, depth);
-        has_sky |= depth == 0.0;
+    let last = view.size - 1u;
+    for (var y = 0u; y < TILE; y++) {
+        for (var x = 0u; x < TILE; x++) {
+            let depth = textureLoad(depths, min(id.xy * TILE + vec2u(x, y), last), 0).r;
+            rows[y][x] = depth;
+            least = min(least, select(1.0, depth, depth > 0.0));
+            most = max(most, depth);
+            has_sky |= depth == 0.0;
+        }
     }
 
     let nearest = distance_at(most);
@@ -40,14 +45,14 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: 
     var near_box = EMPTY_BOX;
     var far_box = EMPTY_BOX;
     if most > 0.0 && all(id.xy * TILE < view.size) {
-        for (var i = 0u; i < TILE * TILE; i++) {
-            let pixel = pixel_of(id.xy, i);
-            let depth = tile_depths[i];
-            let point = level_space(position_at(vec2f(vec2i(pixel)) + 0.5, distance_at(depth)));
-            if depth >= 0.5 * (least + most) {
-                near_box = grown(near_box, point);
-            } else if depth > 0.0 {
-                far_box = grown(far_box, point);
+        for (var y = 0u; y < TILE; y++) {
+            for (var x = 0u; x < TILE; x++) {
+                let depth = rows[y][x];
+                let pixel = min(id.xy * TILE + vec2u(x, y), last);
+                let point = level_space(position_at(vec2f(vec2i(pixel)) + 0.5, distance_at(select(most, depth, depth > 0.0))));
+                let is_near = depth >= 0.5 * (least + most);
+                near_box = grown_if(is_near, near_box, point);
+                far_box = grown_if(!is_near & (depth > 0.0), far_box, point);
             }
         }
         widen_block(nearest, farthest);

@@ -52,16 +52,20 @@ fn cone_touches(bounds: Bounds, apex: vec3f, cone: vec4f) -> bool {
 // The mask of the first `count` loaded lights.
 fn touching(count: u32, near: Bounds, far: Bounds) -> u32 {
     var hits = vec2u();
-    for (var slot = 0u; slot < count; slot++) {
-        hits.x |= select(0u, 1u << slot, sphere_touches(near, spheres[slot]));
-        @if(!SLICED) hits.y |= select(0u, 1u << slot, sphere_touches(far, spheres[slot]));
+    // In fours, which compilers unroll. Slots past the count hold old lights, and are masked off below.
+    for (var first = 0u; first < count; first += 4u) {
+        for (var i = 0u; i < 4u; i++) {
+            let slot = first + i;
+            hits.x |= select(0u, 1u << slot, sphere_touches(near, spheres[slot]));
+            @if(!SLICED) hits.y |= select(0u, 1u << slot, sphere_touches(far, spheres[slot]));
+        }
     }
     for (var left = workgroupUniformLoad(&spots); left != 0u; left &= left - 1u) {
         let slot = firstTrailingBit(left);
         hits.x &= ~select(1u << slot, 0u, cone_touches(near, spheres[slot].xyz, cones[slot]));
         @if(!SLICED) hits.y &= ~select(1u << slot, 0u, cone_touches(far, spheres[slot].xyz, cones[slot]));
     }
-    return hits.x | hits.y;
+    return (hits.x | hits.y) & (NONE >> (32u - count));
 }
 
 @compute @workgroup_size(CLUSTERS)

@@ -6,17 +6,15 @@ use hecs::Entity;
 use lampwick_shaders::Variant;
 use rustc_hash::FxHashMap;
 
-use crate::{
-    Aabb,
-    frame::{Object, Objects},
-};
+use super::projector::Extent;
+use crate::frame::{Object, Objects};
 
 /// All that decides an object's shadow.
 #[derive(PartialEq)]
 struct Caster {
     entity: Entity,
     matrix: Affine3A,
-    bounds: Aabb,
+    extent: Extent,
     mesh: u64,
     pose: u64,
     /// Its material's stamp and its opacity, if they cut holes in it.
@@ -25,10 +23,10 @@ struct Caster {
 
 impl Caster {
     fn of(objects: &Objects, object: &Object) -> Self {
-        let (kind, &Object { entity, matrix, bounds, .. }) = (objects.kind(object), object);
+        let (kind, &Object { entity, matrix, .. }) = (objects.kind(object), object);
         let has_holes = kind.caster.is_some_and(|variant| variant.contains(Variant::MASKED));
         let holes = has_holes.then_some((kind.material.stamp, object.appearance.opacity));
-        Self { entity, matrix, bounds, mesh: kind.mesh.stamp, pose: object.pose.1, holes }
+        Self { entity, matrix, extent: Extent::of(objects, object), mesh: kind.mesh.stamp, pose: object.pose.1, holes }
     }
 }
 
@@ -38,8 +36,8 @@ pub(super) struct Casters {
 }
 
 impl Casters {
-    /// The boxes that casters have left, entered or changed in since the last call.
-    pub fn changes(&mut self, objects: &Objects) -> Vec<Aabb> {
+    /// The places that casters have left, entered or changed in since the last call.
+    pub fn changes(&mut self, objects: &Objects) -> Vec<Extent> {
         let casting = objects.all.iter().filter(|object| object.appearance.cast_shadows);
         let current: Vec<_> = casting.map(|object| Caster::of(objects, object)).collect();
         // Most casters keep their place in the list, and need no lookup.
@@ -53,13 +51,13 @@ impl Casters {
         {
             match old.remove(&new.entity) {
                 Some(old) if old == new => {}
-                Some(old) if old.bounds.distance_to(new.bounds.center()) == 0.0 => {
-                    changes.push(old.bounds.union(new.bounds))
+                Some(old) if old.extent.bounds.distance_to(new.extent.bounds.center()) == 0.0 => {
+                    changes.push(old.extent.union(new.extent))
                 }
-                old => changes.extend(old.map(|old| old.bounds).into_iter().chain([new.bounds])),
+                old => changes.extend(old.map(|old| old.extent).into_iter().chain([new.extent])),
             }
         }
-        changes.extend(old.into_values().map(|gone| gone.bounds));
+        changes.extend(old.into_values().map(|gone| gone.extent));
         self.previous = current;
         changes
     }

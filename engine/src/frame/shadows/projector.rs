@@ -2,7 +2,12 @@
 
 use glam::{Affine3A, BVec4A, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles, vec4};
 
-use crate::Aabb;
+use lampwick_shaders::Variant;
+
+use crate::{
+    Aabb,
+    frame::{Object, Objects},
+};
 
 /// Two maps with equal projectors and tiles draw a caster to the very same texels.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +25,31 @@ pub(super) struct Bulb {
     pub radius: f32,
     /// Of half the angle that the whole tile spans.
     pub tangent: f32,
+}
+
+/// Where a caster may be: inside a box, and no farther from its middle than a radius. Round things fill
+/// little of their box's outline, and without the radius would have their neighbours redrawn for nothing.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Extent {
+    pub bounds: Aabb,
+    pub radius: f32,
+}
+
+impl Extent {
+    pub fn of(objects: &Objects, object: &Object) -> Self {
+        let (kind, linear, bounds) = (objects.kind(object), object.matrix.matrix3, object.bounds);
+        // No direction is stretched more than this, by Gershgorin's theorem.
+        let stretch = ((linear.transpose() * linear).abs() * Vec3::ONE).max_element().sqrt();
+        let rounding = 8.0 * f32::EPSILON * bounds.center().abs().max_element();
+        let is_rigid = !kind.variant.intersects(Variant::SKINNED | Variant::MORPHED);
+        Self { bounds, radius: if is_rigid { kind.mesh.radius * stretch + rounding } else { f32::MAX } }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        let bounds = self.bounds.union(other.bounds);
+        let reach = |part: Self| part.radius + part.bounds.center().distance(bounds.center());
+        Self { bounds, radius: reach(self).max(reach(other)) }
+    }
 }
 
 /// A range of texels, not including `end`.
@@ -62,14 +92,15 @@ impl Projector {
         self.bulb.is_some_and(|bulb| bounds.distance_to(self.origin.as_vec3()) < bulb.radius)
     }
 
-    /// The texels of a tile of this size that anything inside the bounds may cover.
-    pub fn texels_of(&self, bounds: &Aabb, size: u32) -> Option<Rect> {
+    /// The texels of a tile of this size that a caster may cover.
+    pub fn texels_of(&self, Extent { bounds, radius }: &Extent, size: u32) -> Option<Rect> {
         let center = self.matrix * self.offset_of(bounds.center()).extend(1.0);
         let half = bounds.half();
         let [x, y, z] = [self.matrix.x_axis * half.x, self.matrix.y_axis * half.y, self.matrix.z_axis * half.z];
         let (low, high) = match self.bulb {
             None => {
-                let reach = x.abs() + y.abs() + z.abs();
+                let Mat4 { x_axis: a, y_axis: b, z_axis: c, .. } = self.matrix;
+                let reach = (x.abs() + y.abs() + z.abs()).min((a * a + b * b + c * c).sqrt() * *radius);
                 ((center - reach).xy(), (center + reach).xy())
             }
             Some(bulb) if bounds.distance_to(self.origin.as_vec3()) >= bulb.range => return None,

@@ -13,15 +13,18 @@ use rstar::{
     primitives::{GeomWithData, Rectangle},
 };
 
-use super::{Map, Tile, projector::Rect};
+use super::{
+    Map, Tile,
+    projector::{Extent, Rect},
+};
 use crate::{
     Aabb, Error,
     frame::{Object, Objects},
     gpu::{Mirror, Recorder},
 };
 
-/// A caster that covers this many more texels than are stale under it is drawn once for each stale
-/// rectangle, if that takes no more draws and triangles than these. Floors and walls are like that.
+/// A draw costs about as much as this many texels. A floor or a wall is drawn once for each stale rectangle
+/// under it, if that is cheaper than drawing it whole and takes no more draws and triangles than these.
 const SPILL: u32 = 128 * 128;
 const MOST_PIECES: usize = 64;
 const MOST_PIECE_TRIANGLES: usize = 2048;
@@ -80,14 +83,14 @@ impl Redraw {
         &mut self,
         objects: &Objects,
         maps: &[Map],
-        changes: &[Aabb],
+        changes: &[Extent],
         page_size: u32,
         most_bytes: u64,
     ) -> Result<(), Error> {
         self.jobs.clear();
         let most = most_bytes / size_of::<[Vec4; 5]>() as u64;
         let lights: Vec<&[Map]> = maps.chunk_by(|a, b| a.light == b.light).collect();
-        let nearby = within_reach(&lights, changes.iter().zip(0..), most)?;
+        let nearby = within_reach(&lights, changes.iter().map(|change| &change.bounds).zip(0..), most)?;
         let stale = lights.into_iter().zip(nearby).map(|(maps, nearby)| {
             (
                 maps,
@@ -165,19 +168,19 @@ fn within_reach<'a>(
 }
 
 impl Map {
-    /// The texels that a box may cover, unless none of them is ever read.
-    fn texels_of(&self, bounds: &Aabb) -> Option<Rect> {
+    /// The texels that a caster may cover, unless none of them is ever read.
+    fn texels_of(&self, extent: &Extent) -> Option<Rect> {
         let is_covered = |rect: Rect| self.covered.is_some_and(|covered| covered.union(rect) == covered);
-        self.projector.texels_of(bounds, self.tile.size).filter(|&rect| !is_covered(rect))
+        self.projector.texels_of(extent, self.tile.size).filter(|&rect| !is_covered(rect))
     }
 }
 
-fn stale_rects<'a>(map: &Map, changes: impl Iterator<Item = &'a Aabb>) -> Vec<Rect> {
+fn stale_rects<'a>(map: &Map, changes: impl Iterator<Item = &'a Extent>) -> Vec<Rect> {
     let whole = Rect::square(map.tile.size);
     if map.is_new {
         return vec![whole];
     }
-    let rects: Vec<_> = changes.filter_map(|bounds| map.texels_of(bounds)).chain(map.uncovered).collect();
+    let rects: Vec<_> = changes.filter_map(|change| map.texels_of(change)).chain(map.uncovered).collect();
     let area: u64 = rects.iter().map(|rect| u64::from(rect.area())).sum();
     if area >= whole.area().into() { vec![whole] } else { rects }
 }
@@ -194,7 +197,8 @@ fn draws(map: &Map, stale: &[Rect], (objects, nearby): (&Objects, &[u32]), caste
     let texels = (stale.len() > 1).then(|| Texels::of(stale, map.tile.size));
     let mut pieces = Vec::new();
     for object in nearby.iter().map(|&index| &objects.all[index as usize]) {
-        let Some(rect) = map.texels_of(&object.bounds).and_then(|rect| rect.intersection(all_stale)) else {
+        let Some(rect) = map.texels_of(&Extent::of(objects, object)).and_then(|rect| rect.intersection(all_stale))
+        else {
             continue;
         };
         if texels.as_ref().is_some_and(|texels| !texels.any_in(rect)) {
@@ -207,7 +211,7 @@ fn draws(map: &Map, stale: &[Rect], (objects, nearby): (&Objects, &[u32]), caste
                 stale.iter().filter_map(|stale| stale.intersection(rect)).take(MOST_PIECES + 1).collect();
             let is_cheap =
                 under.len() <= MOST_PIECES && under.len() * kind.mesh.triangles() as usize <= MOST_PIECE_TRIANGLES;
-            if is_cheap && under.iter().map(|rect| u64::from(rect.area())).sum::<u64>() < (rect.area() - SPILL).into() {
+            if is_cheap && under.iter().map(|rect| u64::from(rect.area() + SPILL)).sum::<u64>() < rect.area().into() {
                 pieces.extend(under.into_iter().map(|scissor| (object, variant, scissor)));
                 continue;
             }
