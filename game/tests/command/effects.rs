@@ -30,8 +30,8 @@ fn each_flag_turns_its_own_pass_on_under_plain_and_off_without_it() {
     assert_eq!(passes("--plain"), [""; 0]);
     assert_eq!(passes("--plain --ssao --auto-exposure"), ["ambient occlusion", "exposure"]);
     assert_eq!(passes("--plain --sky --bloom --anti-aliasing edges"), ["background", "bloom", "anti-aliasing"]);
-    assert_eq!(passes(""), ["ambient occlusion", "bloom", "anti-aliasing"]);
-    assert_eq!(passes("--ssao off --bloom 0 --anti-aliasing highlights"), [""; 0]);
+    assert_eq!(passes(""), ["ambient occlusion", "exposure", "bloom", "anti-aliasing"]);
+    assert_eq!(passes("--ssao off --auto-exposure off --bloom 0 --anti-aliasing highlights"), [""; 0]);
 }
 
 #[test]
