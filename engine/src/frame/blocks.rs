@@ -10,10 +10,11 @@ use crate::{
     gpu::{Binding, Mirror, Recorder},
 };
 
-const BLOCK_LIGHTS: usize = 8;
+pub(super) const BLOCK_LIGHTS: usize = 8;
 
 pub(crate) struct LightBlocks {
-    first: Mirror<Light>,
+    /// It is sent with the view's uniform.
+    pub first: [Light; BLOCK_LIGHTS],
     further: Mirror<Light>,
     cells: Mirror<u32>,
     /// The slot in `Lights` of each light here.
@@ -26,7 +27,7 @@ pub(crate) struct LightBlocks {
 impl Default for LightBlocks {
     fn default() -> Self {
         Self {
-            first: Mirror::buffer("the first block of lights", wgpu::BufferUsages::UNIFORM),
+            first: bytemuck::Zeroable::zeroed(),
             further: Mirror::table("the further blocks of lights"),
             cells: Mirror::table("the regions' lists of lights"),
             slots: Vec::new(),
@@ -49,7 +50,7 @@ impl LightBlocks {
 
         let mut chosen: Vec<Light> = self.slots.iter().map(|&slot| lights.get(slot)).collect();
         chosen.resize(chosen.len().max(BLOCK_LIGHTS), bytemuck::Zeroable::zeroed());
-        self.first.set(&chosen[..BLOCK_LIGHTS]);
+        self.first.copy_from_slice(&chosen[..BLOCK_LIGHTS]);
         self.further.set(&chosen[BLOCK_LIGHTS..]);
     }
 
@@ -86,8 +87,8 @@ impl LightBlocks {
     }
 
     /// The two bindings of lights, and the grid's.
-    pub fn upload(&mut self, recorder: &mut Recorder<'_>) -> Result<([Binding; 2], Binding), Error> {
-        Ok(([self.first.upload(recorder)?, self.further.upload(recorder)?], self.cells.upload(recorder)?))
+    pub fn upload(&mut self, recorder: &mut Recorder<'_>) -> Result<([Option<Binding>; 2], Binding), Error> {
+        Ok(([None, Some(self.further.upload(recorder)?)], self.cells.upload(recorder)?))
     }
 }
 

@@ -60,16 +60,16 @@ pub(crate) struct Lighting {
     /// The kinds of light, shadow and storage that shading has to handle.
     pub variant: Variant,
     pub view: Binding,
-    /// Places and looks, or the first block and the further ones.
-    pub lights: [Binding; 2],
+    /// Places and looks, or only the further blocks.
+    pub lights: [Option<Binding>; 2],
     pub records: Binding,
     pub grid: Binding,
     pub atlas: Option<Binding>,
     pub atlas_sampler: Binding,
     /// The reflections' uniform and atlas, a sampler, and ambient occlusion.
     pub indirect: [Option<Binding>; 4],
-    /// The applied bake's uniform, image and sampler.
-    pub baked: [Option<Binding>; 3],
+    /// The applied bake's image and sampler.
+    pub baked: [Option<Binding>; 2],
 }
 
 impl Lighting {
@@ -78,17 +78,16 @@ impl Lighting {
         Some(atlas)
     }
 
-    pub fn bindings(&self) -> [Option<Binding>; 14] {
+    pub fn bindings(&self) -> [Option<Binding>; 13] {
         let Self { view, lights: [first, second], records, grid, atlas, atlas_sampler, indirect, baked, .. } =
             self.clone();
-        let ([a, b, c, d], [x, y, z]) = (indirect, baked);
-        let [view, first, second, records, grid, sampler] =
-            [view, first, second, records, grid, atlas_sampler].map(Some);
-        [view, first, second, records, grid, atlas, sampler, a, b, c, d, x, y, z]
+        let ([a, b, c, d], [x, y]) = (indirect, baked);
+        let [view, records, grid, sampler] = [view, records, grid, atlas_sampler].map(Some);
+        [view, first, second, records, grid, atlas, sampler, a, b, c, d, x, y]
     }
 
     /// Only those that a mesh needs to describe its surface: the view, and the bake.
-    pub fn surface_bindings(&self) -> [Option<Binding>; 14] {
+    pub fn surface_bindings(&self) -> [Option<Binding>; 13] {
         let mut bindings = self.bindings();
         bindings[1..11].fill(None);
         bindings

@@ -14,7 +14,7 @@ use crate::{
     Assets, Error, Placement, RenderPath, Settings,
     error::Warnings,
     gpu::{Binding, Gpu, Image, Mirror, Recorder},
-    resident::{ReflectionMaps, Resident, ResidentBakes},
+    resident::{BakedUniform, ReflectionMaps, Resident, ResidentBakes},
     scene::Hierarchy,
 };
 
@@ -138,6 +138,7 @@ impl Plan {
     ) -> Result<Lighting, Error> {
         let atlas_texel = 1.0 / self.shadows.atlas.page_size as f32;
         let mut uniform = ViewUniform { atlas_texel, ..ViewUniform::new(lens, lights) };
+        uniform.baked = self.objects.bake.0.as_deref().map_or(uniform.baked, BakedUniform::of);
         let (bound_lights, grid, records) = if is_deferred {
             if settings.cull_lights {
                 uniform.unculled_count = uniform.sun_count;
@@ -147,7 +148,7 @@ impl Plan {
                     .within(recorder.gpu.buffer_limit(wgpu::BufferUsages::STORAGE));
             }
             let grid = Binding::Storage(recorder.buffer("the light grid", uniform.grid.bytes())?);
-            ([lights.places.upload(recorder)?, lights.looks.upload(recorder)?], grid, &mut self.record_buffer)
+            ([lights.places.upload(recorder)?, lights.looks.upload(recorder)?].map(Some), grid, &mut self.record_buffer)
         } else {
             match settings.cull_lights {
                 true => uniform.grid = self.blocks.cull(lights, lens, &self.batches.bounds),
@@ -155,6 +156,7 @@ impl Plan {
             }
             (uniform.unculled_count, uniform.light_count) =
                 (self.blocks.unculled as u32, self.blocks.slots.len() as u32);
+            uniform.first_block = self.blocks.first;
             let (blocks, grid) = self.blocks.upload(recorder)?;
             (blocks, grid, &mut self.record_table)
         };

@@ -1,7 +1,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec3, uvec2};
 
-use super::{Grid, Lens, Lights};
+use super::{Grid, Lens, Light, Lights, blocks::BLOCK_LIGHTS};
+use crate::resident::BakedUniform;
 
 /// See `view.wesl`.
 #[repr(C)]
@@ -28,6 +29,8 @@ pub(crate) struct ViewUniform {
     pub light_count: u32,
     pub atlas_texel: f32,
     pub grid: Grid,
+    pub first_block: [Light; BLOCK_LIGHTS],
+    pub baked: BakedUniform,
 }
 
 impl ViewUniform {
@@ -57,6 +60,8 @@ impl ViewUniform {
             light_count: lights.count() as u32,
             atlas_texel: 0.0,
             grid: Grid::new(lens, 0),
+            first_block: Zeroable::zeroed(),
+            baked: Zeroable::zeroed(),
         }
     }
 }

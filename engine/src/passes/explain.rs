@@ -71,7 +71,12 @@ impl Explainer {
             ray.at((center - ray.origin).dot(ray.direction).max(0.0)).distance(center) < range * 1.01
         });
         let light_count = self.lights.slots.len() as u32;
-        self.uniform.set(&[ViewUniform { explained_pixel: pixel, light_count, ..*frame.uniform }]);
+        self.uniform.set(&[ViewUniform {
+            explained_pixel: pixel,
+            light_count,
+            first_block: self.lights.first,
+            ..*frame.uniform
+        }]);
         self.records.set(&frame.shadows.records);
         let (chosen, grid) = self.lights.upload(recorder)?;
         let (view, records) = (self.uniform.upload(recorder)?, self.records.upload(recorder)?);

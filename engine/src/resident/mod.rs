@@ -12,9 +12,10 @@ mod textures;
 
 use std::sync::Arc;
 
-pub(crate) use baked::ResidentBakes;
+pub(crate) use baked::BakedUniform;
 #[cfg(test)]
-pub(crate) use baked::{BakedUniform, GridUniform};
+pub(crate) use baked::GridUniform;
+pub(crate) use baked::ResidentBakes;
 pub(crate) use material::{Blending, ResidentMaterial};
 #[cfg(test)]
 pub(crate) use material::{MapPlacement, MaterialUniform};

@@ -1,6 +1,7 @@
 // Baked light: lightmaps and probes, all in one image. `docs/baking.md` describes its layout.
 
 import package::surface::flatten;
+import package::view::view;
 
 const MOST_GRIDS = 32u;
 const TILE = 13u;
@@ -24,12 +25,11 @@ struct Baked {
     grids: array<ProbeGrid, MOST_GRIDS>,
 }
 
-@group(0) @binding(11) var<uniform> baked: Baked;
-@group(0) @binding(12) var baked_image: texture_2d<f32>;
-@group(0) @binding(13) var baked_sampler: sampler;
+@group(0) @binding(11) var baked_image: texture_2d<f32>;
+@group(0) @binding(12) var baked_sampler: sampler;
 
 fn read_baked(texel: vec2f) -> vec4f {
-    return textureSampleLevel(baked_image, baked_sampler, texel * baked.texel_size, 0.0);
+    return textureSampleLevel(baked_image, baked_sampler, texel * view.baked.texel_size, 0.0);
 }
 
 // A vertex's place in the image: x and y on the front, and x on the back, whose lightmap is the mirror image.
@@ -40,7 +40,7 @@ fn lightmap_place(uv: vec2f, packed_origin: f32) -> vec3f {
 
 // The luminance of a white matte surface, and a one.
 fn lightmap_light(place: vec3f, front: bool) -> vec4f {
-    return vec4f(read_baked(select(place.zy, place.xy, front)).rgb * baked.scale, 1.0);
+    return vec4f(read_baked(select(place.zy, place.xy, front)).rgb * view.baked.scale, 1.0);
 }
 
 fn read_tile(corner: vec2f, direction: vec3f) -> vec4f {
@@ -62,13 +62,13 @@ fn grid_light(grid: ProbeGrid, offset: vec3f, normal: vec3f) -> vec3f {
         let nearness = max(mix(1.0 - fract(place), fract(place), vec3f(step)), vec3f(0.01));
         sum += vec4f(read_tile(tile, normal).rgb, 1.0) * (nearness.x * nearness.y * nearness.z * pow(seen, SHARPNESS));
     }
-    return sum.rgb / sum.a * baked.scale;
+    return sum.rgb / sum.a * view.baked.scale;
 }
 
 // The luminance of a white matte surface, and a one. All zeros outside every grid. `position` is relative to `eye`.
 fn probe_light(eye: vec3f, position: vec3f, normal: vec3f) -> vec4f {
-    for (var index = 0u; index < baked.grid_count; index++) {
-        let grid = baked.grids[index];
+    for (var index = 0u; index < view.baked.grid_count; index++) {
+        let grid = view.baked.grids[index];
         let offset = eye - grid.corner + position;
         if all(offset >= vec3f()) && all(offset <= grid.cell * vec3f(grid.counts)) {
             return vec4f(grid_light(grid, offset, normal), 1.0);

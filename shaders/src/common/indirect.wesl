@@ -50,7 +50,7 @@ fn indirect_light(surface: Surface, point: Point, passing: f32, pixel: vec2f) ->
     var light = diffuse_light(point) * surface.albedo * (occlusion * (1.0 - surface.metallic - passing));
     // A bake has the environment's diffuse light in it already.
     @if(BAKED) light = select(light, surface.baked.rgb * (occlusion / view.exposure), surface.baked.a > 0.0);
-    // Only a G-buffer has unlit surfaces here. A branch on a material's own roughness crashes Mesa 22.3's lavapipe.
+    // Only a G-buffer has unlit surfaces here.
     @if(REFLECTIONS && FORWARD) light = with_reflections(light, surface, point, occlusion);
     @if(REFLECTIONS && !FORWARD) if surface.roughness > 0.0 {
         light = with_reflections(light, surface, point, occlusion);

@@ -2,6 +2,7 @@
 // block of eight lights, and a table of further blocks.
 
 import package::table::{table_floats, table_row};
+import package::view::view;
 
 // The half of a light that changes when it moves.
 struct LightPlace {
@@ -30,7 +31,6 @@ const BLOCK_LIGHTS = 8u;
 @if(STORAGE) @group(0) @binding(2) var<storage> looks: array<LightLook>;
 @if(STORAGE) @group(0) @binding(3) var<storage> records: array<vec4u>;
 
-@if(!STORAGE) @group(0) @binding(1) var<uniform> first_block: array<Light, BLOCK_LIGHTS>;
 @if(!STORAGE) @group(0) @binding(2) var further_blocks: texture_2d<u32>;
 @if(!STORAGE) @group(0) @binding(3) var records: texture_2d<u32>;
 
@@ -38,7 +38,7 @@ fn light_place(index: u32) -> LightPlace {
     @if(STORAGE) return places[index];
     @else {
         if index < BLOCK_LIGHTS {
-            return first_block[index].place;
+            return view.first_block[index].place;
         }
         let row = table_floats(further_blocks, 3u * (index - BLOCK_LIGHTS));
         return LightPlace(row.xyz, row.w);
@@ -49,7 +49,7 @@ fn light_look(index: u32) -> LightLook {
     @if(STORAGE) return looks[index];
     @else {
         if index < BLOCK_LIGHTS {
-            return first_block[index].look;
+            return view.first_block[index].look;
         }
         let first = 3u * (index - BLOCK_LIGHTS);
         let row = table_row(further_blocks, first + 1u);

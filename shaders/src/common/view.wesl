@@ -1,6 +1,8 @@
 // The camera. Shaders work in "relative" space: the world's axes, with the origin at the eye.
 
+import package::baked::Baked;
 import package::grid::Grid;
+import package::lights::{BLOCK_LIGHTS, Light};
 
 struct View {
     clip_from_relative: mat4x4f,
@@ -29,6 +31,10 @@ struct View {
     // One over the side of a page of the shadow atlas.
     atlas_texel: f32,
     grid: Grid,
+    // The forward path's first lights, and the bake. Neither has a uniform of its own, because Mesa 22.3's
+    // lavapipe crashes on a branch that reads a shader's fourth.
+    first_block: array<Light, BLOCK_LIGHTS>,
+    baked: Baked,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
