@@ -13,10 +13,14 @@ pages!(
     baking: "../docs/baking.md",
     embedding: "../docs/embedding.md",
     environment: "../docs/environment.md",
+    fog: "../docs/fog.md",
+    getting_started: "../docs/getting-started.md",
     gltf: "../docs/gltf.md",
     lights: "../docs/lights.md",
     materials: "../docs/materials.md",
+    patterns: "../docs/patterns.md",
     picture: "../docs/picture.md",
     profiling: "../docs/profiling.md",
-    shadows: "../docs/shadows.md"
+    shadows: "../docs/shadows.md",
+    surfaces: "../docs/surfaces.md"
 );

@@ -13,8 +13,8 @@ macro_rules! modules {
 }
 
 const COMMON: &[(&str, &str)] = modules!("common":
-    baked, brdf, deform, effects, grid, indirect, lights, material, mesh, panorama, reflection_map, reflections,
-    screen_occlusion, shading, shadow_filter, shadows, surface, table, tally, tone, view);
+    area, baked, brdf, deform, effects, fog, grid, indirect, lights, material, mesh, panorama, patterns,
+    reflection_map, reflections, screen_occlusion, shading, shadow_filter, shadows, surface, table, tally, tone, view);
 
 /// The name and source of each shader that has entry points.
 pub const PASSES: &[(&str, &str)] = modules!("passes":

@@ -22,6 +22,16 @@ bitflags::bitflags! {
         const LOCAL_SHADOWS = 1 << 6;
         /// Some have the classic falloff.
         const CLASSIC_FALLOFF = 1 << 7;
+        /// Some have a surface.
+        const AREA_LIGHTS = 1 << 47;
+        /// Some shine through a cookie or an IES profile.
+        const PATTERNS = 1 << 48;
+        /// Some lights keep to certain layers, so surfaces carry theirs.
+        const LAYERS = 1 << 49;
+        /// There is fog.
+        const FOG = 1 << 50;
+        /// It scatters the lights.
+        const SCATTERING = 1 << 51;
         /// Shadow maps are read without the device's comparison, and aren't filtered unless a flag below says so.
         const RAW_DEPTHS = 1 << 8;
         /// Shadows harden at contact.

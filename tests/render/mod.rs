@@ -1,15 +1,19 @@
 //! The renderer, on a real adapter.
 
+mod area_lights;
 mod effects;
 mod environment;
-mod faults;
+mod fog;
+mod layers;
 mod lights;
 mod materials;
 mod meshes;
+mod patterns;
 mod reflection_probes;
 pub mod rig;
 pub mod scenery;
 mod shadow_cache;
 mod shadows;
+mod surfaces;
 mod tools;
 mod views;

@@ -6,7 +6,7 @@ use glam::Affine3A;
 use hecs::{Archetype, Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Placement, Transform};
+use super::{Layers, Placement, Transform};
 
 /// Makes an entity's transform relative to another's, and hides it when that one is hidden.
 ///
@@ -46,6 +46,7 @@ pub fn despawn_tree(world: &mut World, root: Entity) {
 struct Node {
     matrix: Affine3A,
     hidden: bool,
+    layers: Option<Layers>,
 }
 
 /// The world matrices of a world's parents. Leaves, which may number millions, are placed on demand.
@@ -66,24 +67,30 @@ impl<'w, T: Placement> Hierarchy<'w, T> {
 
     fn of(world: &'w World, entities: impl IntoIterator<Item = Entity>) -> Self {
         let mut nodes = FxHashMap::<Entity, Option<Node>>::default();
-        let mut query = world.query::<(Option<&T>, Option<&Parent>, Option<&Hidden>)>();
+        let mut query = world.query::<(Option<&T>, Option<&Parent>, Option<&Hidden>, Option<&Layers>)>();
         let components = query.view();
         let mut chain = Vec::new();
         for start in entities {
             let mut next = Some(start);
             let mut above = loop {
-                let Some(entity) = next else { break Some(Node { matrix: Affine3A::IDENTITY, hidden: false }) };
+                let Some(entity) = next else {
+                    break Some(Node { matrix: Affine3A::IDENTITY, hidden: false, layers: None });
+                };
                 if let Some(&known) = nodes.get(&entity) {
                     break known;
                 }
                 // Broken until proven otherwise, which is also what a cycle finds.
                 nodes.insert(entity, None);
-                let Some((local, parent, hidden)) = components.get(entity) else { break None };
-                chain.push((entity, local.map_or(Affine3A::IDENTITY, T::matrix), hidden.is_some()));
+                let Some((local, parent, hidden, layers)) = components.get(entity) else { break None };
+                chain.push((entity, local.map_or(Affine3A::IDENTITY, T::matrix), hidden.is_some(), layers.copied()));
                 next = parent.map(|parent| parent.0);
             };
-            while let Some((entity, local, hidden)) = chain.pop() {
-                above = above.map(|node| Node { matrix: node.matrix * local, hidden: node.hidden || hidden });
+            while let Some((entity, local, hidden, layers)) = chain.pop() {
+                above = above.map(|node| Node {
+                    matrix: node.matrix * local,
+                    hidden: node.hidden || hidden,
+                    layers: layers.or(node.layers),
+                });
                 nodes.insert(entity, above);
             }
         }
@@ -106,6 +113,12 @@ impl<'w, T: Placement> Hierarchy<'w, T> {
         let local = local.map_or(Affine3A::IDENTITY, T::matrix);
         let Some(parent) = parent else { return Some(local) };
         self.nodes.get(&parent.0)?.as_ref().filter(|node| !node.hidden).map(|node| node.matrix * local)
+    }
+
+    /// The layers of an entity with these components, if it or an ancestor has any.
+    #[inline(always)]
+    pub fn layers(&self, own: Option<&Layers>, parent: Option<&Parent>) -> Option<Layers> {
+        own.copied().or_else(|| self.nodes.get(&parent?.0)?.as_ref()?.layers)
     }
 
     /// The archetypes that have a `C` and aren't hidden themselves.

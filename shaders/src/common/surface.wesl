@@ -23,6 +23,7 @@ struct Surface {
     coat_normal: vec3f,
     // The baked light that it reflects, exposed, and a one. All zeros where no lightmap or probe covers it.
     baked: vec4f,
+    layers: u32,
 }
 
 // Below this, 32-bit floats can't resolve the highlight of a point light.
@@ -30,7 +31,7 @@ const LEAST_ROUGHNESS = 0.047;
 const SHININESS_STOPS = 13.0;
 
 fn plain_surface(albedo: vec3f, metallic: f32, roughness: f32, normal: vec3f) -> Surface {
-    return Surface(albedo, metallic, roughness, normal, normal, 1.0, true, vec3f(), vec3f(0.04), 1.0, false, 0.0, 1.0, normal, vec4f());
+    return Surface(albedo, metallic, roughness, normal, normal, 1.0, true, vec3f(), vec3f(0.04), 1.0, false, 0.0, 1.0, normal, vec4f(), 1u);
 }
 
 // Eight bytes a pixel, and further planes only in scenes that need them.

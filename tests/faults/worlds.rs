@@ -7,7 +7,7 @@ use lampwick::{
     wgpu::TextureFormat,
 };
 
-use super::{rig::*, scenery::*};
+use crate::render::{rig::*, scenery::*};
 
 const BAD: [f32; 3] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY];
 

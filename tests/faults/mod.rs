@@ -1,0 +1,3 @@
+//! Bad input, lost devices and long runs. None may panic, trip validation or spoil other pixels.
+
+mod worlds;
