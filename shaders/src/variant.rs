@@ -70,7 +70,7 @@ bitflags::bitflags! {
         const COATED = 1 << 25;
         /// It has holes.
         const MASKED = 1 << 26;
-        /// It has this map. The maps' flags are in the order of their bindings.
+        /// It has this map.
         const ALBEDO_MAP = 1 << 27;
         /// It has this map.
         const NORMAL_MAP = 1 << 28;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use glam::Vec4;
+use glam::{Vec4, vec4};
+use lampwick_shaders::Variant;
 
 use super::{Kind, Lens, Object, Objects, poses::rows_of};
 use crate::{Aabb, gpu::Mirror, resident::Blending};
@@ -20,7 +21,9 @@ pub(crate) struct Batches {
     /// The index of each instance's object. The opaque ones come first.
     pub visible: Vec<u32>,
     /// See `Instance` in `mesh.wesl`.
-    pub instances: Mirror<[Vec4; 5]>,
+    pub instances: Mirror<Vec4>,
+    /// How many of those rows each instance takes.
+    pub rows: usize,
     /// Around all that is visible.
     pub bounds: Aabb,
 }
@@ -28,7 +31,7 @@ pub(crate) struct Batches {
 impl Default for Batches {
     fn default() -> Self {
         let instances = Mirror::buffer("the visible instances", wgpu::BufferUsages::VERTEX);
-        Self { opaque: Vec::new(), blended: Vec::new(), visible: Vec::new(), instances, bounds: Aabb::EMPTY }
+        Self { opaque: Vec::new(), blended: Vec::new(), visible: Vec::new(), instances, rows: 0, bounds: Aabb::EMPTY }
     }
 }
 
@@ -38,7 +41,8 @@ impl Batches {
         let (mut opaque, mut blended) = (Vec::new(), Vec::new());
         let mut nearest = vec![f32::INFINITY; objects.kinds.len()];
         self.bounds = Aabb::EMPTY;
-        for (index, object) in (0..).zip(&objects.all).filter(|(_, object)| lens.sees_box(&object.bounds)) {
+        let is_seen = |object: &Object| lens.layers.meets(object.layers) && lens.sees_box(&object.bounds);
+        for (index, object) in (0..).zip(&objects.all).filter(|(_, object)| is_seen(object)) {
             self.bounds = self.bounds.union(object.bounds);
             if objects.kind(object).material.blending == Blending::Opaque {
                 // By the far side, so that floors and walls come after what stands in front of them.
@@ -67,7 +71,9 @@ impl Batches {
             .map(&mut batch)
             .collect();
 
-        let instances: Vec<_> = self.objects(objects).map(instance).collect();
+        self.rows = 5 + usize::from(objects.planes.contains(Variant::LAYERS));
+        let mut instances = Vec::with_capacity(self.rows * self.visible.len());
+        self.objects(objects).for_each(|object| instances.extend_from_slice(&instance(object)[..self.rows]));
         self.instances.set(&instances);
     }
 
@@ -93,7 +99,8 @@ impl Kind {
     }
 }
 
-fn instance(object: &Object) -> [Vec4; 5] {
+fn instance(object: &Object) -> [Vec4; 6] {
     let ([x, y, z], look) = (rows_of(&object.matrix), &object.appearance);
-    [x, y, z, look.tint.extend(look.opacity), look.emission.extend(object.pose.0 as f32)]
+    let layers = vec4((object.layers.0 & 0xffff) as f32, (object.layers.0 >> 16) as f32, 0.0, 0.0);
+    [x, y, z, look.tint.extend(look.opacity), look.emission.extend(object.pose.0 as f32), layers]
 }

@@ -3,11 +3,13 @@
 use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec4, vec2};
 use hecs::{Entity, World};
 
-use crate::{Aabb, Camera, Error, Placement, Projection, Ray, Viewport, scene::Hierarchy};
+use crate::{Aabb, Camera, Error, Layers, Parent, Placement, Projection, Ray, Viewport, scene::Hierarchy};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Lens {
     pub camera: Camera,
+    /// It sees the meshes that are on any of these.
+    pub layers: Layers,
     pub eye: Vec3,
     pub right: Vec3,
     pub up: Vec3,
@@ -37,10 +39,12 @@ impl Lens {
         let error = |problem| Error::Camera { entity, problem };
         let camera = *world.get::<&Camera>(entity).map_err(|_| error("is despawned or has no Camera"))?;
         let matrix = hierarchy.matrix(entity).ok_or(error("has a despawned parent or is its own ancestor"))?;
-        Self::placed(entity, camera, matrix, viewport, render_scale)
+        let (own, parent) = (world.get::<&Layers>(entity).ok(), world.get::<&Parent>(entity).ok());
+        let layers = hierarchy.layers(own.as_deref(), parent.as_deref()).unwrap_or(Layers::ALL);
+        Ok(Self { layers, ..Self::placed(entity, camera, matrix, viewport, render_scale)? })
     }
 
-    /// `entity` is whom an error blames.
+    /// It sees every layer. `entity` is whom an error blames.
     pub fn placed(
         entity: Entity,
         camera: Camera,
@@ -75,6 +79,7 @@ impl Lens {
         let (eye, up, planes) = (matrix.translation.into(), right.cross(forward), [Vec4::W; 6]);
         let lens = Self {
             camera,
+            layers: Layers::ALL,
             eye,
             right,
             up,

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Lens, Shared, Source, baked::Applied, poses::Poses};
 use crate::{
-    Aabb, Appearance, Assets, Billboard, Handle, Hidden, Material, Mesh, MorphWeights, Parent, Placement, Skin,
+    Aabb, Appearance, Assets, Billboard, Handle, Hidden, Layers, Material, Mesh, MorphWeights, Parent, Placement, Skin,
     Topology,
     error::Warnings,
     gpu::Gpu,
@@ -29,6 +29,7 @@ pub(crate) struct Object {
     /// Its index in `Objects::kinds`.
     pub kind: u32,
     pub appearance: Appearance,
+    pub layers: Layers,
     /// Its first row in `Objects::poses`, or its lightmap's origin, and a hash of its rows there.
     pub pose: (u32, u64),
 }
@@ -59,7 +60,7 @@ pub(crate) struct Objects {
 
 type Components<'a, T> = (
     (Entity, &'a Handle<Mesh>, Option<&'a Handle<Material>>, Option<&'a Appearance>),
-    (Option<&'a T>, Option<&'a Parent>, hecs::Satisfies<&'a Billboard>),
+    (Option<&'a T>, Option<&'a Parent>, Option<&'a Layers>, hecs::Satisfies<&'a Billboard>),
     (Option<&'a Skin>, Option<&'a MorphWeights>, Option<&'a Lightmap>),
 );
 
@@ -69,7 +70,7 @@ impl Objects {
     }
 
     pub fn read<T: Placement>(&mut self, gpu: &mut Gpu, source: &Source<'_, T>, shared: &mut Shared) {
-        let (&Source { world, hierarchy, assets, lens, settings }, Shared { resident, warnings, .. }) =
+        let (&Source { world, hierarchy, assets, lens, settings }, Shared { resident, lights, warnings, .. }) =
             (source, shared);
         puffin::profile_scope!("read meshes");
         self.all.clear();
@@ -80,7 +81,7 @@ impl Objects {
         let smoothing = Variant::SMOOTH_HIGHLIGHTS.when(settings.effects_in_use().smooth_highlights);
         let mut kinds = FxHashMap::<KindKey, Option<u32>>::default();
         let mut query = world.query::<Components<'_, T>>().without::<&Hidden>();
-        for ((entity, &mesh, material, appearance), (local, parent, is_billboard), (skin, morph, lightmap)) in
+        for ((entity, &mesh, material, appearance), (local, parent, layers, is_billboard), (skin, morph, lightmap)) in
             &mut query
         {
             let Some(mut matrix) = hierarchy.place(local, parent) else { continue };
@@ -122,10 +123,12 @@ impl Objects {
                 ));
                 continue;
             }
-            self.all.push(Object { entity, matrix, bounds, kind, appearance, pose });
+            let layers = hierarchy.layers(layers, parent).unwrap_or(Layers::FIRST);
+            self.all.push(Object { entity, matrix, bounds, kind, appearance, layers, pose });
         }
         let opaque = self.kinds.iter().filter(|kind| kind.material.blending == Blending::Opaque);
         self.planes = opaque.map(|kind| kind.variant & PLANES).collect();
+        self.planes |= (Variant::LAYERS | Variant::DETAIL_PLANE).when(lights.variant.contains(Variant::LAYERS));
     }
 }
 

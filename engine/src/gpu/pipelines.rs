@@ -29,8 +29,10 @@ impl RenderState {
 
 /// The layout of instances that are `rows` of four floats, from location 8 on.
 pub(crate) fn instance_rows(rows: usize) -> wgpu::VertexBufferLayout<'static> {
-    const ROWS: [wgpu::VertexAttribute; 5] =
-        wgpu::vertex_attr_array![8 => Float32x4, 9 => Float32x4, 10 => Float32x4, 11 => Float32x4, 12 => Float32x4];
+    const ROWS: [wgpu::VertexAttribute; 8] = wgpu::vertex_attr_array![
+        8 => Float32x4, 9 => Float32x4, 10 => Float32x4, 11 => Float32x4,
+        12 => Float32x4, 13 => Float32x4, 14 => Float32x4, 15 => Float32x4
+    ];
     let array_stride = 16 * rows as u64;
     wgpu::VertexBufferLayout { array_stride, step_mode: wgpu::VertexStepMode::Instance, attributes: &ROWS[..rows] }
 }

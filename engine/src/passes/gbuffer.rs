@@ -24,6 +24,8 @@ pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canv
     puffin::profile_scope!("g-buffer");
     let mut gbuffer = GBuffer { depth: canvas.depth.clone(), planes: Default::default() };
     for (plane, (name, flag, format)) in gbuffer.planes.iter_mut().zip(PLANES) {
+        let holds_layers = flag == Variant::DETAIL_PLANE && frame.objects.planes.contains(Variant::LAYERS);
+        let format = if holds_layers { TextureFormat::Rg32Uint } else { format };
         *plane = frame
             .objects
             .planes

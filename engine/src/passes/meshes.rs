@@ -19,9 +19,8 @@ impl Kind {
 
     /// How many textures its material and its deformation bind.
     pub(super) fn texture_count(&self) -> u32 {
-        let maps = (Variant::TRANSMISSION_MAP.bits() << 1) - Variant::ALBEDO_MAP.bits();
         let is_deformed = self.variant.intersects(Variant::SKINNED | Variant::MORPHED);
-        (self.variant.bits() & maps).count_ones() + u32::from(is_deformed) + u32::from(self.mesh.morphs.is_some())
+        self.material.texture_count + u32::from(is_deformed) + u32::from(self.mesh.morphs.is_some())
     }
 }
 
@@ -34,7 +33,7 @@ pub(super) fn bind(
     mut state: RenderState,
 ) {
     let variant = state.variant;
-    state.buffers = ResidentMesh::layouts(variant, instance_rows(5));
+    state.buffers = ResidentMesh::layouts(variant, instance_rows(if view.is_some() { frame.batches.rows } else { 5 }));
     state.primitive.front_face = if kind.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
     state.primitive.topology = match kind.mesh.topology {
         Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,

@@ -33,6 +33,7 @@ pub(crate) struct ResidentMaterial {
     pub double_sided: bool,
     /// The coordinates that its normal maps follow, if it has any.
     pub tangent_set: Option<usize>,
+    pub texture_count: u32,
     pub group: Group,
     _uniform: Buffer,
 }
@@ -139,7 +140,7 @@ impl ResidentMaterial {
                 continue;
             }
             // Lights, shadows and a mesh's pose may need six of the textures that a shader can have.
-            if bindings.iter().flatten().count() / 2 + 6 >= gpu.limits.max_sampled_textures_per_shader_stage as usize {
+            if texture_count(&bindings) + 6 >= gpu.limits.max_sampled_textures_per_shader_stage {
                 warnings.report(format_args!("{name} leaves out a map: the device can't bind that many"));
                 continue;
             }
@@ -156,10 +157,15 @@ impl ResidentMaterial {
             blending,
             double_sided: material.double_sided,
             tangent_set: maps[1].0.or(maps[9].0).map(|map| map.uv_set.min(1)),
+            texture_count: texture_count(&bindings),
             group: gpu.group(wgpu::ShaderStages::FRAGMENT, &bindings),
             _uniform: buffer,
         })
     }
+}
+
+fn texture_count(bindings: &[Option<Binding>]) -> u32 {
+    bindings.iter().filter(|binding| matches!(binding, Some(Binding::Filtered(_)))).count() as u32
 }
 
 /// Expresses every class in the terms of the PBR one. `limit(value, most)` keeps a value from 0 to `most`.

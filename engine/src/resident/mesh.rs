@@ -19,7 +19,7 @@ const SLOTS: [(Variant, u64, &[VertexAttribute]); 8] = [
     (Variant::UV1, 8, &vertex_attr_array![4 => Float32x2]),
     (Variant::COLORS, 16, &vertex_attr_array![5 => Float32x4]),
     (Variant::SKINNED, 24, &vertex_attr_array![6 => Uint16x4, 7 => Float32x4]),
-    (Variant::LIGHTMAPPED, 8, &vertex_attr_array![13 => Float32x2]),
+    (Variant::LIGHTMAPPED, 8, &vertex_attr_array![15 => Float32x2]),
 ];
 
 pub(crate) const INSTANCE_SLOT: usize = 7;

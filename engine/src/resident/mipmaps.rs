@@ -1,4 +1,4 @@
-use std::array;
+use std::{array, sync::LazyLock};
 
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
@@ -16,7 +16,12 @@ pub(super) struct Halver {
 impl Halver {
     const STEPS: usize = 1 << 13;
 
-    pub fn new(is_srgb: bool) -> Self {
+    pub fn of(is_srgb: bool) -> &'static Self {
+        static BOTH: LazyLock<[Halver; 2]> = LazyLock::new(|| [false, true].map(Halver::new));
+        &BOTH[usize::from(is_srgb)]
+    }
+
+    fn new(is_srgb: bool) -> Self {
         let decode = |code: f32| if is_srgb { from_srgb(code / 255.0) } else { code / 255.0 };
         let boundaries: [f32; 255] = array::from_fn(|code| decode(code as f32 + 0.5));
         let encode = |step| boundaries.partition_point(|&boundary| boundary < step as f32 / Self::STEPS as f32) as u8;

@@ -40,7 +40,7 @@ impl Textures {
 
 fn upload(gpu: &mut Gpu, texture: &Texture, is_srgb: bool) -> gpu::Texture {
     puffin::profile_function!();
-    let halver = Halver::new(is_srgb);
+    let halver = Halver::of(is_srgb);
     let halve = |(pixels, size): &(Cow<'_, [[u8; 4]]>, _)| {
         let (pixels, size) = halver.halve(pixels, *size);
         (Cow::Owned(pixels), size)
@@ -54,8 +54,10 @@ fn upload(gpu: &mut Gpu, texture: &Texture, is_srgb: bool) -> gpu::Texture {
     let image = Image { levels, ..Image::new(level.1, format, wgpu::TextureUsages::COPY_DST) };
     let uploaded = gpu.texture("a texture", image).expect("it was scaled to fit");
     for index in 0..levels {
+        if index > 0 {
+            level = halve(&level);
+        }
         gpu.fill_texture(&uploaded, index, level.0.as_flattened());
-        level = halve(&level);
     }
     uploaded
 }

@@ -12,7 +12,7 @@ struct Vertex {
     @if(COLORS) @location(5) color: vec4f,
     @if(SKINNED) @location(6) joints: vec4u,
     @if(SKINNED) @location(7) weights: vec4f,
-    @if(LIGHTMAPPED) @location(13) lightmap_uv: vec2f,
+    @if(LIGHTMAPPED) @location(15) lightmap_uv: vec2f,
 }
 
 @group(2) @binding(0) var poses: texture_2d<u32>;

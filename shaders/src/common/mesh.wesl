@@ -6,7 +6,7 @@ import package::deform::{Vertex, deformed, moved, unit};
 import package::material as maps;
 import package::material::{albedo_at, material, read_map};
 import package::surface::{LEAST_ROUGHNESS, Surface, plain_surface};
-import package::view::{direction_to_eye, relative, storable, view};
+import package::view::{direction_to_eye, relative, storable, view, whole};
 
 struct Instance {
     // The world matrix's rows.
@@ -15,6 +15,8 @@ struct Instance {
     @location(10) z: vec4f,
     @location(11) tint: vec4f,
     @location(12) emission_and_pose: vec4f,
+    // The low and high 16 bits.
+    @if(LAYERS) @location(13) layers: vec2f,
     @if(PICKING) @builtin(instance_index) index: u32,
 }
 
@@ -28,6 +30,7 @@ struct Varyings {
     @if(TINTED) @location(5) emission: vec3f,
     @if(PICKING) @location(6) @interpolate(flat, either) instance: u32,
     @if(LIGHTMAPPED) @location(7) lightmap_place: vec3f,
+    @if(LAYERS) @location(8) @interpolate(flat, either) layers: u32,
 }
 
 fn to_screen(rest: Vertex, instance: Instance) -> Varyings {
@@ -47,6 +50,7 @@ fn to_screen(rest: Vertex, instance: Instance) -> Varyings {
     @if(TINTED) out.emission = instance.emission_and_pose.xyz;
     @if(PICKING) out.instance = instance.index;
     @if(LIGHTMAPPED) out.lightmap_place = lightmap_place(rest.lightmap_uv, instance.emission_and_pose.w);
+    @if(LAYERS) out.layers = whole(instance.layers.x) | (whole(instance.layers.y) << 16u);
     return out;
 }
 
@@ -91,6 +95,7 @@ fn fragment_at(in: Varyings, front: bool) -> Fragment {
 
     var surface = plain_surface(saturate(albedo.rgb), material.metallic, material.roughness, normal);
     surface.occlusion = material.occlusion;
+    @if(LAYERS) surface.layers = in.layers;
     @if(UNSHADOWED) surface.receives_shadows = false;
     @if(NORMAL_MAP && TANGENTS) surface.normal = mapped_normal(read_map(maps::normal_map, maps::normal_sampler, 1u, uvs), 1u, normal, in.tangent, side);
     @if(METALLIC_ROUGHNESS_MAP) {

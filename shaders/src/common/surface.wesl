@@ -23,6 +23,7 @@ struct Surface {
     coat_normal: vec3f,
     // The baked light that it reflects, exposed, and a one. All zeros where no lightmap or probe covers it.
     baked: vec4f,
+    // Kept only under `LAYERS`.
     layers: u32,
 }
 
@@ -37,7 +38,8 @@ fn plain_surface(albedo: vec3f, metallic: f32, roughness: f32, normal: vec3f) ->
 // Eight bytes a pixel, and further planes only in scenes that need them.
 struct Planes {
     @location(0) core: vec2u,
-    @if(DETAIL_PLANE) @location(1) detail: u32,
+    // The second word holds the layers, and is stored only where they matter.
+    @if(DETAIL_PLANE) @location(1) detail: vec2u,
     @if(EMISSION_PLANE) @location(2) emission: vec4f,
     @if(FINISH_PLANE) @location(3) finish: vec2u,
 }
@@ -107,8 +109,9 @@ fn pack_surface(surface: Surface) -> Planes {
     planes.core.x = pack_color(surface.albedo, surface.roughness);
     planes.core.y = pack_pair(normal >> vec2u(FINE_BITS), 12u, 0u) | pack(surface.metallic, 8u, 24u);
     @if(DETAIL_PLANE) {
-        planes.detail = pack_pair(to_octahedron(surface.mesh_normal, 8u), 8u, 0u) | pack(surface.occlusion, 8u, 16u)
+        planes.detail.x = pack_pair(to_octahedron(surface.mesh_normal, 8u), 8u, 0u) | pack(surface.occlusion, 8u, 16u)
             | pack_pair(normal, FINE_BITS, 24u) | (u32(surface.receives_shadows) << 30u);
+        @if(LAYERS) planes.detail.y = surface.layers;
     }
     @if(EMISSION_PLANE) planes.emission = vec4f(surface.emission, 0.0);
     // No plane is free for baked light. It is added to the emission, and alpha is one more than its share of the sum.
@@ -146,6 +149,7 @@ fn load_surface(pixel: vec2u) -> Surface {
         surface.mesh_normal = from_octahedron(unpack_pair(detail, 8u, 0u), 8u);
         surface.occlusion = unpack(detail, 8u, 16u);
         surface.receives_shadows = field(detail, 1u, 30u) == 1u;
+        @if(LAYERS) surface.layers = textureLoad(detail_plane, pixel, 0).y;
     }
     @if(EMISSION_PLANE) {
         let glow = textureLoad(emission_plane, pixel, 0);

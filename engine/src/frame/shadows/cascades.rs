@@ -3,11 +3,11 @@
 //! A cascade is a box in the light's space, a little larger than its slice of the view. It stays put
 //! while it holds the slice, and when it has to move it moves by whole texels, so edges never crawl.
 
-use glam::{DMat3, DVec2, DVec3, Mat3, Mat4, Vec3, Vec4, vec2};
+use glam::{DMat3, DVec2, DVec3, Mat3, Mat4, Vec3, Vec4};
 
 use super::{
     MapKey, Stage,
-    projector::{Projector, Rect},
+    projector::{CORNERS, Projector, Rect},
 };
 use crate::{
     Aabb,
@@ -117,9 +117,7 @@ fn hull(lens: &Lens, bounds: &Aabb, near: f32, far: f32) -> Vec<Vec3> {
     // The padding gives flat things some volume.
     let pad = 1e-4 * (bounds.half().max_element() + far.abs());
     let (bounds, near, far) = (Aabb::around(bounds.center() - lens.eye, bounds.half() + pad), near - pad, far + pad);
-    let sign = |corner: usize, bit: usize| if corner & bit == 0 { -1.0 } else { 1.0 };
-    let frustum =
-        std::array::from_fn(|i| lens.position_at(vec2(sign(i, 1), sign(i, 2)), if i < 4 { near } else { far }));
+    let frustum = CORNERS.map(|sign| lens.position_at(sign.truncate(), if sign.z < 0.0 { near } else { far }));
     let faces = Vec3::AXES.map(|axis| [axis.extend(-axis.dot(bounds.min)), (-axis).extend(axis.dot(bounds.max))]);
     let mut corners = clipped_edges(&bounds.corners(), &lens.planes_between(near, far));
     corners.extend(clipped_edges(&frustum, faces.as_flattened()));

@@ -7,7 +7,10 @@ use lampwick_shaders::Variant;
 use rustc_hash::FxHashMap;
 
 use super::projector::Extent;
-use crate::frame::{Object, Objects};
+use crate::{
+    Aabb,
+    frame::{Object, Objects},
+};
 
 /// All that decides an object's shadow.
 #[derive(PartialEq)]
@@ -33,13 +36,26 @@ impl Caster {
 #[derive(Default)]
 pub(super) struct Casters {
     previous: Vec<Caster>,
+    /// The index of each one's object.
+    objects: Vec<u32>,
 }
 
 impl Casters {
+    /// The bounds of those that `changes` last found, in order.
+    pub fn bounds(&self) -> impl Iterator<Item = &Aabb> {
+        self.previous.iter().map(|caster| &caster.extent.bounds)
+    }
+
+    /// One of those, by its place in that order.
+    pub fn get<'a>(&'a self, objects: &'a Objects, index: u32) -> (&'a Object, &'a Extent) {
+        (&objects.all[self.objects[index as usize] as usize], &self.previous[index as usize].extent)
+    }
+
     /// The places that casters have left, entered or changed in since the last call.
     pub fn changes(&mut self, objects: &Objects) -> Vec<Extent> {
-        let casting = objects.all.iter().filter(|object| object.appearance.cast_shadows);
-        let current: Vec<_> = casting.map(|object| Caster::of(objects, object)).collect();
+        let casting = (0..).zip(&objects.all).filter(|(_, object)| object.appearance.cast_shadows);
+        let current: Vec<_>;
+        (self.objects, current) = casting.map(|(index, object)| (index, Caster::of(objects, object))).unzip();
         // Most casters keep their place in the list, and need no lookup.
         let differs = |this: &[Caster], that: &[Caster], index: usize| that.get(index) != Some(&this[index]);
         let old = (0..self.previous.len()).filter(|&index| differs(&self.previous, &current, index));

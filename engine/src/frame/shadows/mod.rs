@@ -21,7 +21,7 @@ use self::{
     projector::{Projector, Rect},
 };
 use super::{Batches, Lens, Lights, Objects, lights::Shape};
-use crate::{Aabb, Error, ShadowFilter, ShadowSettings, gpu::Gpu};
+use crate::{Aabb, Error, Layers, ShadowFilter, ShadowSettings, gpu::Gpu};
 
 /// A light's identity, and one of its cascades or faces.
 type MapKey = ((u32, Shape), u8);
@@ -31,6 +31,7 @@ struct Map {
     key: MapKey,
     /// Its light's index in `Lights::special`.
     light: usize,
+    layers: Layers,
     tile: Tile,
     projector: Projector,
     /// Whether the atlas holds nothing of it yet.
@@ -106,10 +107,12 @@ impl Shadows {
             std::mem::replace(&mut self.epoch, gpu.epoch) == gpu.epoch && atlas_is_intact && settings.cache;
 
         let fitted = std::mem::take(&mut self.cascades);
-        let mut add = |key, light, tile, projector, covered| {
-            let old = old.get(&key).filter(|old| is_trusted && (old.tile, old.projector) == (tile, projector));
+        let mut add = |key, light: usize, tile, projector, covered| {
+            let layers = Layers::ALL;
+            let is_alike = |old: &&Map| (old.layers, old.tile, old.projector) == (layers, tile, projector);
+            let old = old.get(&key).filter(|old| is_trusted && is_alike(old));
             let uncovered = old.and_then(|old| old.covered).filter(|&before| Some(before) != covered);
-            self.maps.push(Map { key, light, tile, projector, is_new: old.is_none(), covered, uncovered });
+            self.maps.push(Map { key, light, layers, tile, projector, is_new: old.is_none(), covered, uncovered });
         };
         let mut finer = None::<(usize, Cascade)>;
         for (slice, &tile) in slices.iter().zip(&tiles) {
@@ -124,7 +127,8 @@ impl Shadows {
         }
 
         let changes = self.casters.changes(stage.objects);
-        self.redraw.plan(stage.objects, &self.maps, &changes, self.atlas.page_size, gpu.limits.max_buffer_size)?;
+        let casters = (stage.objects, &self.casters);
+        self.redraw.plan(casters, &self.maps, &changes, self.atlas.page_size, gpu.limits.max_buffer_size)?;
         self.records = records::write(stage, &self.maps);
         self.variant |= Variant::COARSE_DEPTH.when(stage.has_coarse_depth);
         self.variant |= match settings.filter {

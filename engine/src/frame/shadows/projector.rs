@@ -1,13 +1,24 @@
 //! How a shadow map sees the world.
 
-use glam::{Affine3A, BVec4A, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles, vec4};
-
+use glam::{Affine3A, BVec4A, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles, vec3, vec4};
 use lampwick_shaders::Variant;
 
 use crate::{
-    Aabb,
+    Aabb, Layers,
     frame::{Object, Objects},
 };
+
+/// The corners of the cube from −1 to 1, in the order of [`Aabb::corners`].
+pub(super) const CORNERS: [Vec3; 8] = [
+    vec3(-1.0, -1.0, -1.0),
+    vec3(1.0, -1.0, -1.0),
+    vec3(-1.0, 1.0, -1.0),
+    vec3(1.0, 1.0, -1.0),
+    vec3(-1.0, -1.0, 1.0),
+    vec3(1.0, -1.0, 1.0),
+    vec3(-1.0, 1.0, 1.0),
+    vec3(1.0, 1.0, 1.0),
+];
 
 /// Two maps with equal projectors and tiles draw a caster to the very same texels.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +44,8 @@ pub(super) struct Bulb {
 pub(super) struct Extent {
     pub bounds: Aabb,
     pub radius: f32,
+    /// Only lights on these layers are blocked.
+    pub layers: Layers,
 }
 
 impl Extent {
@@ -42,13 +55,14 @@ impl Extent {
         let stretch = ((linear.transpose() * linear).abs() * Vec3::ONE).max_element().sqrt();
         let rounding = 8.0 * f32::EPSILON * bounds.center().abs().max_element();
         let is_rigid = !kind.variant.intersects(Variant::SKINNED | Variant::MORPHED);
-        Self { bounds, radius: if is_rigid { kind.mesh.radius * stretch + rounding } else { f32::MAX } }
+        let radius = if is_rigid { kind.mesh.radius * stretch + rounding } else { f32::MAX };
+        Self { bounds, radius, layers: object.layers }
     }
 
     pub fn union(self, other: Self) -> Self {
         let bounds = self.bounds.union(other.bounds);
         let reach = |part: Self| part.radius + part.bounds.center().distance(bounds.center());
-        Self { bounds, radius: reach(self).max(reach(other)) }
+        Self { bounds, radius: reach(self).max(reach(other)), layers: Layers(self.layers.0 | other.layers.0) }
     }
 }
 
@@ -93,7 +107,7 @@ impl Projector {
     }
 
     /// The texels of a tile of this size that a caster may cover.
-    pub fn texels_of(&self, Extent { bounds, radius }: &Extent, size: u32) -> Option<Rect> {
+    pub fn texels_of(&self, Extent { bounds, radius, .. }: &Extent, size: u32) -> Option<Rect> {
         let center = self.matrix * self.offset_of(bounds.center()).extend(1.0);
         let half = bounds.half();
         let [x, y, z] = [self.matrix.x_axis * half.x, self.matrix.y_axis * half.y, self.matrix.z_axis * half.z];
@@ -104,10 +118,7 @@ impl Projector {
                 ((center - reach).xy(), (center + reach).xy())
             }
             Some(bulb) if bounds.distance_to(self.origin.as_vec3()) >= bulb.range => return None,
-            Some(_) => {
-                let sign = |corner: usize, bit: usize| if corner & bit == 0 { -1.0 } else { 1.0 };
-                perspective_extent(std::array::from_fn(|i| center + x * sign(i, 1) + y * sign(i, 2) + z * sign(i, 4)))?
-            }
+            Some(_) => perspective_extent(CORNERS.map(|sign| center + x * sign.x + y * sign.y + z * sign.z))?,
         };
         // A texel is drawn if its centre is covered. The margin allows for the rasteriser's rounding.
         let texel = |clip: Vec2, shift: f32| ((clip + 1.0) * (0.5 * size as f32) + shift).as_uvec2();

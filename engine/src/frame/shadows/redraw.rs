@@ -15,6 +15,7 @@ use rstar::{
 
 use super::{
     Map, Tile,
+    changes::Casters,
     projector::{Extent, Rect},
 };
 use crate::{
@@ -81,7 +82,7 @@ impl Redraw {
 
     pub(super) fn plan(
         &mut self,
-        objects: &Objects,
+        (objects, casting): (&Objects, &Casters),
         maps: &[Map],
         changes: &[Extent],
         page_size: u32,
@@ -90,7 +91,7 @@ impl Redraw {
         self.jobs.clear();
         let most = most_bytes / size_of::<[Vec4; 5]>() as u64;
         let lights: Vec<&[Map]> = maps.chunk_by(|a, b| a.light == b.light).collect();
-        let nearby = within_reach(&lights, changes.iter().map(|change| &change.bounds).zip(0..), most)?;
+        let nearby = within_reach(&lights, changes.iter().map(|change| &change.bounds), most)?;
         let stale = lights.into_iter().zip(nearby).map(|(maps, nearby)| {
             (
                 maps,
@@ -105,8 +106,7 @@ impl Redraw {
             return Ok(());
         }
 
-        let casting = objects.all.iter().zip(0..).filter(|(object, _)| object.appearance.cast_shadows);
-        let nearby = within_reach(&lights, casting.map(|(object, index)| (&object.bounds, index)), most)?;
+        let nearby = within_reach(&lights, casting.bounds(), most)?;
         let (mut wipes, mut casters) = (Vec::new(), Vec::new());
         let mut work = Vec::new();
         for ((maps, stale), nearby) in lights.iter().zip(&stale).zip(&nearby) {
@@ -118,6 +118,7 @@ impl Redraw {
         for (map, rects, nearby) in work {
             let (first_wipe, is_whole) = (wipes.len() as u32, rects[0].area() == map.tile.size.pow(2));
             wipes.extend(rects.iter().map(|rect| clip_corners(rect, map.tile, page_size)));
+            let nearby = nearby.iter().map(|&index| casting.get(objects, index));
             let draws = draws(map, rects, (objects, nearby), &mut casters);
             within_limit(casters.len() as u64, most)?;
             self.jobs.push(Job { tile: map.tile, is_whole, wipes: first_wipe..wipes.len() as u32, draws });
@@ -140,7 +141,7 @@ fn within_limit(pairs: u64, most: u64) -> Result<(), Error> {
 /// For each light, the numbers of the boxes that it may reach.
 fn within_reach<'a>(
     lights: &[&[Map]],
-    boxes: impl Iterator<Item = (&'a Aabb, u32)>,
+    boxes: impl Iterator<Item = &'a Aabb>,
     most: u64,
 ) -> Result<Vec<Vec<u32>>, Error> {
     let mut boxes = boxes.peekable();
@@ -155,7 +156,7 @@ fn within_reach<'a>(
         reaches.filter_map(|(light, reach)| Some(GeomWithData::new(Rectangle::from_aabb(envelope(&reach?)), light)));
     let locals = RTree::bulk_load(locals.collect());
     let mut pairs = 0;
-    for (bounds, number) in boxes {
+    for (bounds, number) in boxes.zip(0..) {
         let near = locals.locate_in_envelope_intersecting(&envelope(bounds)).map(|entry| entry.data);
         near.chain(suns.iter().copied()).for_each(|light| {
             found[light].push(number);
@@ -170,6 +171,9 @@ fn within_reach<'a>(
 impl Map {
     /// The texels that a caster may cover, unless none of them is ever read.
     fn texels_of(&self, extent: &Extent) -> Option<Rect> {
+        if !self.layers.meets(extent.layers) {
+            return None;
+        }
         let is_covered = |rect: Rect| self.covered.is_some_and(|covered| covered.union(rect) == covered);
         self.projector.texels_of(extent, self.tile.size).filter(|&rect| !is_covered(rect))
     }
@@ -191,14 +195,18 @@ fn clip_corners(rect: &Rect, tile: Tile, page_size: u32) -> Vec4 {
     vec4(start.x, -start.y, end.x, -end.y)
 }
 
-fn draws(map: &Map, stale: &[Rect], (objects, nearby): (&Objects, &[u32]), casters: &mut Vec<[Vec4; 5]>) -> Vec<Draw> {
+fn draws<'a>(
+    map: &Map,
+    stale: &[Rect],
+    (objects, nearby): (&Objects, impl Iterator<Item = (&'a Object, &'a Extent)>),
+    casters: &mut Vec<[Vec4; 5]>,
+) -> Vec<Draw> {
     let (projector, all_stale) =
         (&map.projector, stale.iter().copied().reduce(Rect::union).expect("something is stale"));
     let texels = (stale.len() > 1).then(|| Texels::of(stale, map.tile.size));
     let mut pieces = Vec::new();
-    for object in nearby.iter().map(|&index| &objects.all[index as usize]) {
-        let Some(rect) = map.texels_of(&Extent::of(objects, object)).and_then(|rect| rect.intersection(all_stale))
-        else {
+    for (object, extent) in nearby {
+        let Some(rect) = map.texels_of(extent).and_then(|rect| rect.intersection(all_stale)) else {
             continue;
         };
         if texels.as_ref().is_some_and(|texels| !texels.any_in(rect)) {
