@@ -13,7 +13,7 @@ macro_rules! modules {
 }
 
 const COMMON: &[(&str, &str)] = modules!("common":
-    area, baked, brdf, deform, effects, fog, grid, indirect, lights, material, mesh, panorama, patterns,
+    area, baked, brdf, deform, effects, fog, grid, indirect, lights, material, mesh, outline, panorama, patterns,
     reflection_map, reflections, screen_occlusion, shading, shadow_filter, shadows, surface, table, tally, tone, view);
 
 /// The name and source of each shader that has entry points.

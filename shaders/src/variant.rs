@@ -32,6 +32,8 @@ bitflags::bitflags! {
         const FOG = 1 << 50;
         /// It scatters the lights.
         const SCATTERING = 1 << 51;
+        /// What is lit is fog, not a surface.
+        const MEDIUM = 1 << 52;
         /// Shadow maps are read without the device's comparison, and aren't filtered unless a flag below says so.
         const RAW_DEPTHS = 1 << 8;
         /// Shadows harden at contact.

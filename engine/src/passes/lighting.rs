@@ -12,9 +12,9 @@ pub(crate) fn shade(recorder: &mut Recorder<'_>, frame: &Frame<'_>, gbuffer: &GB
     puffin::profile_scope!("lighting");
     let own = gbuffer.bindings(Some(Binding::WritableTexels(canvas.color.clone())));
     let groups = [&recorder.compute_group(&frame.lighting.bindings()), &recorder.compute_group(&own)];
-    // Loops inside a filter would keep a driver from unrolling the loop over pixels.
-    let is_wide =
-        recorder.gpu.is_software && !frame.lighting.variant.intersects(Variant::SOFT_FILTER | Variant::VARIANCE_FILTER);
+    // Loops inside a filter or over a light's outline would keep a driver from unrolling the loop over pixels.
+    let looping = Variant::SOFT_FILTER | Variant::VARIANCE_FILTER | Variant::AREA_LIGHTS;
+    let is_wide = recorder.gpu.is_software && !frame.lighting.variant.intersects(looping);
     let variant = frame.lighting.variant | frame.objects.planes | Variant::EIGHT_PIXELS.when(is_wide);
     let tiles = (frame.lens.size - 1) / Grid::TILE + 1;
     let mut pass = recorder.compute_pass("lighting");

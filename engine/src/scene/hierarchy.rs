@@ -3,7 +3,7 @@
 use std::{marker::PhantomData, sync::Arc};
 
 use glam::Affine3A;
-use hecs::{Archetype, Entity, World};
+use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Layers, Placement, Transform};
@@ -54,6 +54,8 @@ pub(crate) struct Hierarchy<'w, T> {
     world: &'w World,
     /// `None` where the chain of ancestors is broken.
     nodes: FxHashMap<Entity, Option<Node>>,
+    /// Whether any node has layers. Most worlds then save a lookup for each light.
+    has_layers: bool,
     placement: PhantomData<T>,
 }
 
@@ -94,7 +96,8 @@ impl<'w, T: Placement> Hierarchy<'w, T> {
                 nodes.insert(entity, above);
             }
         }
-        Self { world, nodes, placement: PhantomData }
+        let has_layers = nodes.values().flatten().any(|node| node.layers.is_some());
+        Self { world, nodes, has_layers, placement: PhantomData }
     }
 
     /// The world matrix of any entity, hidden or not.
@@ -118,12 +121,7 @@ impl<'w, T: Placement> Hierarchy<'w, T> {
     /// The layers of an entity with these components, if it or an ancestor has any.
     #[inline(always)]
     pub fn layers(&self, own: Option<&Layers>, parent: Option<&Parent>) -> Option<Layers> {
-        own.copied().or_else(|| self.nodes.get(&parent?.0)?.as_ref()?.layers)
-    }
-
-    /// The archetypes that have a `C` and aren't hidden themselves.
-    pub fn shown<C: hecs::Component>(&self) -> impl Iterator<Item = &'w Archetype> + use<'w, T, C> {
-        self.world.archetypes().filter(|archetype| archetype.has::<C>() && !archetype.has::<Hidden>())
+        own.copied().or_else(|| self.nodes.get(&parent.filter(|_| self.has_layers)?.0)?.as_ref()?.layers)
     }
 
     /// Parents that are despawned, or whose own ancestry is broken or circular.

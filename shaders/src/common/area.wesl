@@ -1,1 +1,136 @@
-// Lights with a surface.
+// Lights with a surface: spheres, tubes and rectangles, each equally bright all over and from every side.
+
+import package::brdf::{Lobe, PI, Point, diffuse_reflectance, layered, reflectance};
+import package::lights::{record_floats, record_words};
+import package::outline::{Outline, highlight_over, moments_of, transformed, unit_or_up};
+
+const SPHERE = 1u;
+const TUBE = 2u;
+const RECTANGLE = 3u;
+
+struct Emitter {
+    // Zero for a point.
+    kind: u32,
+    // From the centre to the middle of an end and of a side. A tube has only the first, and a sphere neither.
+    along: vec3f,
+    across: vec3f,
+    radius: f32,
+    // Of the sphere around it.
+    extent: f32,
+    // One over its range squared. The range in its `LightPlace` includes its size.
+    nearness: f32,
+}
+
+fn emitter_of(record: u32) -> Emitter {
+    let words = record_words(record - 1u);
+    let along = record_floats(record - 2u);
+    let across = record_floats(record - 3u);
+    return Emitter(words.y, along.xyz, across.xyz, along.w, across.w, bitcast<f32>(words.z));
+}
+
+// The part of a vector that lies along an arm, up to the arm's length.
+fn within_arm(vector: vec3f, arm: vec3f) -> vec3f {
+    return arm * clamp(dot(vector, arm) / max(dot(arm, arm), 1e-20), -1.0, 1.0);
+}
+
+// The square of the share of its range at which a point lies. `offset` is from that point to its centre.
+fn range_fraction(emitter: Emitter, offset: vec3f) -> f32 {
+    let gap = offset - within_arm(offset, emitter.along) - within_arm(offset, emitter.across);
+    return min(dot(gap, gap) * emitter.nearness, 1.0);
+}
+
+// The share of its intensity that it sends back along a direction, seen from afar.
+fn foreshortening(emitter: Emitter, to_light: vec3f) -> f32 {
+    switch emitter.kind {
+        case SPHERE: { return 1.0; }
+        case TUBE: { return length(cross(to_light, normalize(emitter.along))); }
+        default: { return abs(dot(to_light, normalize(cross(normalize(emitter.along), emitter.across)))); }
+    }
+}
+
+// The area that it shows where it shows most.
+fn widest_area(emitter: Emitter) -> f32 {
+    let half_width = length(emitter.across) + emitter.radius;
+    return select(4.0 * length(emitter.along) * half_width, PI * emitter.radius * emitter.radius, emitter.kind == SPHERE);
+}
+
+fn any_across(direction: vec3f) -> vec3f {
+    return normalize(cross(direction, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(direction.y) > 0.9)));
+}
+
+// The tangent of the angle that a radius fills, given its sine. From inside, it fills nearly the whole sky.
+fn tangent_of(sine: f32) -> f32 {
+    let limited = min(sine, 0.999);
+    return limited * inverseSqrt(1.0 - limited * limited);
+}
+
+// A sphere becomes a polygon of the same area, with more corners if a highlight would show them.
+fn outline_of(emitter: Emitter, offset: vec3f, is_sharp: bool) -> Outline {
+    var outline = Outline(offset, emitter.across, emitter.along, 4u, vec2f(0.0, 1.0));
+    if emitter.kind == SPHERE {
+        let direction = normalize(offset);
+        let across = any_across(direction) * tangent_of(emitter.radius / length(offset)) * select(0.7452250, 0.7111664, is_sharp);
+        let turn = select(vec2f(0.70710678), vec2f(0.96592583, 0.25881905), is_sharp);
+        outline = Outline(direction, across, cross(direction, across), select(8u, 24u, is_sharp), turn);
+    } else if emitter.kind == TUBE {
+        // A strip as wide as it looks, at the mean depth of the side that is seen.
+        let axis = normalize(emitter.along);
+        let radial = offset - axis * dot(offset, axis) + 1e-12;
+        let sine = emitter.radius / length(radial);
+        let nearer = min(sine * mix(PI / 4.0, 1.0, sine), 0.99);
+        outline.center -= radial * nearer;
+        outline.across = cross(axis, radial) * ((1.0 - nearer) * tangent_of(sine));
+    }
+    return outline;
+}
+
+// Takes vectors to the frame that `outline.wesl` works in.
+fn frame_of(normal: vec3f, to_eye: vec3f) -> mat3x3f {
+    let sideways = cross(normal, to_eye);
+    let y = select(any_across(normal), normalize(sideways), dot(sideways, sideways) > 1e-8);
+    return mat3x3f(cross(y, normal), y, normal);
+}
+
+// A light is as good as a point while its radius is under this share of the angle over which the shading changes.
+const POINTLIKE = 0.08;
+
+// Whether a light, of this angular radius, needn't be integrated over for a highlight.
+fn is_pointlike(point: Point, lobe: Lobe, to_light: vec3f, size: f32) -> bool {
+    let miss = to_light + reflect(point.to_eye, lobe.normal);
+    let spread = dot(miss, miss) + 4.0 * lobe.alpha_squared * lobe.n_dot_v * lobe.n_dot_v;
+    let height = dot(lobe.normal, to_light);
+    return size * size < POINTLIKE * POINTLIKE * min(spread, 4.0 * height * abs(height));
+}
+
+fn area_highlight(point: Point, lobe: Lobe, emitter: Emitter, offset: vec3f) -> vec2f {
+    let frame = frame_of(lobe.normal, point.to_eye);
+    let is_sharp = emitter.radius * emitter.radius > lobe.alpha_squared * dot(offset, offset);
+    let to_eye = vec3f(sqrt(1.0 - lobe.n_dot_v * lobe.n_dot_v), 0.0, lobe.n_dot_v);
+    return highlight_over(transformed(outline_of(emitter, offset, is_sharp), frame), lobe, to_eye);
+}
+
+// What stands for `reflectance` when the light has a surface. `offset` is from the point to its centre.
+fn area_reflectance(point: Point, emitter: Emitter, offset: vec3f) -> vec3f {
+    let squared = max(dot(offset, offset), 1e-4);
+    let to_light = normalize(offset);
+    let size = emitter.extent * inverseSqrt(squared);
+    @if(MEDIUM) var is_small = size < 2.0 * POINTLIKE;
+    @else var is_small = is_pointlike(point, point.base, to_light, size);
+    @if(FINISH_PLANE) is_small &= point.coat_weight == 0.0 || is_pointlike(point, point.coat, to_light, size);
+    if is_small {
+        return reflectance(point, to_light, dot(point.base.normal, to_light)) * foreshortening(emitter, to_light);
+    }
+
+    let frame = frame_of(point.base.normal, point.to_eye);
+    let arriving = moments_of(transformed(outline_of(emitter, offset, false), frame)).irradiance;
+    let luminance = squared / widest_area(emitter);
+    @if(MEDIUM) return vec3f(length(arriving) * luminance);
+    @else {
+        let diffuse = diffuse_reflectance(point, frame * unit_or_up(arriving)) * arriving.z;
+        var coat = vec2f();
+        @if(FINISH_PLANE) if point.coat_weight > 0.0 {
+            coat = area_highlight(point, point.coat, emitter, offset);
+        }
+        return layered(point, diffuse, area_highlight(point, point.base, emitter, offset), coat) * luminance;
+    }
+}

@@ -1,6 +1,6 @@
 // All the light that doesn't come straight from a lamp or a sun, before exposure.
 
-import package::brdf::{Lobe, Point, brightest};
+import package::brdf::{Lobe, Point, brightest, roughness_of};
 import package::reflections::{environment_diffuse, lobe_albedo, specular_light};
 import package::screen_occlusion::screen_occlusion;
 import package::surface::Surface;
@@ -28,11 +28,7 @@ fn lobe_light(point: Point, lobe: Lobe, roughness: f32, occlusion: f32) -> vec3f
 
 // `diffuse` is what the surface would send back if none of the light were reflected on its way in.
 fn with_reflections(diffuse: vec3f, surface: Surface, point: Point, occlusion: f32) -> vec3f {
-    var roughness = surface.roughness;
-    // The GGX lobe that is as wide as a Blinn-Phong one (Walter et al. 2007).
-    @if(FINISH_PLANE) if point.shininess > 0.0 {
-        roughness = sqrt(sqrt(2.0 / (point.shininess + 2.0)));
-    }
+    let roughness = roughness_of(surface);
     let single = lobe_albedo(point.base.n_dot_v, roughness);
     let dielectric = specular_albedo(single, surface.f0, surface.f90);
     let specular = mix(dielectric, specular_albedo(single, surface.albedo, 1.0), surface.metallic);

@@ -1,8 +1,9 @@
 // The one shading function, for the deferred, forward and blended passes alike.
 
+import package::area::{Emitter, RECTANGLE, area_reflectance, emitter_of, range_fraction};
 import package::brdf::{Point, reflectance};
 import package::grid::{Walk, next_run, take_light};
-import package::lights::{LightLook, LightPlace, light_look, light_place, record_floats};
+import package::lights::{LightLook, LightPlace, light_look, light_place, record_floats, record_words};
 import package::shadows::{Faces, cascade_of, cascade_shadow, cascade_weight, faces_of, local_shadow, sun_of};
 import package::view::{relative, view};
 
@@ -18,16 +19,23 @@ struct Share {
 
 alias Points = array<Point, POINTS>;
 
+fn layers_of(look: LightLook) -> u32 {
+    return select(record_words(max(look.record, 1u) - 1u).x, 0xffffffffu, look.record == 0u);
+}
+
 fn sun_shares(points: ptr<function, Points>, index: u32) -> array<Share, POINTS> {
     let to_light = light_place(index).position;
     let look = light_look(index);
+    @if(LAYERS) let layers = layers_of(look);
     var shares: array<Share, POINTS>;
     // The part of each point that no cascade has shadowed yet.
     var unclaimed: array<f32, POINTS>;
     for (var n = 0u; n < POINTS; n++) {
         let n_dot_l = dot(points[n].base.normal, to_light);
-        shares[n] = Share(select(vec3f(), look.intensity * reflectance(points[n], to_light, n_dot_l), n_dot_l > 0.0), 1.0);
-        unclaimed[n] = f32(n_dot_l > 0.0 && points[n].receiver.is_shadowed);
+        var is_lit = n_dot_l > 0.0;
+        @if(LAYERS) is_lit &= (layers & points[n].layers) != 0u;
+        shares[n] = Share(select(vec3f(), look.intensity * reflectance(points[n], to_light, n_dot_l), is_lit), 1.0);
+        unclaimed[n] = f32(is_lit && points[n].receiver.is_shadowed);
     }
     @if(SUN_SHADOWS) if look.record != 0u {
         let sun = sun_of(look.record, to_light);
@@ -53,12 +61,17 @@ fn reach_of(place: LightPlace) -> vec4f {
 
 fn reaches(reach: vec4f, point: Point) -> bool {
     let offset = reach.xyz - point.position;
-    return (dot(offset, offset) * reach.w < 1.0) & (dot(offset, point.base.normal) > 0.0);
+    // A light with a surface may show above the horizon while its centre is under it.
+    @if(AREA_LIGHTS) let is_faced = any(point.base.normal != vec3f());
+    @else let is_faced = dot(offset, point.base.normal) > 0.0;
+    return (dot(offset, offset) * reach.w < 1.0) & is_faced;
 }
 
 // The rest of a point or spot light.
 struct Lamp {
     look: LightLook,
+    @if(LAYERS) layers: u32,
+    @if(AREA_LIGHTS) emitter: Emitter,
     // The constant, linear and quadratic terms.
     @if(CLASSIC_FALLOFF) falloff: vec3f,
     @if(LOCAL_SHADOWS) has_shadow: bool,
@@ -68,6 +81,10 @@ struct Lamp {
 fn lamp_of(index: u32) -> Lamp {
     var lamp: Lamp;
     lamp.look = light_look(index);
+    @if(LAYERS) lamp.layers = layers_of(lamp.look);
+    @if(AREA_LIGHTS) if lamp.look.record != 0u {
+        lamp.emitter = emitter_of(lamp.look.record);
+    }
     @if(CLASSIC_FALLOFF || LOCAL_SHADOWS) let head = record_floats(lamp.look.record);
     @if(CLASSIC_FALLOFF) lamp.falloff = select(head.xyz, vec3f(0.0, 0.0, 1.0), lamp.look.record == 0u);
     @if(LOCAL_SHADOWS) if head.w > 0.0 {
@@ -84,16 +101,34 @@ fn local_share(point: Point, reach: vec4f, lamp: Lamp) -> Share {
     let squared = max(dot(offset, offset), 1e-12);
     let inverse = inverseSqrt(squared);
     let to_light = offset * inverse;
-    let fraction = squared * reach.w;
-    let fade = (1.0 - fraction * fraction) * saturate(dot(look.cone.xyz, to_light) + look.cone.w);
+    let height = dot(offset, point.base.normal);
+    var fraction = squared * reach.w;
+    var cone = saturate(dot(look.cone.xyz, to_light) + look.cone.w);
+    var from_light = -offset;
+    @if(LAYERS) cone *= f32((lamp.layers & point.layers) != 0u);
+    @if(AREA_LIGHTS) {
+        let emitter = lamp.emitter;
+        fraction = select(range_fraction(emitter, offset), fraction, emitter.kind == 0u);
+        cone = select(cone, sign(cone), emitter.kind == RECTANGLE);
+        if cone == 0.0 || fraction >= 1.0 || height <= -emitter.extent {
+            return Share(vec3f(), 1.0);
+        }
+        // Shadows are cast from the centre. A point that has it under its horizon is lifted until it sees it.
+        let clearance = min(0.1 * emitter.extent, 0.03 * squared * inverse) - dot(offset, point.receiver.normal);
+        from_light += point.receiver.normal * select(0.0, clearance, clearance > 0.0 && clearance < 1.1 * emitter.extent);
+    }
+    let fade = (1.0 - fraction * fraction) * cone;
     @if(CLASSIC_FALLOFF) let falloff = 1.0 / max(dot(lamp.falloff, vec3f(1.0, squared * inverse, squared)), 1e-4);
     @else let falloff = min(inverse * inverse, 1e4);
     var visibility = 1.0;
     @if(LOCAL_SHADOWS) if lamp.has_shadow & point.receiver.is_shadowed & (fade > 0.0) {
-        visibility = local_shadow(lamp.faces, -offset, point.receiver);
+        visibility = local_shadow(lamp.faces, from_light, point.receiver);
     }
-    let reflected = reflectance(point, to_light, dot(offset, point.base.normal) * inverse);
-    return Share(reflected * (fade * fade * falloff) * look.intensity, visibility);
+    let arriving = (fade * fade * falloff) * look.intensity;
+    @if(AREA_LIGHTS) if lamp.emitter.kind != 0u {
+        return Share(area_reflectance(point, lamp.emitter, offset) * arriving, visibility);
+    }
+    return Share(reflectance(point, to_light, height * inverse) * arriving, visibility);
 }
 
 fn shadowed(share: Share) -> vec3f {

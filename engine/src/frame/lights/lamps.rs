@@ -1,4 +1,4 @@
-//! Checks a point or spot light, and turns it into what the device holds. This runs for millions of lights a frame.
+//! Checks a local light, and turns it into what the device holds. This runs for millions of lights a frame.
 
 use std::{f32::consts::PI, ops::Range};
 
@@ -6,11 +6,13 @@ use bytemuck::Zeroable;
 use glam::{Affine3A, Vec3, Vec4};
 use hecs::Component;
 
-use super::{Light, LightLook, LightPlace, Shape, Special};
-use crate::{Falloff, PointLight, SpotLight};
+use super::{Arms, Light, LightLook, LightPlace, Shape, Special};
+use crate::{Falloff, Layers, PointLight, RectLight, SpotLight, TubeLight};
 
 /// Stands for an infinite range. Its square is still finite.
 const FARTHEST: f32 = 1e18;
+/// The least and greatest half size of a light's surface. A smaller sphere is a point.
+const SIZES: (f32, f32) = (1e-4, 1e6);
 
 /// What was found in one chunk of lights.
 #[derive(Default)]
@@ -26,7 +28,7 @@ impl Report {
     pub fn read<L: Lamp>(
         &mut self,
         lamp: &L,
-        matrix: Option<Affine3A>,
+        (matrix, layers): (Option<Affine3A>, Layers),
         (slot, id): (usize, u32),
         place: &mut LightPlace,
         look: &mut LightLook,
@@ -38,23 +40,22 @@ impl Report {
         };
         if let Some(matrix) = matrix {
             let is_placed = matrix.translation.is_finite() && bulb.range >= 0.0;
-            match (radiance(bulb.color, bulb.intensity), lamp.cone(&matrix), falloff) {
-                (Some(intensity), Some(cone), Some(falloff)) if is_placed => {
+            match (radiance(bulb.color, bulb.intensity), lamp.cone(&matrix), lamp.arms(&matrix), falloff) {
+                (Some(intensity), Some(cone), Some(arms), Some(falloff)) if is_placed => {
                     if intensity != Vec3::ZERO && bulb.range > 0.0 {
-                        let is_special = bulb.cast_shadows || falloff != Vec3::Z;
-                        // Culling can use a cone only if it is narrower than a hemisphere.
-                        let range = bulb.range.min(FARTHEST) * if cone.w < 0.0 { -1.0 } else { 1.0 };
-                        new.place = LightPlace { position: matrix.translation.into(), range };
+                        let radius = if bulb.radius >= SIZES.0 { bulb.radius.min(SIZES.1) } else { 0.0 };
+                        let (range, size) = (bulb.range.min(FARTHEST), (arms[0] + arms[1]).length());
+                        let is_special =
+                            bulb.cast_shadows || falloff != Vec3::Z || radius + size > 0.0 || layers != Layers::ALL;
+                        // Culling can use a cone only if it is no wider than a hemisphere.
+                        let reach = (range + size) * if cone.w <= 0.0 { -1.0 } else { 1.0 };
+                        new.place = LightPlace { position: matrix.translation.into(), range: reach };
                         new.look = LightLook { intensity, record: 0, cone }.keeping_record(look, is_special);
                         if is_special {
-                            let (cast_shadows, radius) = (bulb.cast_shadows, at_least_zero(bulb.radius).min(FARTHEST));
-                            self.special.push(Special {
-                                slot,
-                                identity: (id, L::SHAPE),
-                                falloff,
-                                cast_shadows,
-                                radius,
-                            });
+                            let (identity, cast_shadows) = ((id, L::SHAPE), bulb.cast_shadows);
+                            let special =
+                                Special { slot, identity, falloff, cast_shadows, radius, arms, range, layers };
+                            self.special.push(special);
                         }
                     }
                 }
@@ -74,12 +75,18 @@ fn replace<T: PartialEq>(old: &mut T, new: T, slot: usize, changed: &mut Range<u
     }
 }
 
-/// A point or spot light.
+/// A light that has a place.
 pub(super) trait Lamp: Component {
     const SHAPE: Shape;
     fn bulb(&self) -> PointLight;
     /// `LightLook::cone`, or `None` if it is faulty.
-    fn cone(&self, matrix: &Affine3A) -> Option<Vec4>;
+    fn cone(&self, _matrix: &Affine3A) -> Option<Vec4> {
+        Some(Vec4::W)
+    }
+    /// `None` if they are faulty.
+    fn arms(&self, _matrix: &Affine3A) -> Option<Arms> {
+        Some([Vec3::ZERO; 2])
+    }
 }
 
 impl Lamp for PointLight {
@@ -87,10 +94,6 @@ impl Lamp for PointLight {
 
     fn bulb(&self) -> PointLight {
         *self
-    }
-
-    fn cone(&self, _matrix: &Affine3A) -> Option<Vec4> {
-        Some(Vec4::W)
     }
 }
 
@@ -108,6 +111,50 @@ impl Lamp for SpotLight {
         let scale = 1.0 / (inner - outer).max(1e-3);
         Some(matrix.z_axis.try_normalize()?.extend(-outer) * scale).filter(|cone| cone.is_finite() && !inner.is_nan())
     }
+}
+
+impl Lamp for TubeLight {
+    const SHAPE: Shape = Shape::Tube;
+
+    fn bulb(&self) -> PointLight {
+        let Self { color, intensity, range, cast_shadows, .. } = *self;
+        let radius = not_too_thin(self.radius, 0.5 * self.length);
+        PointLight { color, intensity, range, radius, falloff: Falloff::Physical, cast_shadows }
+    }
+
+    fn arms(&self, matrix: &Affine3A) -> Option<Arms> {
+        let along = Vec3::from(matrix.x_axis.try_normalize()?) * not_too_thin(0.5 * self.length, 0.0);
+        are_sizes([self.length, self.radius]).then_some([along, Vec3::ZERO])
+    }
+}
+
+impl Lamp for RectLight {
+    const SHAPE: Shape = Shape::Rectangle;
+
+    fn bulb(&self) -> PointLight {
+        let Self { color, intensity, range, cast_shadows, .. } = *self;
+        PointLight { color, intensity, range, radius: 0.0, falloff: Falloff::Physical, cast_shadows }
+    }
+
+    fn cone(&self, matrix: &Affine3A) -> Option<Vec4> {
+        Some(matrix.z_axis.try_normalize()?.extend(0.0))
+    }
+
+    fn arms(&self, matrix: &Affine3A) -> Option<Arms> {
+        let (back, half) = (matrix.z_axis.try_normalize()?, 0.5 * self.size);
+        let right = matrix.x_axis.reject_from_normalized(back).try_normalize()?;
+        let arms = [right * not_too_thin(half.x, half.y), back.cross(right) * not_too_thin(half.y, half.x)];
+        are_sizes(self.size.into()).then(|| arms.map(Vec3::from))
+    }
+}
+
+fn are_sizes(sizes: [f32; 2]) -> bool {
+    sizes.iter().all(|size| (0.0..=SIZES.1).contains(size))
+}
+
+/// Rounding would lose the area of a thinner light.
+fn not_too_thin(half_size: f32, other: f32) -> f32 {
+    half_size.max(SIZES.0).max(1e-4 * other)
 }
 
 /// `None` unless it is finite and not negative.

@@ -2,16 +2,19 @@
 
 mod data;
 mod lamps;
+mod records;
 
-pub(crate) use data::{Light, LightLook, LightPlace, Shape, Special};
+pub(crate) use data::{Arms, Light, LightLook, LightPlace, Shape, Special};
 use glam::{Vec3, Vec4};
 use hecs::{Entity, World};
 use lampwick_shaders::Variant;
 use rayon::prelude::*;
+pub(crate) use records::bits;
+use rustc_hash::FxHashMap;
 
 use self::lamps::{Lamp, Report, at_least_zero, radiance};
 use crate::{
-    AmbientLight, DirectionalLight, Hidden, Parent, Placement, PointLight, SpotLight,
+    AmbientLight, DirectionalLight, Hidden, Layers, Parent, Placement, PointLight, RectLight, SpotLight, TubeLight,
     error::Warnings,
     gpu::Mirror,
     scene::{Hierarchy, InBake},
@@ -20,7 +23,7 @@ use crate::{
 /// The lights in one unit of parallel work, and of upload.
 const CHUNK: usize = 2048;
 
-/// The directional lights, then the point lights, then the spots.
+/// The directional lights, then the point lights, the spots, the tubes and the rectangles.
 pub(crate) struct Lights {
     pub places: Mirror<LightPlace>,
     pub looks: Mirror<LightLook>,
@@ -68,16 +71,17 @@ impl Lights {
         }
 
         let suns = self.read_suns(world, hierarchy, warnings);
-        let locals = live::<T, PointLight>(hierarchy).chain(live::<T, SpotLight>(hierarchy));
-        let count = suns.len() + locals.map(|archetype| archetype.len() as usize).sum::<usize>();
+        let count = suns.len() + all_live(world).map(|archetype| archetype.len() as usize).sum::<usize>();
         self.places.resized(count);
         self.looks.resized(count);
         for (slot, (sun, is_special)) in suns.iter().enumerate() {
             self.places.update(slot, |place| *place = sun.place);
             self.looks.update(slot, |look| *look = sun.look.keeping_record(look, *is_special));
         }
-        let first_spot = self.read_locals::<T, PointLight>(hierarchy, suns.len(), warnings);
-        self.read_locals::<T, SpotLight>(hierarchy, first_spot, warnings);
+        let slot = self.read_locals::<T, PointLight>(world, hierarchy, suns.len(), warnings);
+        let slot = self.read_locals::<T, SpotLight>(world, hierarchy, slot, warnings);
+        let slot = self.read_locals::<T, TubeLight>(world, hierarchy, slot, warnings);
+        self.read_locals::<T, RectLight>(world, hierarchy, slot, warnings);
         self.assign_records();
     }
 
@@ -89,8 +93,8 @@ impl Lights {
     ) -> Vec<(Light, bool)> {
         self.suns.clear();
         let mut suns = Vec::new();
-        let mut query = world.query::<(Entity, &DirectionalLight, Option<&T>, Option<&Parent>)>().without::<LeftOut>();
-        for (entity, sun, local, parent) in &mut query {
+        let query = world.query::<(Entity, &DirectionalLight, Option<&T>, Option<&Parent>, Option<&Layers>)>();
+        for (entity, sun, local, parent, layers) in &mut query.without::<hecs::Or<&Hidden, &InBake>>() {
             let Some(matrix) = hierarchy.place(local, parent) else { continue };
             let Some((intensity, to_light)) = radiance(sun.color, sun.intensity).zip(matrix.z_axis.try_normalize())
             else {
@@ -100,13 +104,22 @@ impl Lights {
             if intensity == Vec3::ZERO {
                 continue;
             }
-            if sun.cast_shadows {
-                let (identity, radius) =
-                    ((entity.id(), Shape::Directional), at_least_zero(sun.angular_radius).min(1.0));
-                self.special.push(Special { slot: suns.len(), identity, falloff: Vec3::Z, cast_shadows: true, radius });
+            let layers = hierarchy.layers(layers, parent).unwrap_or(Layers::ALL);
+            let is_special = sun.cast_shadows || layers != Layers::ALL;
+            if is_special {
+                self.special.push(Special {
+                    slot: suns.len(),
+                    identity: (entity.id(), Shape::Directional),
+                    falloff: Vec3::Z,
+                    cast_shadows: sun.cast_shadows,
+                    radius: at_least_zero(sun.angular_radius).min(1.0),
+                    arms: [Vec3::ZERO; 2],
+                    range: f32::INFINITY,
+                    layers,
+                });
             }
             let place = LightPlace { position: to_light.into(), range: 0.0 };
-            suns.push((Light { place, look: LightLook { intensity, record: 0, cone: Vec4::W } }, sun.cast_shadows));
+            suns.push((Light { place, look: LightLook { intensity, record: 0, cone: Vec4::W } }, is_special));
             self.suns.push(entity);
         }
         suns
@@ -115,22 +128,30 @@ impl Lights {
     /// Reads one kind of light into the slots from `first` on, and returns the slot after them.
     fn read_locals<T: Placement, L: Lamp>(
         &mut self,
+        world: &World,
         hierarchy: &Hierarchy<'_, T>,
         mut first: usize,
         warnings: &mut Warnings,
     ) -> usize {
-        for archetype in live::<T, L>(hierarchy) {
-            let columns = (archetype.get::<&L>(), archetype.get::<&T>(), archetype.get::<&Parent>());
-            let (lamps, locals, parents) =
-                (columns.0.as_deref().unwrap_or_default(), columns.1.as_deref(), columns.2.as_deref());
+        for archetype in live::<L>(world) {
+            let columns =
+                (archetype.get::<&L>(), archetype.get::<&T>(), archetype.get::<&Parent>(), archetype.get::<&Layers>());
+            let (lamps, locals, parents, masks) = (
+                columns.0.as_deref().unwrap_or_default(),
+                columns.1.as_deref(),
+                columns.2.as_deref(),
+                columns.3.as_deref(),
+            );
             let (ids, slots, count) = (archetype.ids(), first..first + lamps.len(), self.count());
             let places = self.places.resized(count)[slots.clone()].par_chunks_mut(CHUNK);
             let looks = self.looks.resized(count)[slots.clone()].par_chunks_mut(CHUNK);
             let read_chunk = |(chunk, (places, looks)): (usize, (&mut [LightPlace], &mut [LightLook]))| {
                 let mut report = Report::default();
                 for (index, (place, look)) in (chunk * CHUNK..).zip(places.iter_mut().zip(looks)) {
-                    let matrix = hierarchy.place(locals.map(|all| &all[index]), parents.map(|all| &all[index]));
-                    report.read(&lamps[index], matrix, (first + index, ids[index]), place, look);
+                    let parent = parents.map(|all| &all[index]);
+                    let matrix = hierarchy.place(locals.map(|all| &all[index]), parent);
+                    let layers = hierarchy.layers(masks.map(|all| &all[index]), parent).unwrap_or(Layers::ALL);
+                    report.read(&lamps[index], (matrix, layers), (first + index, ids[index]), place, look);
                 }
                 report
             };
@@ -146,34 +167,48 @@ impl Lights {
     }
 
     fn assign_records(&mut self) {
+        let flags = |special: &Special| {
+            let shadows = if special.is_sun() { Variant::SUN_SHADOWS } else { Variant::LOCAL_SHADOWS };
+            shadows.when(special.cast_shadows)
+                | Variant::CLASSIC_FALLOFF.when(special.falloff != Vec3::Z)
+                | Variant::AREA_LIGHTS.when(special.has_surface())
+                | Variant::LAYERS.when(special.layers != Layers::ALL)
+        };
+        self.variant = self.special.iter().map(flags).collect::<Variant>() | Variant::SUNS.when(!self.suns.is_empty());
+        let prefix = records::prefix_rows(self.variant);
         // Row zero means "no record".
         self.record_rows = 1;
-        self.variant = Variant::SUNS.when(!self.suns.is_empty());
         for special in &self.special {
+            self.record_rows += prefix;
             self.looks.update(special.slot, |look| look.record = self.record_rows as u32);
             self.record_rows += super::shadows::record_rows(special);
-            let shadows =
-                if special.identity.1 == Shape::Directional { Variant::SUN_SHADOWS } else { Variant::LOCAL_SHADOWS };
-            self.variant |=
-                shadows.when(special.cast_shadows) | Variant::CLASSIC_FALLOFF.when(special.falloff != Vec3::Z);
         }
     }
 
     /// The entities of some slots, which must be in order.
     pub fn entities(&self, world: &World, slots: &[usize]) -> Vec<Entity> {
-        let mut points = world.query::<Entity>().with::<&PointLight>().without::<LeftOut>();
-        let mut spots = world.query::<Entity>().with::<&SpotLight>().without::<LeftOut>();
-        let all = self.suns.iter().copied().chain(points.iter()).chain(spots.iter());
+        let mut query = world.query::<Entity>();
+        let by_id: FxHashMap<u32, Entity> = query.iter().map(|entity| (entity.id(), entity)).collect();
+        let locals = all_live(world).flat_map(hecs::Archetype::ids).map(|id| by_id[id]);
         let mut wanted = slots.iter().peekable();
+        let all = self.suns.iter().copied().chain(locals);
         all.enumerate().filter_map(|(slot, entity)| wanted.next_if_eq(&&slot).map(|_| entity)).collect()
     }
 }
 
-type LeftOut<'a> = hecs::Or<&'a Hidden, &'a InBake>;
-
 /// The archetypes of the lights of one kind that aren't left out.
-fn live<'w, T: Placement, L: Lamp>(hierarchy: &Hierarchy<'w, T>) -> impl Iterator<Item = &'w hecs::Archetype> {
-    hierarchy.shown::<L>().filter(|archetype| !archetype.has::<InBake>())
+fn live<L: Lamp>(world: &World) -> impl Iterator<Item = &hecs::Archetype> {
+    world
+        .archetypes()
+        .filter(|archetype| archetype.has::<L>() && !archetype.has::<Hidden>() && !archetype.has::<InBake>())
+}
+
+/// Those of every kind, in the order of their slots.
+fn all_live(world: &World) -> impl Iterator<Item = &hecs::Archetype> {
+    live::<PointLight>(world)
+        .chain(live::<SpotLight>(world))
+        .chain(live::<TubeLight>(world))
+        .chain(live::<RectLight>(world))
 }
 
 fn report_faulty(warnings: &mut Warnings, id: u32) {

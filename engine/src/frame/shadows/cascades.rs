@@ -9,10 +9,7 @@ use super::{
     MapKey, Stage,
     projector::{CORNERS, Projector, Rect},
 };
-use crate::{
-    Aabb,
-    frame::{Lens, lights::Shape},
-};
+use crate::{Aabb, frame::Lens};
 
 pub(super) const MOST_CASCADES: u32 = 8;
 /// The share of a side, at each edge, where a cascade fades into the next. It must be at least
@@ -66,8 +63,13 @@ pub(super) fn wanted(stage: &Stage<'_>) -> Vec<Slice> {
     let hulls: Vec<_> = (0..count).map(|step| hull(lens, &receivers, split(step), split(step + 1))).collect();
 
     let mut slices = Vec::<Slice>::new();
-    for (light, sun) in
-        stage.lights.special.iter().enumerate().take_while(|(_, light)| light.identity.1 == Shape::Directional)
+    for (light, sun) in stage
+        .lights
+        .special
+        .iter()
+        .enumerate()
+        .take_while(|(_, light)| light.is_sun())
+        .filter(|(_, sun)| sun.cast_shadows)
     {
         let to_light = stage.lights.get(sun.slot).place.position;
         let turn = light_from_world(to_light);

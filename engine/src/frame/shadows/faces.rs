@@ -8,10 +8,7 @@ use super::{
 };
 use crate::{
     Aabb, ShadowFilter,
-    frame::{
-        Light,
-        lights::{Shape, Special},
-    },
+    frame::{Light, lights::Special},
 };
 
 /// Wider spots use a cube: one face would spend most of its texels near the rim.
@@ -82,11 +79,10 @@ pub(super) fn wanted(stage: &Stage<'_>) -> Vec<Face> {
     for (light, special) in stage.lights.special.iter().enumerate() {
         let place = stage.lights.get(special.slot).place;
         let (position, range) = (place.position, place.range.abs());
-        let is_local = special.identity.1 != Shape::Directional;
-        if !(is_local
-            && special.cast_shadows
-            && lens.sees_sphere(position, range)
-            && visible.distance_to(position) < range)
+        if special.is_sun()
+            || !special.cast_shadows
+            || !lens.sees_sphere(position, range)
+            || visible.distance_to(position) >= range
         {
             continue;
         }

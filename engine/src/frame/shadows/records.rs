@@ -1,13 +1,13 @@
-//! Writes the rows that `shading.wesl` and `shadows.wesl` read for a light's falloff and shadow maps.
+//! Writes the rows that `shading.wesl` and `shadows.wesl` read for a light's shadow maps.
 
-use glam::{UVec4, Vec3, Vec4, vec3, vec4};
+use glam::{UVec4, Vec3, vec3, vec4};
 
 use super::{
     Map, Stage,
     cascades::{self, MOST_CASCADES},
     faces::{Cube, LEAST_BORDER},
 };
-use crate::frame::lights::{Shape, Special};
+use crate::frame::lights::{Shape, Special, bits};
 
 pub(crate) fn record_rows(light: &Special) -> usize {
     match (light.identity.1, light.cast_shadows) {
@@ -17,20 +17,13 @@ pub(crate) fn record_rows(light: &Special) -> usize {
     }
 }
 
-fn bits(floats: Vec4) -> UVec4 {
-    bytemuck::cast(floats)
-}
-
 pub(super) fn write(stage: &Stage<'_>, maps: &[Map]) -> Vec<UVec4> {
     let lights = stage.lights;
     let first_row = |light: &Special| lights.get(light.slot).look.record as usize;
-    let mut rows = vec![UVec4::ZERO; lights.record_rows];
-    for light in lights.special.iter().filter(|light| light.identity.1 != Shape::Directional) {
-        rows[first_row(light)] = bits(light.falloff.extend(0.0));
-    }
+    let mut rows = lights.records();
     for maps in maps.chunk_by(|a, b| a.light == b.light) {
         let light = &lights.special[maps[0].light];
-        let write = if light.identity.1 == Shape::Directional { write_sun } else { write_local };
+        let write = if light.is_sun() { write_sun } else { write_local };
         write(stage, light, maps, &mut rows[first_row(light)..]);
     }
     rows
@@ -53,7 +46,7 @@ fn write_sun(stage: &Stage<'_>, light: &Special, maps: &[Map], rows: &mut [UVec4
 fn write_local(stage: &Stage<'_>, light: &Special, maps: &[Map], rows: &mut [UVec4]) {
     let cube = Cube::new(stage, light);
     rows[0] = bits(light.falloff.extend(1.0));
-    rows[1] = bits(vec4(cube.near, cube.tangent, light.radius, cube.border));
+    rows[1] = bits(vec4(cube.near, cube.tangent, light.softness(), cube.border));
     rows[2] = bits(cube.axes.x_axis.extend(f32::from(!cube.is_single_face)));
     rows[3] = bits(cube.axes.y_axis.extend(LEAST_BORDER));
     for map in maps {

@@ -43,7 +43,8 @@ pub struct PointLight {
     pub intensity: f32,
     /// The distance at which it has faded to nothing, in metres. May be infinite; shorter is faster.
     pub range: f32,
-    /// The size of the bulb. Geometry this near casts no shadow, and it sets the width of soft shadows.
+    /// Above zero, the light is a glowing ball of this radius, with wider highlights and softer edges.
+    /// Geometry inside it casts no shadow, and it sets the width of soft shadows.
     pub radius: f32,
     /// How it dims with distance.
     pub falloff: Falloff,

@@ -1,0 +1,45 @@
+//! The rows that hold what few lights have. A light names its record's head, which has its falloff. Its shadow
+//! maps follow that, and before it lie, backwards, as many rows as any of the world's lights need.
+
+use glam::{UVec4, Vec4, uvec4};
+use lampwick_shaders::Variant;
+
+use super::{Lights, Shape, Special};
+
+pub(super) fn prefix_rows(variant: Variant) -> usize {
+    if variant.contains(Variant::AREA_LIGHTS) { 3 } else { usize::from(variant.contains(Variant::LAYERS)) }
+}
+
+pub(crate) fn bits(floats: Vec4) -> UVec4 {
+    bytemuck::cast(floats)
+}
+
+impl Lights {
+    /// Every record, as yet without shadow maps.
+    pub fn records(&self) -> Vec<UVec4> {
+        let mut rows = vec![UVec4::ZERO; self.record_rows];
+        for light in &self.special {
+            let head = self.get(light.slot).look.record as usize;
+            rows[head] = if light.is_sun() { UVec4::ZERO } else { bits(light.falloff.extend(0.0)) };
+            for (back, row) in (1..=prefix_rows(self.variant)).zip(prefix(light)) {
+                rows[head - back] = row;
+            }
+        }
+        rows
+    }
+}
+
+/// See `layers_of` in `shading.wesl`, and `emitter_of` in `area.wesl`.
+fn prefix(light: &Special) -> [UVec4; 3] {
+    let kind = match light.identity.1 {
+        Shape::Rectangle => 3,
+        Shape::Tube => 2,
+        _ => u32::from(light.has_surface()),
+    };
+    let [along, across] = light.arms;
+    [
+        uvec4(light.layers.0, kind, light.range.powi(-2).min(1e30).to_bits(), 0),
+        bits(along.extend(light.radius)),
+        bits(across.extend((along + across).length() + light.radius)),
+    ]
+}
