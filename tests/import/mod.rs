@@ -1,11 +1,13 @@
-//! The glTF importer and animation playback, on small files that the tests write.
+//! The importers and animation playback, on small files that the tests write.
 
 mod animation;
 mod builder;
 mod codecs;
 mod errors;
 mod files;
+pub mod ies;
 mod materials;
 mod meshes;
 mod mutation;
 mod nodes;
+mod units;

@@ -5,7 +5,7 @@ use std::{
 
 use anyhow::{Result, anyhow};
 
-/// Why a glTF file or a panorama can't be loaded. It displays as one line that names the file and the cause.
+/// Why a model, a panorama or an IES profile can't be loaded. It displays as one line, with the file and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{file}: {cause}")]
 pub struct ImportError {

@@ -1,6 +1,6 @@
-//! Reads glTF 2.0 into the scene's assets and components.
+//! Reads glTF 2.0, panoramas and IES profiles into the scene's assets and components.
 //!
-//! A file is parsed into the `schema`, its bytes are gathered in a `Source`, and everything is decoded
+//! A glTF file is parsed into the `schema`, its bytes are gathered in a `Source`, and everything is decoded
 //! and checked into a [`Model`]. Nothing after that can fail.
 
 mod accessor;
@@ -12,6 +12,7 @@ mod draco;
 mod error;
 mod files;
 mod graph;
+mod ies;
 mod image;
 mod material;
 #[cfg(feature = "meshopt")]

@@ -1,7 +1,13 @@
 //! Lights, and the components that shape them.
 
 mod area;
+mod profile;
 mod punctual;
+mod units;
+mod web;
 
 pub use area::{RectLight, TubeLight};
+pub use profile::IesProfile;
 pub use punctual::{AmbientLight, DirectionalLight, Falloff, PointLight, SpotLight};
+pub use units::kelvin;
+pub(crate) use web::{Photometry, Web};
