@@ -4,13 +4,15 @@ use fastrand::Rng;
 use lampwick_shaders::{PASSES, Variant, compile};
 use naga::back::{glsl, hlsl, msl, spv};
 
-const COMPUTE: [&str; 4] = ["bin", "bounds", "cluster", "lighting"];
+const COMPUTE: [&str; 5] = ["bin", "bounds", "cluster", "lighting", "scatter"];
 
 /// Mends a random set of flags into one that the renderer could ask of this shader.
 fn possible(pass: &str, mut flags: Variant) -> Variant {
     flags.set(Variant::CULLING, ["bin", "bounds", "cluster"].contains(&pass));
     flags -= Variant::EIGHT_PIXELS.when(pass != "lighting");
     flags |= Variant::RAW_DEPTHS.when(pass == "debug");
+    flags.set(Variant::MEDIUM, pass == "scatter");
+    flags -= Variant::FINISH_PLANE.when(pass == "scatter");
     flags.set(Variant::FORWARD, pass == "forward");
     flags |= Variant::STORAGE.when(COMPUTE.contains(&pass));
     flags -= Variant::STORAGE.when(pass == "explain") | Variant::PICKING.when(pass != "gbuffer");

@@ -7,7 +7,8 @@ use wgpu::naga;
 
 use crate::{
     frame::{
-        EffectsUniform, Grid, Light, LightLook, LightPlace, MapPlace, ProbeUniform, ReflectionsUniform, ViewUniform,
+        EffectsUniform, FogUniform, Grid, Light, LightLook, LightPlace, MapPlace, ProbeUniform, ReflectionsUniform,
+        ViewUniform,
     },
     resident::{BakedUniform, GridUniform, MapPlacement, MaterialUniform},
 };
@@ -37,9 +38,10 @@ fn rust_and_wgsl_lay_out_shared_structs_alike() {
     }
     check!(ViewUniform, "View": clip_from_relative eye exposure forward perspective film_corner near film_right
         depth_offset film_down depth_scale ambient sun_count background unculled_count size target_origin
-        explained_pixel light_count atlas_texel grid first_block baked);
+        explained_pixel light_count atlas_texel grid fog first_block baked);
     check!(Grid, "Grid": blocks levels span cell_count clusters_per_block shards lights_per_invocation entries_start
-        masks_start mask_capacity mask_workers blended_blocks slicing level_right);
+        masks_start mask_capacity mask_workers sliced_blocks slicing level_right);
+    check!(FogUniform, "Fog": color density albedo ground_density ground_level thinning anisotropy far);
     check!(Light, "Light": place look);
     check!(LightPlace, "LightPlace": position range);
     check!(LightLook, "LightLook": intensity record cone);

@@ -32,10 +32,12 @@ fn draw(
     if let Some(gbuffer) = gbuffer.as_ref().filter(|_| frame.is_deferred) {
         passes::cull::build(recorder, frame, canvas, &mut kept.counters)?;
         passes::lighting::shade(recorder, frame, gbuffer, canvas);
+        passes::scatter::fill(recorder, frame, canvas)?;
     } else {
         passes::forward::draw_opaque(recorder, frame, canvas);
     }
     passes::background::draw(recorder, frame, canvas);
+    passes::fog::draw(recorder, frame, canvas);
     passes::forward::draw_blended(recorder, frame, canvas);
 
     if let Some(gbuffer) = &gbuffer {

@@ -95,6 +95,8 @@ pub struct Explanation {
     pub emission: Vec3,
     /// What indirect light adds: ambient light, the environment and reflection probes.
     pub ambient: Vec3,
+    /// What fog adds or takes away.
+    pub fog: Vec3,
     /// What blended surfaces in front add or take away.
     pub blended: Vec3,
     /// Each light that reaches the surface or would but for a shadow, the brightest first.

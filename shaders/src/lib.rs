@@ -13,13 +13,13 @@ macro_rules! modules {
 }
 
 const COMMON: &[(&str, &str)] = modules!("common":
-    area, baked, brdf, deform, effects, fog, grid, indirect, lights, material, mesh, outline, panorama, patterns,
+    area, baked, brdf, deform, effects, fog, grid, indirect, lights, material, mesh, motes, outline, panorama, patterns,
     reflection_map, reflections, screen_occlusion, shading, shadow_filter, shadows, surface, table, tally, tone, view);
 
 /// The name and source of each shader that has entry points.
 pub const PASSES: &[(&str, &str)] = modules!("passes":
-    background, bin, bloom, bounds, cluster, debug, edges, explain, exposure, forward, gbuffer, lighting, occlusion,
-    output, prefilter, shadows, volumes, wipe);
+    background, bin, bloom, bounds, cluster, debug, edges, explain, exposure, fog, forward, gbuffer, lighting, occlusion,
+    output, prefilter, scatter, shadows, volumes, wipe);
 
 /// One variant of one of the [`PASSES`], as plain WGSL, or the message of what is wrong with it.
 pub fn compile(pass: &str, variant: Variant) -> Result<String, String> {

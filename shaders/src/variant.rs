@@ -98,6 +98,8 @@ bitflags::bitflags! {
         const PACKED_OCCLUSION = 1 << 38;
         /// Meshes are shaded as they are drawn.
         const FORWARD = 1 << 39;
+        /// They are glass.
+        const GLASS = 1 << 53;
         /// Glass's colour is drawn, not its light.
         const TRANSMITTANCE = 1 << 40;
         /// Instances' indices are drawn, not their surfaces.

@@ -24,23 +24,33 @@ pub(crate) struct Batches {
     pub instances: Mirror<Vec4>,
     /// How many of those rows each instance takes.
     pub rows: usize,
-    /// Around all that is visible.
+    /// Around all that is visible, `air` included.
     pub bounds: Aabb,
+    /// Around the fog that scatters light, if any does.
+    pub air: Option<Aabb>,
 }
 
 impl Default for Batches {
     fn default() -> Self {
         let instances = Mirror::buffer("the visible instances", wgpu::BufferUsages::VERTEX);
-        Self { opaque: Vec::new(), blended: Vec::new(), visible: Vec::new(), instances, rows: 0, bounds: Aabb::EMPTY }
+        Self {
+            opaque: Vec::new(),
+            blended: Vec::new(),
+            visible: Vec::new(),
+            instances,
+            rows: 0,
+            bounds: Aabb::EMPTY,
+            air: None,
+        }
     }
 }
 
 impl Batches {
-    pub fn build(&mut self, objects: &Objects, lens: &Lens) {
+    pub fn build(&mut self, objects: &Objects, lens: &Lens, air: Option<Aabb>) {
         puffin::profile_scope!("batch meshes");
         let (mut opaque, mut blended) = (Vec::new(), Vec::new());
         let mut nearest = vec![f32::INFINITY; objects.kinds.len()];
-        self.bounds = Aabb::EMPTY;
+        (self.bounds, self.air) = (air.unwrap_or(Aabb::EMPTY), air);
         let is_seen = |object: &Object| lens.layers.meets(object.layers) && lens.sees_box(&object.bounds);
         for (index, object) in (0..).zip(&objects.all).filter(|(_, object)| is_seen(object)) {
             self.bounds = self.bounds.union(object.bounds);

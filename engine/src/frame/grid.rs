@@ -1,7 +1,7 @@
 //! The shape of the light grid, which `grid.wesl` describes.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, UVec4, Vec2, Vec3, Vec3Swizzles, uvec4, vec3};
+use glam::{UVec2, UVec4, Vec2, Vec3Swizzles, Vec4, uvec4, vec4};
 
 use super::{Lens, Object};
 
@@ -24,9 +24,8 @@ pub(crate) struct Grid {
     pub masks_start: u32,
     pub mask_capacity: u32,
     pub mask_workers: u32,
-    pub blended_blocks: UVec4,
-    pub slicing: Vec3,
-    pub _gap: u32,
+    pub sliced_blocks: UVec4,
+    pub slicing: Vec4,
     pub level_right: Vec2,
     pub _end: [u32; 2],
 }
@@ -36,7 +35,7 @@ impl Grid {
     pub const TILE: u32 = 8;
     pub const TILE_CLUSTERS: u32 = 16;
     pub const CELL_WORDS: u32 = 3;
-    const SLICES: u32 = 32;
+    pub const SLICES: u32 = 32;
 
     /// A grid for this many lights. With none it has no levels.
     pub fn new(lens: &Lens, lights: u32) -> Self {
@@ -49,8 +48,8 @@ impl Grid {
             shards: (lights / 4096).clamp(1, 16),
             lights_per_invocation: (lights / 65536).clamp(1, 16),
             mask_workers: (lights / 262_144).clamp(1, 16),
-            blended_blocks: uvec4(1, 1, 0, 0),
-            slicing: Vec3::ONE,
+            sliced_blocks: uvec4(1, 1, 0, 0),
+            slicing: Vec4::ONE,
             level_right: lens.right.xz().normalize_or(Vec2::X),
             ..Self::zeroed()
         };
@@ -78,14 +77,23 @@ impl Grid {
         }
         let margin = 1e-3 * (far.abs() + 1e-3);
         let (near, far) = ((near - margin).max(lens.near), (far + margin).min(lens.far));
+        self.with_slices(lens, [first, last], [near, far, far])
+    }
+
+    /// The same, with slices over the whole view. They are spread as far as `reach`, and the last one runs to `end`.
+    pub fn sliced_throughout(self, lens: &Lens, reach: f32, end: f32) -> Self {
+        self.with_slices(lens, [UVec2::ZERO, lens.size], [lens.near, reach, end])
+    }
+
+    fn with_slices(self, lens: &Lens, [first, last]: [UVec2; 2], [near, far, end]: [f32; 3]) -> Self {
         // Slices are equally deep up to about this distance beyond the first, and then grow with it.
         let even = if lens.is_perspective { near.max(far / 64.0) } else { far - near };
         let (first, last) = (first / Self::BLOCK, (last / Self::BLOCK).min(self.blocks - 1));
         Self {
             clusters_per_block: Self::TILE_CLUSTERS + Self::SLICES,
             mask_capacity: 2 * self.mask_capacity,
-            blended_blocks: uvec4(first.x, first.y, last.x, last.y),
-            slicing: vec3(near, even, Self::SLICES as f32 / ((far - near) / even + 1.0).log2()),
+            sliced_blocks: uvec4(first.x, first.y, last.x, last.y),
+            slicing: vec4(near, even, Self::SLICES as f32 / ((far - near) / even + 1.0).log2(), end),
             ..self
         }
     }

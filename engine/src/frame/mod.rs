@@ -4,6 +4,7 @@ mod baked;
 mod batches;
 mod blocks;
 mod effects;
+mod fog;
 mod grid;
 mod indirect;
 mod lens;
@@ -19,6 +20,7 @@ pub(crate) use batches::{Batch, Batches};
 pub(crate) use blocks::LightBlocks;
 #[cfg(test)]
 pub(crate) use effects::EffectsUniform;
+pub(crate) use fog::{FogUniform, volume as fog_volume};
 pub(crate) use grid::Grid;
 #[cfg(test)]
 pub(crate) use indirect::{MapPlace, ProbeUniform, ReflectionsUniform};
@@ -70,6 +72,8 @@ pub(crate) struct Lighting {
     pub indirect: [Option<Binding>; 4],
     /// The applied bake's image and sampler.
     pub baked: [Option<Binding>; 2],
+    /// The volume of scattered light, and its sampler.
+    pub fog: [Option<Binding>; 2],
 }
 
 impl Lighting {
@@ -78,18 +82,19 @@ impl Lighting {
         Some(atlas)
     }
 
-    pub fn bindings(&self) -> [Option<Binding>; 13] {
-        let Self { view, lights: [first, second], records, grid, atlas, atlas_sampler, indirect, baked, .. } =
+    pub fn bindings(&self) -> [Option<Binding>; 16] {
+        let Self { view, lights: [first, second], records, grid, atlas, atlas_sampler, indirect, baked, fog, .. } =
             self.clone();
-        let ([a, b, c, d], [x, y]) = (indirect, baked);
+        let ([a, b, c, d], [x, y], [volume, filtering]) = (indirect, baked, fog);
         let [view, records, grid, sampler] = [view, records, grid, atlas_sampler].map(Some);
-        [view, first, second, records, grid, atlas, sampler, a, b, c, d, x, y]
+        [view, first, second, records, grid, atlas, sampler, a, b, c, d, x, y, None, volume, filtering]
     }
 
     /// Only those that a mesh needs to describe its surface: the view, and the bake.
-    pub fn surface_bindings(&self) -> [Option<Binding>; 13] {
+    pub fn surface_bindings(&self) -> [Option<Binding>; 16] {
         let mut bindings = self.bindings();
         bindings[1..11].fill(None);
+        bindings[13..].fill(None);
         bindings
     }
 

@@ -5,8 +5,9 @@ use hecs::World;
 use lampwick_shaders::Variant;
 
 use super::{
-    Batches, Frame, Grid, Lens, LightBlocks, Lighting, Lights, Objects, ViewUniform,
+    Batches, FogUniform, Frame, Grid, Lens, LightBlocks, Lighting, Lights, Objects, ViewUniform,
     effects::EffectNumbers,
+    fog,
     indirect::IndirectPlan,
     shadows::{Shadows, Stage},
 };
@@ -90,16 +91,19 @@ impl Plan {
         }
         shared.lights.read(world, hierarchy, &mut shared.warnings);
         self.objects.read(recorder.gpu, source, shared);
-        self.batches.build(&self.objects, lens);
         let lights = &mut shared.lights;
-        let is_deferred = choose_path(recorder.gpu, settings, lights)? == RenderPath::Deferred;
+        let mut fog = FogUniform::read(source, &mut shared.warnings);
+        let is_deferred = choose_path(recorder.gpu, settings, lights, &fog)? == RenderPath::Deferred;
+        fog.albedo *= f32::from(is_deferred);
+        let air = fog.variant().contains(Variant::SCATTERING).then(|| fog::room(lens, &self.objects, lights));
+        self.batches.build(&self.objects, lens, air);
         let (objects, batches, has_coarse_depth) = (&self.objects, &self.batches, recorder.gpu.is_opengl);
         let stage = Stage { lens, lights, objects, batches, settings: &settings.shadows, has_coarse_depth };
         self.shadows.plan(recorder.gpu, &stage)?;
 
         puffin::profile_scope!("upload");
         let indirect = self.indirect.prepare(recorder, source, (&mut shared.maps, &mut shared.warnings))?;
-        let mut lighting = self.upload_lighting(recorder, source, lights, is_deferred)?;
+        let mut lighting = self.upload_lighting(recorder, source, (lights, fog), is_deferred)?;
         (lighting.variant, lighting.indirect) =
             (lighting.variant | indirect.variant(), indirect.bindings(&recorder.gpu.bilinear));
         lighting.baked = shared.bakes.bindings(recorder.gpu, self.objects.bake.0.as_ref())?;
@@ -133,20 +137,23 @@ impl Plan {
         &mut self,
         recorder: &mut Recorder<'_>,
         &Source { lens, settings, .. }: &Source<'_, T>,
-        lights: &mut Lights,
+        (lights, fog): (&mut Lights, FogUniform),
         is_deferred: bool,
     ) -> Result<Lighting, Error> {
         let atlas_texel = 1.0 / self.shadows.atlas.page_size as f32;
-        let mut uniform = ViewUniform { atlas_texel, ..ViewUniform::new(lens, lights) };
+        let mut uniform = ViewUniform { atlas_texel, fog, ..ViewUniform::new(lens, lights) };
         uniform.baked = self.objects.bake.0.as_deref().map_or(uniform.baked, BakedUniform::of);
+        let scatters = fog.variant().contains(Variant::SCATTERING);
         let (bound_lights, grid, records) = if is_deferred {
             if settings.cull_lights {
                 uniform.unculled_count = uniform.sun_count;
-                let grid = Grid::new(lens, uniform.light_count - uniform.sun_count);
-                uniform.grid = grid
-                    .sliced(lens, self.batches.blended_objects(&self.objects))
-                    .within(recorder.gpu.buffer_limit(wgpu::BufferUsages::STORAGE));
             }
+            let grid = Grid::new(lens, uniform.light_count - uniform.unculled_count);
+            let grid = match scatters {
+                true => grid.sliced_throughout(lens, fog.reach(lens, &self.batches.bounds), fog.far),
+                false => grid.sliced(lens, self.batches.blended_objects(&self.objects)),
+            };
+            uniform.grid = grid.within(recorder.gpu.buffer_limit(wgpu::BufferUsages::STORAGE));
             let grid = Binding::Storage(recorder.buffer("the light grid", uniform.grid.bytes())?);
             ([lights.places.upload(recorder)?, lights.looks.upload(recorder)?].map(Some), grid, &mut self.record_buffer)
         } else {
@@ -167,9 +174,10 @@ impl Plan {
         let atlas = Image::new(size, wgpu::TextureFormat::Depth32Float, wgpu::TextureUsages::RENDER_ATTACHMENT);
         let atlas =
             (layers > 0).then(|| recorder.texture("the shadow atlas", Image { layers, ..atlas })).transpose()?;
+        let volume = scatters.then(|| recorder.texture("the fog", fog::volume(lens))).transpose()?;
         let unshadowed = lights.variant - Variant::SUN_SHADOWS - Variant::LOCAL_SHADOWS;
         Ok(Lighting {
-            variant: unshadowed | self.shadows.variant | Variant::STORAGE.when(is_deferred),
+            variant: unshadowed | self.shadows.variant | fog.variant() | Variant::STORAGE.when(is_deferred),
             view: self.uniform.upload(recorder)?,
             lights: bound_lights,
             records: records.upload(recorder)?,
@@ -182,6 +190,7 @@ impl Plan {
             atlas_sampler: Binding::Comparison(recorder.gpu.comparison.clone()),
             indirect: Default::default(),
             baked: Default::default(),
+            fog: [volume.map(Binding::Filtered), scatters.then(|| Binding::Sampler(recorder.gpu.bilinear.clone()))],
         })
     }
 }
@@ -189,7 +198,7 @@ impl Plan {
 /// Up to this many lights without shadows, one forward pass is faster than filling and lighting a G-buffer.
 const FEW_LIGHTS: usize = 4;
 
-fn choose_path(gpu: &Gpu, settings: &Settings, lights: &Lights) -> Result<RenderPath, Error> {
+fn choose_path(gpu: &Gpu, settings: &Settings, lights: &Lights, fog: &FogUniform) -> Result<RenderPath, Error> {
     let limits = &gpu.limits;
     let can_compute = limits.max_storage_buffers_per_shader_stage >= 6
         && limits.max_storage_textures_per_shader_stage >= 1
@@ -198,7 +207,8 @@ fn choose_path(gpu: &Gpu, settings: &Settings, lights: &Lights) -> Result<Render
     let lights_fit = size_of_val(lights.looks.items()).max(size_of::<UVec4>() * lights.record_rows) as u64
         <= gpu.buffer_limit(wgpu::BufferUsages::STORAGE);
     let has_shadows = !settings.shadows.kinds_in(lights.variant).is_empty();
-    let needs_gbuffer = settings.effects_in_use().ambient_occlusion.is_some();
+    let needs_gbuffer =
+        settings.effects_in_use().ambient_occlusion.is_some() || fog.variant().contains(Variant::SCATTERING);
     match settings.path {
         RenderPath::Auto if lights.count() <= FEW_LIGHTS && !has_shadows && !needs_gbuffer => Ok(RenderPath::Forward),
         RenderPath::Deferred if !can_compute => {

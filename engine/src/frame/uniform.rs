@@ -1,7 +1,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec3, uvec2};
 
-use super::{Grid, Lens, Light, Lights, blocks::BLOCK_LIGHTS};
+use super::{FogUniform, Grid, Lens, Light, Lights, blocks::BLOCK_LIGHTS};
 use crate::resident::BakedUniform;
 
 /// See `view.wesl`.
@@ -29,6 +29,7 @@ pub(crate) struct ViewUniform {
     pub light_count: u32,
     pub atlas_texel: f32,
     pub grid: Grid,
+    pub fog: FogUniform,
     pub first_block: [Light; BLOCK_LIGHTS],
     pub baked: BakedUniform,
 }
@@ -60,6 +61,7 @@ impl ViewUniform {
             light_count: lights.count() as u32,
             atlas_texel: 0.0,
             grid: Grid::new(lens, 0),
+            fog: Zeroable::zeroed(),
             first_block: Zeroable::zeroed(),
             baked: Zeroable::zeroed(),
         }

@@ -65,7 +65,12 @@ pub(crate) fn build(
     let variant = Variant::STORAGE | Variant::CULLING;
 
     let mut pass = recorder.compute_pass("tile bounds");
-    recorder.gpu.dispatch(&mut pass, ("bounds", "main", variant), groups, grid.blocks.extend(1));
+    recorder.gpu.dispatch(
+        &mut pass,
+        ("bounds", "main", variant | (frame.lighting.variant & Variant::SCATTERING)),
+        groups,
+        grid.blocks.extend(1),
+    );
     drop(pass);
 
     let mut pass = recorder.compute_pass("bin lights");
@@ -84,7 +89,7 @@ pub(crate) fn build(
     let mut pass = recorder.compute_pass("clusters");
     recorder.gpu.dispatch(&mut pass, ("cluster", "main", variant), groups, grid.blocks.extend(grid.mask_workers));
     if grid.clusters_per_block > Grid::TILE_CLUSTERS {
-        let blocks = grid.blended_blocks.zw() + UVec2::ONE - grid.blended_blocks.xy();
+        let blocks = grid.sliced_blocks.zw() + UVec2::ONE - grid.sliced_blocks.xy();
         recorder.gpu.dispatch(
             &mut pass,
             ("cluster", "main", variant | Variant::SLICED),

@@ -13,7 +13,7 @@ use crate::{
 
 /// See `explain.wesl`.
 const WIDTH: u32 = 256;
-const SURFACE_TEXELS: usize = 6;
+const SURFACE_TEXELS: usize = 7;
 /// The picked instance is copied ahead of the answers, which start this many texels in.
 const PICK_TEXELS: usize = 16;
 
@@ -166,7 +166,8 @@ impl Question {
             None => [self.background, Vec3::ZERO, Vec3::ZERO],
         };
         let opaque = background + emission + ambient + lights.iter().map(|light| light.contribution).sum::<Vec3>();
-        let blended = if self.may_be_blended { color - opaque } else { Vec3::ZERO };
-        Explanation { pixel: self.asked, color, surface, background, emission, ambient, blended, lights }
+        let fog = texel(6).truncate() - opaque * texel(6).w;
+        let blended = if self.may_be_blended { color - opaque - fog } else { Vec3::ZERO };
+        Explanation { pixel: self.asked, color, surface, background, emission, ambient, fog, blended, lights }
     }
 }

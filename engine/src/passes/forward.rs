@@ -10,7 +10,8 @@ use crate::{
     resident::{Blending, INSTANCE_SLOT},
 };
 
-const MULTIPLY: BlendComponent =
+const FOGGY: Variant = Variant::FOG.union(Variant::SCATTERING);
+const PRODUCT: BlendComponent =
     BlendComponent { src_factor: BlendFactor::Zero, dst_factor: BlendFactor::Src, operation: BlendOperation::Add };
 
 pub(crate) fn draw_opaque(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) {
@@ -41,9 +42,10 @@ fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, fr
         let room = recorder.gpu.limits.max_sampled_textures_per_shader_stage.saturating_sub(kind.texture_count());
         let lean = (lighting_textures > room).then(|| frame.lighting.within(room));
         let lean_group = lean.as_ref().map(|lean| recorder.render_group(&lean.bindings()));
-        // Ambient occlusion is that of the opaque surfaces behind a blended one.
-        let unoccluded = Variant::SCREEN_OCCLUSION.when(kind.material.blending != Blending::Opaque);
-        let lit = lean.as_ref().unwrap_or(&frame.lighting).variant - unoccluded;
+        // Ambient occlusion is that of the opaque surfaces, and they get their fog afterwards.
+        let is_opaque = kind.material.blending == Blending::Opaque;
+        let lit = lean.as_ref().unwrap_or(&frame.lighting).variant
+            - if is_opaque { FOGGY } else { Variant::SCREEN_OCCLUSION };
         let sides: &[_] = if kind.blends_by_side() { &[Some(Face::Front), Some(Face::Back)] } else { &[kind.culled()] };
         for &cull_mode in sides {
             for &(step, blend) in steps(kind) {
@@ -52,7 +54,7 @@ fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, fr
                 let is_lit = !own.intersects(Variant::UNLIT | Variant::TRANSMITTANCE);
                 let state = RenderState {
                     shader: "forward",
-                    variant: own | Variant::FORWARD | (lit | in_step).when(is_lit),
+                    variant: own | Variant::FORWARD | if is_lit { lit | in_step } else { lit & FOGGY },
                     primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
                     depth: Some((CompareFunction::GreaterEqual, blend.is_none())),
                     targets: [Some(wgpu::ColorTargetState { blend, ..Canvas::COLOR_FORMAT.into() }), None, None, None],
@@ -66,10 +68,13 @@ fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, fr
 }
 
 fn steps(kind: &Kind) -> &'static [(Variant, Option<BlendState>)] {
-    const SHADE: (Variant, Option<BlendState>) = (Variant::empty(), Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING));
+    const OVER: Option<BlendState> = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    const MULTIPLY: Option<BlendState> = Some(BlendState { color: PRODUCT, alpha: PRODUCT });
     match kind.material.blending {
         Blending::Opaque => const { &[(Variant::empty(), None)] },
-        Blending::Over | Blending::Add => &[SHADE],
-        Blending::Glass => &[(Variant::TRANSMITTANCE, Some(BlendState { color: MULTIPLY, alpha: MULTIPLY })), SHADE],
+        Blending::Over | Blending::Add => const { &[(Variant::empty(), OVER)] },
+        Blending::Glass => {
+            const { &[(Variant::GLASS.union(Variant::TRANSMITTANCE), MULTIPLY), (Variant::GLASS, OVER)] }
+        }
     }
 }

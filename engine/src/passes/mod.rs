@@ -7,6 +7,7 @@ pub(crate) mod debug;
 pub(crate) mod edges;
 pub(crate) mod explain;
 pub(crate) mod exposure;
+pub(crate) mod fog;
 pub(crate) mod forward;
 pub(crate) mod gbuffer;
 pub(crate) mod lighting;
@@ -14,6 +15,7 @@ mod meshes;
 pub(crate) mod occlusion;
 pub(crate) mod output;
 pub(crate) mod prefilter;
+pub(crate) mod scatter;
 pub(crate) mod shadows;
 pub(crate) mod volumes;
 

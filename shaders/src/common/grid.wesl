@@ -2,7 +2,7 @@
 //
 // The screen is cut into blocks, which are the cells of level 0. Each further level has cells twice as
 // wide. A light is listed in the few cells that it touches at the first level that fits its size.
-// A block has a cluster for each of its tiles and, for blended surfaces, for each slice of depth.
+// A block has a cluster for each of its tiles and, for blended surfaces and fog, for each slice of depth.
 // A cluster is a bit mask over the lists of the cells above it.
 
 import package::table::table_row;
@@ -32,10 +32,10 @@ struct Grid {
     mask_capacity: u32,
     // How many workgroups share the masks of one block.
     mask_workers: u32,
-    // The first and last blocks that blended surfaces may cover.
-    blended_blocks: vec4u,
-    // Slice s starts at the distance `x + y·(2^(s/z) − 1)`.
-    slicing: vec3f,
+    // The first and last blocks that have slices.
+    sliced_blocks: vec4u,
+    // Slice s starts at the distance `x + y·(2^(s/z) − 1)`, and the last one ends at `w`.
+    slicing: vec4f,
     // The camera's right, flattened onto the ground.
     level_right: vec2f,
 }
@@ -72,14 +72,15 @@ fn mask_offset(block: vec2u, level: u32, cluster: u32, count: u32) -> u32 {
     return (((inside.y << level) + inside.x) * view.grid.clusters_per_block + cluster) * mask_words(count);
 }
 
-fn slice_at(distance: f32) -> u32 {
+// How many slices lie before a distance.
+fn slice_place(distance: f32) -> f32 {
     let slicing = view.grid.slicing;
-    return min(whole(floor(log2(max(distance - slicing.x, 0.0) / slicing.y + 1.0) * slicing.z)), SLICES - 1u);
+    return log2(max(distance - slicing.x, 0.0) / slicing.y + 1.0) * slicing.z;
 }
 
-fn slice_start(slice: u32) -> f32 {
+fn slice_start(place: f32) -> f32 {
     let slicing = view.grid.slicing;
-    return slicing.x + slicing.y * (exp2(f32(slice) / slicing.z) - 1.0);
+    return select(slicing.x + slicing.y * (exp2(place / slicing.z) - 1.0), slicing.w, place >= f32(SLICES));
 }
 
 // Lights come in runs: `while next_run(&walk) { while walk.left != 0u { … take_light(&walk) … } }`.
@@ -109,7 +110,7 @@ fn walk_tile(tile: vec2u) -> Walk {
 
 // A pixel's block, and the cluster of that block that holds a distance.
 fn cluster_at(pixel: vec2u, distance: f32) -> vec3u {
-    return vec3u(pixel / BLOCK, TILE_CLUSTERS + slice_at(distance));
+    return vec3u(pixel / BLOCK, TILE_CLUSTERS + min(whole(floor(slice_place(distance))), SLICES - 1u));
 }
 
 fn enter_next_cell(walk: ptr<function, Walk>) {

@@ -1,6 +1,7 @@
 // The camera. Shaders work in "relative" space: the world's axes, with the origin at the eye.
 
 import package::baked::Baked;
+import package::fog::Fog;
 import package::grid::Grid;
 import package::lights::{BLOCK_LIGHTS, Light};
 
@@ -31,6 +32,7 @@ struct View {
     // One over the side of a page of the shadow atlas.
     atlas_texel: f32,
     grid: Grid,
+    fog: Fog,
     // The forward path's first lights, and the bake. Neither has a uniform of its own, because Mesa 22.3's
     // lavapipe crashes on a branch that reads a shader's fourth.
     first_block: array<Light, BLOCK_LIGHTS>,

@@ -20,6 +20,16 @@ fn widen_block(nearest: f32, farthest: f32) {
     atomicMax(&block_depths[1], words.y);
 }
 
+fn widen_cells(block: vec2u) {
+    var level_start = 0u;
+    for (var level = 0u; level < view.grid.levels; level++) {
+        let cell = level_start + cell_over(block, level);
+        atomicMax(&tally.cells[2u * cell], atomicLoad(&block_depths[0]));
+        atomicMax(&tally.cells[2u * cell + 1u], atomicLoad(&block_depths[1]));
+        level_start += level_cells(level);
+    }
+}
+
 @compute @workgroup_size(BLOCK_TILES, BLOCK_TILES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) cluster: u32) {
     let block = group.xy;
@@ -60,20 +70,18 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: 
     }
     tile_bounds[cell_over(block, 0u) * TILE_CLUSTERS + cluster] = array(bounds_of(near_box), bounds_of(far_box));
 
-    // Blended surfaces may lie anywhere in their range of depths that opaque ones don't hide.
-    if all(block >= view.grid.blended_blocks.xy) && all(block <= view.grid.blended_blocks.zw) {
-        widen_block(slice_start(0u), min(slice_start(SLICES), select(farthest, 1e30, has_sky)));
+    // Blended surfaces and fog may lie anywhere in their range of depths that opaque ones don't hide.
+    if all(block >= view.grid.sliced_blocks.xy) && all(block <= view.grid.sliced_blocks.zw) {
+        widen_block(slice_start(0.0), min(slice_start(f32(SLICES)), select(farthest, 1e30, has_sky)));
     }
 
     workgroupBarrier();
     if cluster == 0u {
         add_stat(block.y, LIT_TILES, atomicLoad(&lit_tiles));
-        var level_start = 0u;
-        for (var level = 0u; level < view.grid.levels; level++) {
-            let cell = level_start + cell_over(block, level);
-            atomicMax(&tally.cells[2u * cell], atomicLoad(&block_depths[0]));
-            atomicMax(&tally.cells[2u * cell + 1u], atomicLoad(&block_depths[1]));
-            level_start += level_cells(level);
+        // Fog is lit as far as the surfaces of neighbouring tiles.
+        @if(SCATTERING) for (var near = 0u; near < 9u; near++) {
+            widen_cells(clamp(block + vec2u(near % 3u, near / 3u), vec2u(1u), view.grid.blocks) - 1u);
         }
+        @else widen_cells(block);
     }
 }

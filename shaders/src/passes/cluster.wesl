@@ -21,7 +21,7 @@ fn slice_box(block: vec2u, slice: u32) -> Box {
     var box = EMPTY_BOX;
     for (var corner = 0u; corner < 8u; corner++) {
         let pixel = (block + vec2u(corner & 1u, (corner >> 1u) & 1u)) * BLOCK;
-        box = grown(box, level_space(position_at(vec2f(pixel), slice_start(slice + (corner >> 2u)))));
+        box = grown(box, level_space(position_at(vec2f(pixel), slice_start(f32(slice + (corner >> 2u))))));
     }
     return box;
 }
@@ -70,7 +70,7 @@ fn touching(count: u32, near: Bounds, far: Bounds) -> u32 {
 
 @compute @workgroup_size(CLUSTERS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    @if(SLICED) let block = view.grid.blended_blocks.xy + group.xy;
+    @if(SLICED) let block = view.grid.sliced_blocks.xy + group.xy;
     @if(SLICED) let bounds = array(bounds_of(slice_box(block, lane)), Bounds());
     @if(SLICED) let cluster = TILE_CLUSTERS + lane;
     @if(!SLICED) let block = group.xy;

@@ -1,6 +1,7 @@
 // Takes one pixel apart. The first texels describe its surface, and each later one is a light's share.
 
 import package::brdf::prepare;
+import package::fog::{distance_in_fog, veil};
 import package::indirect::indirect_light;
 import package::lights::light_place;
 import package::shading::{Points, Share, lamp_of, local_share, reach_of, reaches, sun_shares};
@@ -8,7 +9,7 @@ import package::surface::{load_depth, load_surface};
 import package::view::{distance_at, fullscreen, position_at, view};
 
 const WIDTH = 256u;
-const SURFACE_TEXELS = 6u;
+const SURFACE_TEXELS = 7u;
 
 @group(1) @binding(5) var hdr: texture_2d<f32>;
 
@@ -29,6 +30,10 @@ fn answer(texel: u32) -> vec4f {
         case 3u: { return vec4f(surface.albedo, surface.metallic); }
         case 4u: { return vec4f(surface.emission, 0.0); }
         case 5u: { return vec4f(indirect_light(surface, point, 0.0, vec2f(pixel) + 0.5) * view.exposure, 0.0); }
+        case 6u: {
+            @if(FOG) return veil(vec2f(pixel) + 0.5, distance_in_fog(load_depth(pixel)));
+            @else return vec4f();
+        }
         default: {}
     }
     let light = texel - SURFACE_TEXELS;

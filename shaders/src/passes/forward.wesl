@@ -2,6 +2,7 @@
 
 import package::brdf::{Point, brightest, grazing_weight, prepare};
 import package::deform::Vertex;
+import package::fog::veil;
 import package::grid::{cluster_at, walk_cluster};
 import package::indirect::indirect_light;
 import package::material::material;
@@ -37,16 +38,20 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     let point = prepare(surface, in.position, seen.transmission);
     let passing = seen.transmission * (1.0 - surface.metallic);
     // Glass is drawn twice: once to multiply what is behind it by this, and once to add its own light.
-    @if(TRANSMITTANCE) {
-        let reflected = mix(brightest(surface.f0), surface.f90, grazing_weight(point.base.n_dot_v));
-        return vec4f(mix(vec3f(1.0), surface.albedo * passing * (1.0 - reflected), seen.opacity), 1.0);
-    }
+    @if(GLASS) let reflected = mix(brightest(surface.f0), surface.f90, grazing_weight(point.base.n_dot_v));
+    @if(GLASS) let kept = mix(vec3f(1.0), surface.albedo * passing * (1.0 - reflected), seen.opacity);
+    @else let kept = vec3f(1.0 - material.covers * seen.opacity);
+    @if(TRANSMITTANCE) return vec4f(kept, 1.0);
     @else {
         var light = vec3f();
         @if(!UNLIT) {
             let cluster = cluster_at(pixel_of(in.clip), dot(in.position, view.forward));
             light = clustered_light(point, cluster) + indirect_light(surface, point, passing, in.clip.xy);
         }
-        return vec4f(storable(light * view.exposure + surface.emission), material.covers) * seen.opacity;
+        var color = storable(light * view.exposure + surface.emission) * seen.opacity;
+        // The fog in front is already in the picture, and is put back as far as this surface wipes it out.
+        @if(FOG) let fog = veil(in.clip.xy, dot(in.position, view.forward));
+        @if(FOG) color = color * (1.0 - fog.a) + fog.rgb * (1.0 - kept);
+        return vec4f(color, material.covers * seen.opacity);
     }
 }

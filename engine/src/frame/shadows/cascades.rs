@@ -91,9 +91,10 @@ pub(super) fn wanted(stage: &Stage<'_>) -> Vec<Slice> {
 fn receivers(stage: &Stage<'_>) -> Option<(Aabb, f32, f32)> {
     let (lens, limit) = (stage.lens, stage.lens.far.min(stage.settings.distance));
     let (mut bounds, mut near, mut far) = (Aabb::EMPTY, f32::INFINITY, f32::NEG_INFINITY);
-    for object in stage.batches.objects(stage.objects).filter(|object| object.appearance.receive_shadows) {
-        bounds = bounds.union(object.bounds);
-        let (nearest, farthest) = lens.distances_of(&object.bounds);
+    let meshes = stage.batches.objects(stage.objects).filter(|object| object.appearance.receive_shadows);
+    for receiver in stage.batches.air.iter().chain(meshes.map(|object| &object.bounds)) {
+        bounds = bounds.union(*receiver);
+        let (nearest, farthest) = lens.distances_of(receiver);
         if nearest >= near && farthest.min(limit) <= far {
             continue;
         }
@@ -102,9 +103,7 @@ fn receivers(stage: &Stage<'_>) -> Option<(Aabb, f32, f32)> {
         let (nearest, farthest) = (nearest.max(lens.near), farthest.min(limit));
         let distances = match is_small {
             true => vec![nearest, farthest],
-            false => {
-                hull(lens, &object.bounds, nearest, farthest).iter().map(|point| point.dot(lens.forward)).collect()
-            }
+            false => hull(lens, receiver, nearest, farthest).iter().map(|point| point.dot(lens.forward)).collect(),
         };
         for distance in distances.into_iter().filter(|_| nearest <= farthest) {
             (near, far) = (near.min(distance), far.max(distance));

@@ -1,0 +1,34 @@
+//! Fills the volume of light that the fog scatters towards the camera, from the same clusters as blended surfaces use.
+
+use lampwick_shaders::Variant;
+
+use super::Canvas;
+use crate::{
+    Error,
+    frame::{Frame, Grid, Lighting, fog_volume},
+    gpu::{Binding, Recorder},
+};
+
+pub(crate) fn fill(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) -> Result<(), Error> {
+    let [Some(Binding::Filtered(volume)), _] = &frame.lighting.fog else { return Ok(()) };
+    puffin::profile_scope!("scatter");
+    let (image, blocks) = (fog_volume(frame.lens), frame.uniform.grid.blocks);
+    let slices = recorder.texture("the fog's slices", image)?;
+    let ends = recorder.buffer("the fog's ends", 8 * u64::from(image.size.element_product()))?;
+    let lighting = recorder.compute_group(&Lighting { fog: Default::default(), ..frame.lighting.clone() }.bindings());
+    let [lit, summed] = [(&canvas.depth, &slices), (&slices, volume)].map(|(source, target)| {
+        let (ends, source) = (Binding::WritableStorage(ends.clone()), Binding::Texels(source.clone()));
+        let [depths, slices] = if target == volume { [None, Some(source)] } else { [Some(source), None] };
+        recorder.compute_group(&[depths, slices, Some(ends), Some(Binding::WritableTexels(target.clone()))])
+    });
+    // The volume is too coarse to show a wide filter.
+    let variant = (frame.lighting.variant - Variant::SOFT_FILTER - Variant::VARIANCE_FILTER) | Variant::MEDIUM;
+
+    let mut pass = recorder.compute_pass("scatter");
+    for (entry, own, depth) in
+        [("find_ends", &lit, 1), ("light_slices", &lit, Grid::SLICES), ("sum_slices", &summed, 1)]
+    {
+        recorder.gpu.dispatch(&mut pass, ("scatter", entry, variant), [&lighting, own], blocks.extend(depth));
+    }
+    Ok(())
+}

@@ -1,0 +1,110 @@
+// Fills the fog's volume. A column runs through the middle of each tile, and stops at the surfaces there.
+// Each slice of it is lit on its own, and then the slices are summed from front to back.
+
+import package::fog::{FOG_SLICES, SPLIT, distance_in_fog};
+import package::grid::{BLOCK_TILES, TILE, TILE_CLUSTERS, next_run, slice_start, take_light, walk_cluster};
+import package::motes::{Ray, lamplight_in, seen_share, sunlight_in};
+import package::surface::load_depth;
+import package::view::{direction_to_eye, position_at, storable, view};
+
+@group(1) @binding(1) var slices: texture_2d_array<f32>;
+// The distances of the surface in the middle of each tile, and of its farthest one.
+@group(1) @binding(2) var<storage, read_write> ends: array<vec2f>;
+@group(1) @binding(3) var written: texture_storage_2d_array<rgba16float, write>;
+
+fn tiles() -> vec2u {
+    return (view.size - 1u) / TILE + 1u;
+}
+
+@compute @workgroup_size(BLOCK_TILES, BLOCK_TILES)
+fn find_ends(@builtin(global_invocation_id) id: vec3u) {
+    var middle = 0.0;
+    var least = 1.0;
+    for (var y = 0u; y < TILE; y++) {
+        for (var x = 0u; x < TILE; x++) {
+            let depth = load_depth(min(id.xy * TILE + vec2u(x, y), view.size - 1u));
+            middle = select(middle, max(middle, depth), all(vec2u(x, y) + 1u - TILE / 2u < vec2u(2u)));
+            least = min(least, depth);
+        }
+    }
+    if all(id.xy < tiles()) {
+        ends[id.y * tiles().x + id.x] = vec2f(distance_in_fog(middle), distance_in_fog(least));
+    }
+}
+
+struct Column {
+    ray: Ray,
+    // Metres along the ray for each metre of distance.
+    slant: f32,
+    end: f32,
+}
+
+// Surfaces that are farther apart than this share of their distance are taken as separate.
+const SILHOUETTE = 0.12;
+
+fn column_of(tile: vec2u) -> Column {
+    // Pixels of the neighbouring tiles read this column too, so at a silhouette it runs on as far as they do.
+    // Elsewhere that would only let in the light from behind a wall.
+    let own = ends[min(tile.y, tiles().y - 1u) * tiles().x + min(tile.x, tiles().x - 1u)].x;
+    var end = own;
+    for (var y = 0u; y < 3u; y++) {
+        for (var x = 0u; x < 3u; x++) {
+            let neighbour = clamp(tile + vec2u(x, y), vec2u(1u), tiles()) - 1u;
+            end = max(end, ends[neighbour.y * tiles().x + neighbour.x].y);
+        }
+    }
+    end = select(end, own, end - own < SILHOUETTE * (own - view.near));
+    let origin = position_at((vec2f(vec2i(tile)) + 0.5) * f32(TILE), view.near);
+    let direction = -direction_to_eye(origin);
+    return Column(Ray(origin, direction), 1.0 / dot(direction, view.forward), end);
+}
+
+// The place on the ray at which a slice starts.
+fn boundary(column: Column, slice: u32) -> f32 {
+    return (min(slice_start(f32(slice) / f32(SPLIT)), column.end) - view.near) * column.slant;
+}
+
+// Keeps a mean finite where the fog is too thin or too deep to be seen.
+const LEAST_WEIGHT = 1e-7;
+
+@compute @workgroup_size(BLOCK_TILES, BLOCK_TILES, SPLIT)
+fn light_slices(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: vec3u) {
+    let column = column_of(id.xy);
+    let stretch = vec2f(boundary(column, id.z), boundary(column, id.z + 1u));
+    if any(id.xy >= tiles()) || stretch.x >= stretch.y {
+        return;
+    }
+    var lamplight = vec3f();
+    var walk = walk_cluster(group.xy, TILE_CLUSTERS + group.z);
+    while next_run(&walk) {
+        while walk.left != 0u {
+            lamplight += lamplight_in(column.ray, stretch, take_light(&walk));
+        }
+    }
+    var mean = lamplight / max(seen_share(column.ray, stretch.x) - seen_share(column.ray, stretch.y), LEAST_WEIGHT);
+    @if(SUNS) for (var index = 0u; index < view.sun_count; index++) {
+        mean += sunlight_in(column.ray, stretch, index);
+    }
+    textureStore(written, id.xy, id.z, vec4f(storable(mean * view.fog.albedo), 1.0));
+}
+
+@compute @workgroup_size(BLOCK_TILES, BLOCK_TILES)
+fn sum_slices(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= tiles()) {
+        return;
+    }
+    let column = column_of(id.xy);
+    var sum = vec4f();
+    var start = 0.0;
+    var seen = 1.0;
+    for (var slice = 0u; slice < FOG_SLICES; slice++) {
+        let end = boundary(column, slice + 1u);
+        if end > start {
+            let still_seen = seen_share(column.ray, end);
+            sum += textureLoad(slices, id.xy, slice, 0) * max(seen - still_seen, LEAST_WEIGHT);
+            start = end;
+            seen = still_seen;
+        }
+        textureStore(written, id.xy, slice, sum / max(sum.a, LEAST_WEIGHT));
+    }
+}
