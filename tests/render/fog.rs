@@ -53,7 +53,7 @@ fn ray_of(rig: &Rig, pixel: UVec2) -> Ray {
 /// A floor, and a wall at z = −8, which fill the view.
 fn room(color: Vec3, fog: Fog) -> Rig {
     let mut rig = Rig::new();
-    rig.size = uvec2(384, 256);
+    rig.size = uvec2(960, 540);
     rig.aim(Transform::from_xyz(0.0, 2.0, 6.0).looking_at(vec3(0.0, 1.5, 0.0)));
     rig.floor(unlit(color));
     rig.add(Mesh::cuboid(vec3(30.0, 20.0, 1.0)), unlit(color), Transform::from_xyz(0.0, 5.0, -8.5));
@@ -68,7 +68,7 @@ fn length_in_room(ray: Ray) -> f32 {
 }
 
 fn some_pixels(picture: &Picture) -> impl Iterator<Item = UVec2> + use<> {
-    picture.places().filter(|pixel| pixel.x % 13 == 6 && pixel.y % 11 == 5)
+    picture.places().filter(|pixel| pixel.x % 29 == 6 && pixel.y % 23 == 5)
 }
 
 #[test]
@@ -153,12 +153,12 @@ fn scattering_from_lamps_follows_the_integral() {
     let [inner, outer] = [spot.inner_angle.cos(), spot.outer_angle.cos()];
     let cone = |point| ((ahead(point) - outer) / (inner - outer)).clamp(0.0, 1.0).powi(2);
     let (error, wrong) = scattering_errors(&mut rig, |point| (bulb(point).0, bulb(point).1 * cone(point)));
-    assert!(error < 0.06 && wrong < 0.04, "{error} {wrong}");
+    assert!(error < 0.04 && wrong < 0.02, "{error} {wrong}");
 
     rig.world
         .spawn_at(light, (transform, RectLight { range, intensity, size: Vec2::splat(0.1), ..Default::default() }));
     let (error, wrong) = scattering_errors(&mut rig, |point| (bulb(point).0, bulb(point).1 * ahead(point).max(0.0)));
-    assert!(error < 0.06 && wrong < 0.04, "{error} {wrong}");
+    assert!(error < 0.04 && wrong < 0.02, "{error} {wrong}");
 }
 
 #[test]

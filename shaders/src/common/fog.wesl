@@ -47,11 +47,25 @@ fn distance_in_fog(depth: f32) -> f32 {
     return select(view.fog.far, distance_at(depth), depth > 0.0);
 }
 
+fn read_volume(uv: vec2f, slice: u32) -> vec3f {
+    return textureSampleLevel(fog_volume, fog_sampler, uv, slice, 0.0).rgb;
+}
+
+// A quadratic B-spline over 3 × 3 columns, in four taps. With one, the edges of beams would be stairs.
+fn read_slice(pixel: vec2f, slice: u32) -> vec3f {
+    let column = pixel / f32(TILE);
+    let part = fract(column);
+    let low = floor(column) - 0.5 + (0.25 + 0.5 * part * (1.0 - part)) / (0.75 - 0.5 * part);
+    let high = floor(column) + 0.5 + 0.5 * part * part / (0.25 + 0.5 * part);
+    let weight = 0.25 + 0.5 * part;
+    let places = vec4f(low, high) / vec2f(textureDimensions(fog_volume)).xyxy;
+    let top = mix(read_volume(places.xy, slice), read_volume(places.zy, slice), weight.x);
+    return mix(top, mix(read_volume(places.xw, slice), read_volume(places.zw, slice), weight.x), weight.y);
+}
+
 fn scattered_light(pixel: vec2f, distance: f32) -> vec3f {
-    let uv = pixel / vec2f(textureDimensions(fog_volume) * TILE);
     let place = clamp(slice_place(distance) * f32(SPLIT) - 1.0, 0.0, f32(FOG_SLICES) - 1.001);
-    let nearer = textureSampleLevel(fog_volume, fog_sampler, uv, whole(floor(place)), 0.0).rgb;
-    return mix(nearer, textureSampleLevel(fog_volume, fog_sampler, uv, whole(floor(place)) + 1u, 0.0).rgb, fract(place));
+    return mix(read_slice(pixel, whole(floor(place))), read_slice(pixel, whole(floor(place)) + 1u), fract(place));
 }
 
 // The fog's own exposed light, and the share of what is behind that it hides.

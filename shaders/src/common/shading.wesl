@@ -105,6 +105,7 @@ fn local_share(point: Point, reach: vec4f, lamp: Lamp) -> Share {
     var fraction = squared * reach.w;
     var cone = saturate(dot(look.cone.xyz, to_light) + look.cone.w);
     var from_light = -offset;
+    var receiver = point.receiver;
     @if(LAYERS) cone *= f32((lamp.layers & point.layers) != 0u);
     @if(AREA_LIGHTS) {
         let emitter = lamp.emitter;
@@ -113,16 +114,20 @@ fn local_share(point: Point, reach: vec4f, lamp: Lamp) -> Share {
         if cone == 0.0 || fraction >= 1.0 || height <= -emitter.extent {
             return Share(vec3f(), 1.0);
         }
-        // Shadows are cast from the centre. A point that has it under its horizon is lifted until it sees it.
-        let clearance = min(0.1 * emitter.extent, 0.03 * squared * inverse) - dot(offset, point.receiver.normal);
-        from_light += point.receiver.normal * select(0.0, clearance, clearance > 0.0 && clearance < 1.1 * emitter.extent);
+        // Shadows are cast from the centre. A point that has it under its horizon is tilted towards it,
+        // and lifted clear of its own body, if that curves away at all fast.
+        let dip = max(min(0.1 * emitter.extent * inverse, 0.03) - dot(to_light, receiver.normal), 0.0);
+        if dip < 1.1 * emitter.extent * inverse {
+            from_light += receiver.normal * (0.25 * dip * dip * squared * inverse);
+            receiver.normal = normalize(receiver.normal + to_light * (dip * (1.0 + 0.25 * dip)));
+        }
     }
     let fade = (1.0 - fraction * fraction) * cone;
     @if(CLASSIC_FALLOFF) let falloff = 1.0 / max(dot(lamp.falloff, vec3f(1.0, squared * inverse, squared)), 1e-4);
     @else let falloff = min(inverse * inverse, 1e4);
     var visibility = 1.0;
     @if(LOCAL_SHADOWS) if lamp.has_shadow & point.receiver.is_shadowed & (fade > 0.0) {
-        visibility = local_shadow(lamp.faces, from_light, point.receiver);
+        visibility = local_shadow(lamp.faces, from_light, receiver);
     }
     let arriving = (fade * fade * falloff) * look.intensity;
     @if(AREA_LIGHTS) if lamp.emitter.kind != 0u {
