@@ -53,5 +53,13 @@ fn rust_and_wgsl_lay_out_shared_structs_alike() {
     check!(ReflectionsUniform, "Reflections": environment turn texel to_sun sun_radius sun_disc probe_count probes);
     check!(BakedUniform, "Baked": texel_size scale grid_count grids);
     check!(GridUniform, "ProbeGrid": corner row cell tiles_across counts diagonal);
-    check!(EffectsUniform, "Effects": occlusion_radius occlusion_strength bloom exposure_aim exposure_range adaptation);
+    check!(EffectsUniform, "Effects": occlusion_radius occlusion_strength bloom exposure_aim exposure_range adaptation
+        padding);
+
+    for module in &modules {
+        for (_, uniform) in module.global_variables.iter().filter(|(_, it)| it.space == naga::AddressSpace::Uniform) {
+            let size = module.types[uniform.ty].inner.size(module.to_ctx());
+            assert_eq!(size % 16, 0, "WebGL2 refuses {:?}, which has {size} bytes", uniform.name);
+        }
+    }
 }

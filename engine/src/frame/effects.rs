@@ -19,6 +19,7 @@ pub(crate) struct EffectsUniform {
     pub exposure_aim: f32,
     pub exposure_range: f32,
     pub adaptation: f32,
+    pub padding: [f32; 2],
 }
 
 pub(super) struct EffectNumbers(Mirror<EffectsUniform>);
@@ -45,6 +46,7 @@ impl EffectNumbers {
             exposure_aim: MIDDLE_GREY.log2() + within(exposure.compensation, -32.0, 32.0),
             exposure_range: within(exposure.range, 0.0, 32.0),
             adaptation: 1.0 - (-half_lives).exp2(),
+            padding: [0.0; 2],
         }]);
         self.0.upload(recorder).map(Some)
     }

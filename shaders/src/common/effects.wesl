@@ -9,6 +9,8 @@ struct Effects {
     exposure_range: f32,
     // How far it moves towards that on this frame, from 0 to 1.
     adaptation: f32,
+    // WebGL2 takes uniforms only in multiples of 16 bytes.
+    padding: vec2f,
 }
 
 @group(0) @binding(1) var<uniform> effects: Effects;
