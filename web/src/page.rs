@@ -3,7 +3,7 @@
 use lampwick::{Renderer, wgpu};
 use wasm_bindgen::prelude::*;
 
-use crate::scene::Scene;
+use crate::{scene::Scene, variations::VARIATIONS};
 
 #[wasm_bindgen(start)]
 fn start() -> Result<(), JsError> {
@@ -14,6 +14,11 @@ fn start() -> Result<(), JsError> {
 #[wasm_bindgen]
 pub fn set_profiling(is_on: bool) {
     puffin::set_scopes_on(is_on);
+}
+
+#[wasm_bindgen]
+pub fn variations() -> Vec<String> {
+    VARIATIONS.iter().map(|(name, _)| name.to_string()).collect()
 }
 
 #[wasm_bindgen]
@@ -43,16 +48,20 @@ impl Demo {
         Ok(Self { scene: Scene::default(), renderer: Renderer::new(&device, &queue)?, surface, device, queue })
     }
 
+    pub fn show(&mut self, variation: usize) {
+        self.scene = Scene::default();
+        VARIATIONS[variation].1(&mut self.scene);
+    }
+
     pub fn add_model(&mut self, bytes: &[u8]) -> Result<(), JsError> {
         Ok(self.scene.add_model(bytes)?)
     }
 
-    pub fn draw(&mut self, lamp_z: f32, is_plain: bool) -> Result<(), JsError> {
+    pub fn draw(&mut self, lamp_z: f32) -> Result<(), JsError> {
         let wgpu::CurrentSurfaceTexture::Success(picture) = self.surface.get_current_texture() else {
             return Err(JsError::new("the canvas can't be drawn on"));
         };
         self.scene.move_lamp(lamp_z);
-        self.scene.set_plain(is_plain);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         self.scene.draw(&mut self.renderer, &mut encoder, &picture.texture.create_view(&Default::default()))?;
         self.queue.submit([encoder.finish()]);

@@ -1,5 +1,5 @@
 //! Two balls on a matte floor, under a shadowed sun, a shadowed lamp and a row of twelve small lamps.
-//! `check.py` works out its pixels from the same figures.
+//! `expected.py` works out its pixels from the same figures.
 
 use lampwick::{
     glam::*,
@@ -9,11 +9,11 @@ use lampwick::{
 
 /// All that doesn't depend on the browser.
 pub struct Scene {
-    world: World,
-    assets: Assets,
-    view: View,
+    pub(crate) world: World,
+    pub(crate) assets: Assets,
+    pub(crate) view: View,
     lamp: Entity,
-    sky: Entity,
+    pub(crate) sky: Entity,
 }
 
 impl Default for Scene {
@@ -21,7 +21,7 @@ impl Default for Scene {
         let (mut world, mut assets) = (World::new(), Assets::new());
         let matte = assets.add(Material { shading: Shading::Lambert, albedo: Vec3::splat(0.6), ..Default::default() });
         world.spawn((Transform::IDENTITY, assets.add(Mesh::plane(Vec2::splat(60.0))), matte));
-        let ball = assets.add(Mesh::sphere(0.7, 48));
+        let ball = assets.add(Mesh::sphere(0.7, 32));
         for (x, metallic, albedo) in [(-2.0, 0.0, vec3(0.7, 0.1, 0.1)), (2.0, 1.0, vec3(0.9, 0.7, 0.3))] {
             let material = assets.add(Material { albedo, metallic, roughness: 0.35, ..Default::default() });
             world.spawn((Transform::from_xyz(x, 0.7, 0.0), ball, material));
@@ -46,17 +46,6 @@ impl Scene {
     /// Slides the shadowed lamp towards the camera.
     pub fn move_lamp(&mut self, z: f32) {
         self.world.get::<&mut Transform>(self.lamp).expect("the lamp stays").translation.z = z;
-    }
-
-    /// Turns off the sky, the effects and the tone curve, or turns them on again.
-    pub fn set_plain(&mut self, is_plain: bool) {
-        if is_plain {
-            self.view.settings = Settings { effects: Effects::NONE, tone_curve: ToneCurve::None, ..Default::default() };
-            self.world.insert_one(self.sky, Hidden).ok();
-        } else {
-            self.view.settings = Settings::default();
-            self.world.remove_one::<Hidden>(self.sky).ok();
-        }
     }
 
     /// Puts the contents of a `.glb` file between the balls.
