@@ -1,10 +1,44 @@
 //! Every flag of every shader validates, and translates for every backend.
 
+use std::sync::LazyLock;
+
 use fastrand::Rng;
-use lampwick_shaders::{PASSES, Variant, compile};
+use lampwick_shaders::{PASSES, UserShader, Variant};
 use naga::back::{glsl, hlsl, msl, spv};
 
 const COMPUTE: [&str; 5] = ["bin", "bounds", "cluster", "lighting", "scatter"];
+
+const MESHES: [&str; 3] = ["forward", "gbuffer", "shadows"];
+
+/// It has both functions, and every kind of input.
+const SURFACE: &str = "
+    var<uniform> time: f32;
+    var<uniform> color: vec3f;
+    var heights: texture_2d<f32>;
+    var heights_sampler: sampler;
+
+    fn displace(vertex: Vertex) -> Vertex {
+        var out = vertex;
+        out.position += vertex.normal * textureSampleLevel(heights, heights_sampler, vertex.uv + time, 0.0).r;
+        return out;
+    }
+
+    fn surface(at: Fragment, base: Surface) -> Surface {
+        var out = base;
+        for (var octave = 1.0; octave < time; octave *= 2.0) {
+            out.albedo += color * textureSample(heights, heights_sampler, at.uv * octave).rgb;
+        }
+        return out;
+    }";
+
+fn compile(pass: &str, variant: Variant) -> Result<String, String> {
+    static USER: LazyLock<UserShader> = LazyLock::new(|| UserShader::new("surface.wgsl", SURFACE).unwrap());
+    if variant.contains(Variant::CUSTOM) {
+        USER.compile(pass, variant)
+    } else {
+        lampwick_shaders::compile(pass, variant)
+    }
+}
 
 /// Mends a random set of flags into one that the renderer could ask of this shader.
 fn possible(pass: &str, mut flags: Variant) -> Variant {
@@ -16,10 +50,9 @@ fn possible(pass: &str, mut flags: Variant) -> Variant {
     flags.set(Variant::FORWARD, pass == "forward");
     flags |= Variant::STORAGE.when(COMPUTE.contains(&pass));
     flags -= Variant::STORAGE.when(pass == "explain") | Variant::PICKING.when(pass != "gbuffer");
-    if pass == "shadows" {
-        flags -= Variant::NORMALS | Variant::TANGENTS;
-        flags -= (Variant::UV0 | Variant::UV1 | Variant::COLORS).when(!flags.contains(Variant::MASKED));
-    }
+    flags |= Variant::CUSTOM.when(flags.contains(Variant::DISPLACED));
+    flags -= (Variant::CUSTOM | Variant::DISPLACED).when(!MESHES.contains(&pass));
+    flags -= (Variant::TANGENTS | Variant::LIGHTMAPPED).when(pass == "shadows");
     flags
 }
 

@@ -1,4 +1,5 @@
 mod capture;
+mod warm_up;
 
 use hecs::World;
 

@@ -39,6 +39,10 @@ pub struct Stats {
     pub bytes_uploaded: u64,
     /// Buffers and textures that were created.
     pub resources_created: u32,
+    /// Pipelines that were compiled, each of which stalls a frame. See [`Renderer::warm_up`](crate::Renderer::warm_up).
+    pub pipelines_compiled: u32,
+    /// Pipelines that the renderer holds.
+    pub pipelines: u32,
     /// Bytes in the buffers and textures of the renderer and all of its views.
     pub gpu_memory: u64,
     /// Each pass's time on the GPU, in order. See [`Settings::time_passes`](crate::Settings::time_passes).
@@ -47,7 +51,8 @@ pub struct Stats {
 
 impl Stats {
     /// Takes the counts that are known as soon as a frame is recorded.
-    pub(crate) fn count(&mut self, recorder: &Recorder<'_>, frame: &Frame<'_>) {
+    pub(crate) fn count(&mut self, recorder: &mut Recorder<'_>, frame: &Frame<'_>) {
+        (self.pipelines_compiled, self.pipelines) = recorder.gpu.count_pipelines();
         let (ledger, shadows, light_count) = (&recorder.gpu.ledger, frame.shadows, frame.uniform.light_count);
         self.path = if frame.is_deferred { RenderPath::Deferred } else { RenderPath::Forward };
         self.lights = frame.lights.count() as u32;

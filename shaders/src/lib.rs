@@ -1,8 +1,10 @@
 //! Lampwick's shaders: WGSL modules, joined and specialised by [WESL](https://wesl-lang.dev)'s
 //! `import` and `@if`. Games use the `lampwick` crate, not this one.
 
+mod user;
 mod variant;
 
+pub use user::{Outline, ShaderError, UserShader};
 pub use variant::Variant;
 use wesl::{ModulePath, VirtualResolver, Wesl};
 
@@ -13,7 +15,7 @@ macro_rules! modules {
 }
 
 const COMMON: &[(&str, &str)] = modules!("common":
-    area, baked, brdf, deform, effects, fog, grid, indirect, lights, material, mesh, motes, outline, panorama, patterns,
+    area, baked, brdf, custom, deform, effects, fog, grid, indirect, lights, material, mesh, motes, outline, panorama, patterns,
     reflection_map, reflections, screen_occlusion, shading, shadow_filter, shadows, surface, table, tally, tone, view);
 
 /// The name and source of each shader that has entry points.
@@ -23,10 +25,14 @@ pub const PASSES: &[(&str, &str)] = modules!("passes":
 
 /// One variant of one of the [`PASSES`], as plain WGSL, or the message of what is wrong with it.
 pub fn compile(pass: &str, variant: Variant) -> Result<String, String> {
+    link(pass, variant, &[])
+}
+
+fn link(pass: &str, variant: Variant, extra: &[(&str, String)]) -> Result<String, String> {
     let path = |name: &str| ModulePath::new(wesl::syntax::PathOrigin::Absolute, vec![name.to_owned()]);
     let root = path(&format!("{pass}_pass"));
     let mut modules = VirtualResolver::new();
-    for &(name, source) in COMMON {
+    for (name, source) in COMMON.iter().copied().chain(extra.iter().map(|(name, source)| (*name, &source[..]))) {
         modules.add_module(path(name), source.into());
     }
     if let Some(&(_, source)) = PASSES.iter().find(|(name, _)| *name == pass) {

@@ -138,6 +138,10 @@ bitflags::bitflags! {
         const LIGHTMAPPED = 1 << 97;
         /// It reads that from the probes around it.
         const PROBED = 1 << 98;
+        /// The material has a surface shader of the user's.
+        const CUSTOM = 1 << 104;
+        /// That moves vertices.
+        const DISPLACED = 1 << 105;
     }
 }
 

@@ -14,6 +14,8 @@ pub mod rig;
 pub mod scenery;
 mod shadow_cache;
 mod shadows;
+mod surface_errors;
 mod surfaces;
 mod tools;
 mod views;
+mod warm_up;

@@ -100,7 +100,7 @@ impl Batches {
 impl Kind {
     /// Whether its back faces must be drawn before its front ones, to blend in the right order.
     pub fn blends_by_side(&self) -> bool {
-        let is_flat = self.mesh.bounds.half().min_element() == 0.0;
+        let is_flat = self.mesh.bounds.half().min_element() == 0.0 && self.material.reach == 0.0;
         self.material.double_sided && !is_flat && matches!(self.material.blending, Blending::Over | Blending::Glass)
     }
 

@@ -7,6 +7,7 @@ mod effects;
 mod fog;
 mod grid;
 mod indirect;
+mod kind;
 mod lens;
 mod lights;
 mod objects;
@@ -24,12 +25,13 @@ pub(crate) use fog::{FogUniform, volume as fog_volume};
 pub(crate) use grid::Grid;
 #[cfg(test)]
 pub(crate) use indirect::{MapPlace, ProbeUniform, ReflectionsUniform};
+pub(crate) use kind::Kind;
 use lampwick_shaders::Variant;
 pub(crate) use lens::Lens;
 pub(crate) use lights::{Light, Lights};
 #[cfg(test)]
 pub(crate) use lights::{LightLook, LightPlace};
-pub(crate) use objects::{Kind, Object, Objects};
+pub(crate) use objects::{Object, Objects};
 pub(crate) use plan::{Plan, Shared, Source};
 pub(crate) use probes::PlacedProbe;
 pub(crate) use uniform::ViewUniform;

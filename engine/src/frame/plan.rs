@@ -40,7 +40,7 @@ pub(crate) struct Shared {
 
 /// One view's plan. It is kept from frame to frame, so that only its changes are sent.
 pub(crate) struct Plan {
-    objects: Objects,
+    pub objects: Objects,
     batches: Batches,
     shadows: Shadows,
     blocks: LightBlocks,
@@ -90,7 +90,7 @@ impl Plan {
             ));
         }
         shared.lights.read(world, hierarchy, &mut shared.warnings);
-        self.objects.read(recorder.gpu, source, shared);
+        self.objects.read(recorder, source, shared);
         let lights = &mut shared.lights;
         let mut fog = FogUniform::read(source, &mut shared.warnings);
         let is_deferred = choose_path(recorder.gpu, settings, lights, &fog)? == RenderPath::Deferred;

@@ -1,6 +1,7 @@
 //! Plumbing over wgpu. Nothing here knows about lighting.
 
 mod bindings;
+mod compile;
 mod memory;
 mod mirror;
 mod pipelines;
@@ -77,6 +78,7 @@ impl Gpu {
 
     fn begin_frame(&mut self) {
         (self.ledger.uploaded, self.ledger.created) = (0, 0);
+        self.pipelines.forget_unused();
         self.notice_dropped_frames();
     }
 

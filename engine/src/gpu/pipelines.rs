@@ -1,9 +1,18 @@
 //! Pipelines, compiled when first needed and kept.
 
-use lampwick_shaders::Variant;
+use std::{
+    pin::pin,
+    sync::{Arc, Weak},
+    task::{Context, Poll, Waker},
+};
+
+use lampwick_shaders::{UserShader, Variant};
 use rustc_hash::FxHashMap;
 
-use super::{Gpu, Group};
+use super::{
+    Gpu, Group,
+    compile::{inputs_layout, module, render_pipeline},
+};
 
 /// Everything about a draw but its bind groups.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -41,20 +50,83 @@ type GroupLayouts = [Option<wgpu::BindGroupLayout>; 3];
 
 #[derive(Default)]
 pub(super) struct Pipelines {
+    own: Cache,
+    /// By the address of a user's shader, which the weak pointer keeps from being reused.
+    users: FxHashMap<usize, (Weak<UserShader>, Cache)>,
+    /// Since they were last counted.
+    compiled: u32,
+}
+
+#[derive(Default)]
+struct Cache {
     modules: FxHashMap<(&'static str, Variant), wgpu::ShaderModule>,
     render: FxHashMap<(RenderState, GroupLayouts), wgpu::RenderPipeline>,
     compute: FxHashMap<(&'static str, &'static str, Variant, GroupLayouts), wgpu::ComputePipeline>,
+    /// What the device made of a user's shader.
+    verdict: Option<Result<(), String>>,
+}
+
+impl Pipelines {
+    /// Frees those of users' shaders that no longer exist.
+    pub fn forget_unused(&mut self) {
+        self.users.retain(|_, (shader, _)| shader.strong_count() > 0);
+    }
+
+    fn of(&mut self, user: Option<&Arc<UserShader>>) -> (&mut Cache, &mut u32) {
+        let Some(user) = user else { return (&mut self.own, &mut self.compiled) };
+        let entry = self.users.entry(Arc::as_ptr(user).addr());
+        (&mut entry.or_insert_with(|| (Arc::downgrade(user), Cache::default())).1, &mut self.compiled)
+    }
 }
 
 impl Gpu {
+    /// How many were compiled since the last call, and how many are kept.
+    pub fn count_pipelines(&mut self) -> (u32, u32) {
+        let Pipelines { own, users, compiled } = &mut self.pipelines;
+        let caches = users.values().map(|(_, cache)| cache).chain([&*own]);
+        (std::mem::take(compiled), caches.map(|cache| (cache.render.len() + cache.compute.len()) as u32).sum())
+    }
+
+    /// Whether the device can compile a user's shader in this state. Valid WGSL may still be more than OpenGL or a
+    /// driver can take. WebGPU would answer only later, but it takes all that is valid.
+    pub fn try_user_shader(&mut self, user: &Arc<UserShader>, state: &RenderState) -> Result<(), String> {
+        let (device, (cache, compiled)) = (&self.device, self.pipelines.of(Some(user)));
+        let trial = || {
+            *compiled += 1;
+            let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal];
+            let [outer, inner] = filters.map(|filter| device.push_error_scope(filter));
+            let layout = pipeline_layout(device, &[None, Some(inputs_layout(device, user)), None]);
+            render_pipeline(device, state, &module(device, (state.shader, state.variant), Some(user)), &layout);
+            [inner.pop(), outer.pop()].into_iter().try_for_each(|caught| {
+                match pin!(caught).poll(&mut Context::from_waker(Waker::noop())) {
+                    Poll::Ready(Some(error)) => Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")),
+                    _ => Ok(()),
+                }
+            })
+        };
+        cache.verdict.get_or_insert_with(trial).clone()
+    }
+
     /// Readies a pass to draw in this state with these groups.
     pub fn set_render_state(&mut self, pass: &mut wgpu::RenderPass<'_>, state: RenderState, groups: &[Option<&Group>]) {
-        let key = (state, layouts_of(groups));
-        if !self.pipelines.render.contains_key(&key) {
-            let pipeline = self.compile_render(&key.0, &key.1);
-            self.pipelines.render.insert(key.clone(), pipeline);
-        }
-        pass.set_pipeline(&self.pipelines.render[&key]);
+        self.set_user_state(pass, (state, None), groups);
+    }
+
+    /// The same, for a variant that may call a user's shader.
+    pub fn set_user_state(
+        &mut self,
+        pass: &mut wgpu::RenderPass<'_>,
+        (state, user): (RenderState, Option<&Arc<UserShader>>),
+        groups: &[Option<&Group>],
+    ) {
+        let (device, (Cache { modules, render, .. }, compiled)) = (&self.device, self.pipelines.of(user));
+        pass.set_pipeline(render.entry((state, layouts_of(groups))).or_insert_with_key(|(state, layouts)| {
+            puffin::profile_scope!("compile", state.shader);
+            *compiled += 1;
+            let module =
+                modules.entry((state.shader, state.variant)).or_insert_with_key(|&key| module(device, key, user));
+            render_pipeline(device, state, module, &pipeline_layout(device, layouts))
+        }));
         for (index, group) in (0..).zip(groups).filter_map(|(index, group)| Some((index, (*group)?))) {
             pass.set_bind_group(index, &group.raw, &[]);
         }
@@ -68,79 +140,28 @@ impl Gpu {
         groups: [&Group; 2],
         workgroups: glam::UVec3,
     ) {
+        let (device, (Cache { modules, compute, .. }, compiled)) = (&self.device, self.pipelines.of(None));
         let key = (shader, entry, variant, layouts_of(&groups.map(Some)));
-        if !self.pipelines.compute.contains_key(&key) {
+        pass.set_pipeline(compute.entry(key).or_insert_with_key(|(.., layouts)| {
             puffin::profile_scope!("compile", shader);
-            let (module, layout) = (self.module(shader, variant), self.pipeline_layout(&key.3));
-            let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            *compiled += 1;
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(shader),
-                layout: Some(&layout),
-                module: &module,
+                layout: Some(&pipeline_layout(device, layouts)),
+                module: modules.entry((shader, variant)).or_insert_with_key(|&key| module(device, key, None)),
                 entry_point: Some(entry),
                 compilation_options: wgpu::PipelineCompilationOptions::default(),
                 cache: None,
-            });
-            self.pipelines.compute.insert(key.clone(), pipeline);
-        }
-        pass.set_pipeline(&self.pipelines.compute[&key]);
+            })
+        }));
         (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, &group.raw, &[]));
         pass.dispatch_workgroups(workgroups.x, workgroups.y, workgroups.z);
     }
+}
 
-    fn compile_render(&mut self, state: &RenderState, layouts: &GroupLayouts) -> wgpu::RenderPipeline {
-        puffin::profile_scope!("compile", state.shader);
-        let module = &self.module(state.shader, state.variant);
-        let mode = state.mode.map(|mode| ("MODE", f64::from(mode)));
-        let options = wgpu::PipelineCompilationOptions { constants: mode.as_slice(), ..Default::default() };
-        let used_targets = state.targets.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(state.shader),
-            layout: Some(&self.pipeline_layout(layouts)),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some("vertex"),
-                compilation_options: options.clone(),
-                buffers: &state.buffers,
-            },
-            primitive: state.primitive,
-            depth_stencil: state.depth.map(|(compare, writes)| wgpu::DepthStencilState {
-                format: wgpu::TextureFormat::Depth32Float,
-                depth_write_enabled: Some(writes),
-                depth_compare: Some(compare),
-                stencil: wgpu::StencilState::default(),
-                bias: state.depth_bias,
-            }),
-            multisample: wgpu::MultisampleState::default(),
-            fragment: (!state.without_fragment_shader).then_some(wgpu::FragmentState {
-                module,
-                entry_point: Some("fragment"),
-                compilation_options: options,
-                targets: &state.targets[..used_targets],
-            }),
-            multiview_mask: None,
-            cache: None,
-        })
-    }
-
-    fn module(&mut self, shader: &'static str, variant: Variant) -> wgpu::ShaderModule {
-        let compile = || {
-            let wgsl = lampwick_shaders::compile(shader, variant).unwrap_or_else(|error| panic!("{shader}: {error}"));
-            let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-            let descriptor = wgpu::ShaderModuleDescriptor { label: Some(shader), source };
-            // The counter that wgpu would add to each loop is a good part of the cost of walking lights.
-            let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
-            #[expect(unsafe_code, reason = "these are our own shaders, and each of their loops runs to a finite count")]
-            unsafe {
-                self.device.create_shader_module_trusted(descriptor, checks)
-            }
-        };
-        self.pipelines.modules.entry((shader, variant)).or_insert_with(compile).clone()
-    }
-
-    fn pipeline_layout(&self, layouts: &GroupLayouts) -> wgpu::PipelineLayout {
-        let bind_group_layouts = &layouts.each_ref().map(Option::as_ref);
-        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() })
-    }
+fn pipeline_layout(device: &wgpu::Device, layouts: &GroupLayouts) -> wgpu::PipelineLayout {
+    let bind_group_layouts = &layouts.each_ref().map(Option::as_ref);
+    device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() })
 }
 
 fn layouts_of(groups: &[Option<&Group>]) -> GroupLayouts {

@@ -60,7 +60,13 @@ fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, fr
                     targets: [Some(wgpu::ColorTargetState { blend, ..Canvas::COLOR_FORMAT.into() }), None, None, None],
                     ..Default::default()
                 };
-                meshes::bind(recorder, pass, (frame, Some(lean_group.as_ref().unwrap_or(&lighting))), kind, state);
+                meshes::bind(
+                    recorder,
+                    pass,
+                    (frame, Some(lean_group.as_ref().unwrap_or(&lighting))),
+                    (kind, frame.batches.rows),
+                    state,
+                );
                 meshes::draw(recorder, pass, kind, batch.instances.clone());
             }
         }

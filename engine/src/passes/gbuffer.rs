@@ -92,7 +92,7 @@ fn draw_batches(
             targets: gbuffer.planes.each_ref().map(|plane| Some(plane.as_ref()?.texture().format().into())),
             ..Default::default()
         };
-        meshes::bind(recorder, pass, (frame, Some(&view)), kind, state);
+        meshes::bind(recorder, pass, (frame, Some(&view)), (kind, frame.batches.rows), state);
         meshes::draw(recorder, pass, kind, batch.instances.clone());
     }
 }

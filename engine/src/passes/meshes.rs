@@ -24,28 +24,30 @@ impl Kind {
     }
 }
 
-/// Fills in what `state` leaves to the mesh, and binds it and its material. `view` is bind group 0.
+/// Fills in what `state` leaves to the mesh, and binds it and its material. `view` is bind group 0,
+/// and `rows` the length of an instance.
 pub(super) fn bind(
     recorder: &mut Recorder<'_>,
     pass: &mut wgpu::RenderPass<'_>,
     (frame, view): (&Frame<'_>, Option<&Group>),
-    kind: &Kind,
+    (kind, rows): (&Kind, usize),
     mut state: RenderState,
 ) {
     let variant = state.variant;
-    state.buffers = ResidentMesh::layouts(variant, instance_rows(if view.is_some() { frame.batches.rows } else { 5 }));
+    state.buffers = ResidentMesh::layouts(variant, instance_rows(rows));
     state.primitive.front_face = if kind.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
     state.primitive.topology = match kind.mesh.topology {
         Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
         Topology::Lines => wgpu::PrimitiveTopology::LineList,
         Topology::Points => wgpu::PrimitiveTopology::PointList,
     };
-    let material = (view.is_some() || variant.contains(Variant::MASKED)).then_some(&kind.material.group);
+    let material = (view.is_some() || kind.casts_by_material()).then_some(&kind.material.group);
     let deformation = variant.intersects(Variant::SKINNED | Variant::MORPHED).then(|| {
         let offsets = kind.mesh.morphs.as_ref().map(|morphs| Binding::Texels(morphs.offsets.view.clone()));
         recorder.render_group(&[frame.poses.clone(), offsets])
     });
-    recorder.gpu.set_render_state(pass, state, &[view, material, deformation.as_ref()]);
+    let shader = kind.material.shader.as_ref().filter(|_| variant.contains(Variant::CUSTOM));
+    recorder.gpu.set_user_state(pass, (state, shader), &[view, material, deformation.as_ref()]);
     kind.mesh.bind(pass, variant);
 }
 

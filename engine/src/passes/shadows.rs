@@ -73,7 +73,7 @@ fn draw_casters(
                     without_fragment_shader: !draw.variant.intersects(Variant::MASKED | Variant::BULB),
                     ..Default::default()
                 };
-                meshes::bind(recorder, pass, (frame, None), kind, state);
+                meshes::bind(recorder, pass, (frame, None), (kind, draw.rows()), state);
             }
             let (start, size) = (tile.corner + draw.scissor.start, draw.scissor.end - draw.scissor.start);
             pass.set_scissor_rect(start.x, start.y, size.x, size.y);

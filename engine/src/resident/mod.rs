@@ -1,9 +1,12 @@
 //! The device's mirror of the assets that are in use.
 //!
 //! A changed asset gets new buffers and textures, filled through the queue. Frames that were recorded
-//! earlier keep the old ones, and a dropped encoder loses nothing.
+//! earlier keep the old ones, and a dropped encoder loses nothing. Only a custom material's numbers,
+//! which may change on every frame, are rewritten in place.
 
 mod baked;
+mod custom;
+mod factors;
 mod material;
 mod mesh;
 mod mipmaps;
@@ -16,14 +19,19 @@ pub(crate) use baked::BakedUniform;
 #[cfg(test)]
 pub(crate) use baked::GridUniform;
 pub(crate) use baked::ResidentBakes;
-pub(crate) use material::{Blending, ResidentMaterial};
+pub(crate) use factors::Blending;
 #[cfg(test)]
-pub(crate) use material::{MapPlacement, MaterialUniform};
+pub(crate) use factors::{MapPlacement, MaterialUniform};
+pub(crate) use material::ResidentMaterial;
 pub(crate) use mesh::{INSTANCE_SLOT, ResidentMesh};
 pub(crate) use reflection_maps::{ProbeKey, ReflectionMap, ReflectionMaps};
 use rustc_hash::FxHashMap;
 
-use crate::{Assets, Handle, Material, Mesh, error::Warnings, gpu::Gpu};
+use crate::{
+    Assets, Handle, Material, Mesh,
+    error::Warnings,
+    gpu::{Gpu, Recorder},
+};
 
 /// A mesh, and the set of coordinates that tangents had to be made for.
 type MeshKey = (Handle<Mesh>, Option<usize>);
@@ -35,6 +43,7 @@ pub(crate) struct Resident {
     /// `None` is the default material.
     materials: FxHashMap<Option<Handle<Material>>, Arc<ResidentMaterial>>,
     textures: textures::Textures,
+    customs: custom::Customs,
     stamp: u64,
 }
 
@@ -48,6 +57,7 @@ impl Resident {
         self.materials
             .retain(|&handle, kept| handle.is_none_or(|handle| material::stamp(assets, handle) == Some(kept.stamp)));
         self.textures.forget_stale(assets);
+        self.customs.forget_stale(assets);
     }
 
     /// `None`, with a warning, if it can't be drawn.
@@ -81,15 +91,17 @@ impl Resident {
     /// `None`, with a warning, if it can't be drawn.
     pub fn material(
         &mut self,
-        gpu: &mut Gpu,
+        recorder: &mut Recorder<'_>,
         assets: &Assets,
         handle: Option<Handle<Material>>,
         warnings: &mut Warnings,
     ) -> Option<Arc<ResidentMaterial>> {
         if let Some(known) = self.materials.get(&handle) {
+            handle.inspect(|&handle| self.customs.refresh(recorder, handle));
             return Some(known.clone());
         }
-        let resident = Arc::new(ResidentMaterial::upload(gpu, assets, handle, &mut self.textures, warnings)?);
+        let parts = (&mut self.textures, &mut self.customs);
+        let resident = Arc::new(ResidentMaterial::upload(recorder, assets, handle, parts, warnings)?);
         self.materials.insert(handle, resident.clone());
         Some(resident)
     }

@@ -14,6 +14,7 @@ pub(super) struct Textures {
     /// By handle and whether it is read as sRGB, with their stamps.
     images: FxHashMap<(Handle<Texture>, bool), (u64, gpu::Texture)>,
     samplers: FxHashMap<Sampler, wgpu::Sampler>,
+    white: Option<gpu::Texture>,
 }
 
 impl Textures {
@@ -31,6 +32,10 @@ impl Textures {
         let (texture, stamp) = assets.stamped(handle)?;
         let (_, image) = self.images.entry((handle, is_srgb)).or_insert_with(|| (stamp, upload(gpu, texture, is_srgb)));
         Some(image.view.clone())
+    }
+
+    pub fn white(&mut self, gpu: &mut Gpu) -> wgpu::TextureView {
+        self.white.get_or_insert_with(|| upload(gpu, &Texture::from_fn(1, 1, |_, _| [255; 4]), false)).view.clone()
     }
 
     pub fn sampler(&mut self, gpu: &Gpu, sampler: Sampler) -> wgpu::Sampler {

@@ -4,9 +4,9 @@ use std::{
     marker::PhantomData,
 };
 
-use super::{Material, Mesh, Texture};
+use super::{Material, Mesh, SurfaceShader, Texture};
 
-/// The meshes, materials and textures of a game, in main memory. Renderers mirror what they draw.
+/// The meshes, materials, textures and shaders of a game, in main memory. Renderers mirror what they draw.
 ///
 /// ```
 /// use lampwick::{Assets, Material};
@@ -22,6 +22,7 @@ pub struct Assets {
     meshes: Store<Mesh>,
     materials: Store<Material>,
     textures: Store<Texture>,
+    shaders: Store<SurfaceShader>,
     /// Ticks with every change. It starts at random, so that two stores never share a stamp.
     clock: u64,
 }
@@ -30,7 +31,13 @@ impl Assets {
     /// An empty store.
     pub fn new() -> Self {
         let clock = RandomState::new().hash_one(()) >> 1;
-        Self { meshes: Store::default(), materials: Store::default(), textures: Store::default(), clock }
+        Self {
+            meshes: Store::default(),
+            materials: Store::default(),
+            textures: Store::default(),
+            shaders: Store::default(),
+            clock,
+        }
     }
 
     /// Stores an asset. The handle is also the component that gives an entity its mesh or material.
@@ -126,7 +133,7 @@ impl<T> fmt::Debug for Handle<T> {
     }
 }
 
-/// What an [`Assets`] can hold: a [`Mesh`], a [`Material`] or a [`Texture`].
+/// What an [`Assets`] can hold: a [`Mesh`], a [`Material`], a [`Texture`] or a [`SurfaceShader`].
 pub trait Asset: Stored {}
 
 // `Stored` and `Store` are public only to bound `Asset`. They aren't exported, which seals it.
@@ -168,4 +175,4 @@ macro_rules! stored_in {
     )*};
 }
 
-stored_in!(Mesh => meshes, Material => materials, Texture => textures);
+stored_in!(Mesh => meshes, Material => materials, Texture => textures, SurfaceShader => shaders);

@@ -1,6 +1,6 @@
 use glam::{Affine2, Vec3};
 
-use super::{Handle, Sampler, Texture};
+use super::{CustomSurface, Handle, Sampler, Texture};
 
 /// How a surface looks. The fields mean what they do in glTF, and colours are linear.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +37,8 @@ pub struct Material {
     pub transmission: f32,
     /// Textures that multiply the values above.
     pub maps: Maps,
+    /// WGSL of the game's own, which has the last word on the surface and may move its vertices.
+    pub custom: Option<CustomSurface>,
 }
 
 impl Default for Material {
@@ -58,6 +60,7 @@ impl Default for Material {
             clearcoat_roughness: 0.0,
             transmission: 0.0,
             maps: Maps::default(),
+            custom: None,
         }
     }
 }

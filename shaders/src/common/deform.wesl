@@ -34,6 +34,11 @@ fn unit(vector: vec3f) -> vec3f {
     return vector * inverseSqrt(max(dot(vector, vector), 1e-36));
 }
 
+fn unit_or(vector: vec3f, fallback: vec3f) -> vec3f {
+    let squared = dot(vector, vector);
+    return select(fallback, vector * inverseSqrt(squared), squared > 1e-36);
+}
+
 fn joint(first_row: u32, index: u32) -> mat3x4f {
     let row = first_row + 3u * index;
     return mat3x4f(table_floats(poses, row), table_floats(poses, row + 1u), table_floats(poses, row + 2u));

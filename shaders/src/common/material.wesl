@@ -28,6 +28,8 @@ struct Material {
     // 1 if blending covers what is behind, 0 if it only adds.
     covers: f32,
     maps: array<MapPlacement, MAPS>,
+    @if(CUSTOM) reach: f32,
+    @if(CUSTOM) parameters: array<vec4f, 32>,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -53,6 +55,7 @@ struct Material {
 @group(1) @binding(20) var coat_normal_sampler: sampler;
 @group(1) @binding(21) var transmission_map: texture_2d<f32>;
 @group(1) @binding(22) var transmission_sampler: sampler;
+// A custom surface's textures follow.
 
 // `uvs` holds both sets of coordinates.
 fn read_map(image: texture_2d<f32>, filtering: sampler, slot: u32, uvs: vec4f) -> vec4f {

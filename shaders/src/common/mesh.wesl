@@ -2,10 +2,12 @@
 
 import package::baked::{lightmap_light, lightmap_place, probe_light};
 import package::brdf::coat_weight;
-import package::deform::{Vertex, deformed, moved, unit};
+import package::custom::{custom_surface, custom_vertex};
+import package::deform::{Vertex, deformed, moved, unit, unit_or};
 import package::material as maps;
 import package::material::{albedo_at, material, read_map};
 import package::surface::{LEAST_ROUGHNESS, Surface, plain_surface};
+import package::user;
 import package::view::{direction_to_eye, relative, storable, view, whole};
 
 struct Instance {
@@ -22,7 +24,7 @@ struct Instance {
 
 struct Varyings {
     @builtin(position) clip: vec4f,
-    @if(FORWARD || !NORMALS || COATED || PROBED) @location(0) position: vec3f,
+    @if(FORWARD || !NORMALS || COATED || PROBED || CUSTOM) @location(0) position: vec3f,
     @if(NORMALS) @location(1) normal: vec3f,
     @if(TANGENTS) @location(2) tangent: vec4f,
     @if(UV0 || UV1) @location(3) uvs: vec4f,
@@ -31,16 +33,27 @@ struct Varyings {
     @if(PICKING) @location(6) @interpolate(flat, either) instance: u32,
     @if(LIGHTMAPPED) @location(7) lightmap_place: vec3f,
     @if(LAYERS) @location(8) @interpolate(flat, either) layers: u32,
+    @if(CUSTOM) @location(9) local: vec3f,
+    @if(CUSTOM) @location(10) custom_uv: vec2f,
+    @if(CUSTOM) @location(11) custom_color: vec4f,
 }
 
 fn to_screen(rest: Vertex, instance: Instance) -> Varyings {
     // The eye is subtracted first, while both are large, so that nothing is lost far from the origin.
     let origin = relative(vec3f(instance.x.w, instance.y.w, instance.z.w));
     let rows = mat3x4f(vec4f(instance.x.xyz, origin.x), vec4f(instance.y.xyz, origin.y), vec4f(instance.z.xyz, origin.z));
-    let vertex = moved(deformed(rest, u32(instance.emission_and_pose.w)), rows);
+    var vertex = moved(deformed(rest, u32(instance.emission_and_pose.w)), rows);
     var out: Varyings;
+    @if(CUSTOM) {
+        let own = custom_vertex(rest, vertex, view.eye);
+        vertex.position = own.position;
+        @if(NORMALS) vertex.normal = own.normal;
+        out.local = own.local;
+        out.custom_uv = own.uv;
+        out.custom_color = own.color;
+    }
     out.clip = view.clip_from_relative * vec4f(vertex.position, 1.0);
-    @if(FORWARD || !NORMALS || COATED || PROBED) out.position = vertex.position;
+    @if(FORWARD || !NORMALS || COATED || PROBED || CUSTOM) out.position = vertex.position;
     @if(NORMALS) out.normal = vertex.normal;
     @if(TANGENTS) out.tangent = vertex.tangent;
     @if(UV0) out.uvs = vertex.uv0.xyxy;
@@ -52,11 +65,6 @@ fn to_screen(rest: Vertex, instance: Instance) -> Varyings {
     @if(LIGHTMAPPED) out.lightmap_place = lightmap_place(rest.lightmap_uv, instance.emission_and_pose.w);
     @if(LAYERS) out.layers = whole(instance.layers.x) | (whole(instance.layers.y) << 16u);
     return out;
-}
-
-fn unit_or(vector: vec3f, fallback: vec3f) -> vec3f {
-    let squared = dot(vector, vector);
-    return select(fallback, vector * inverseSqrt(squared), squared > 1e-36);
 }
 
 // `normal` is that of the side that is seen, and `side` is −1 for the back.
@@ -76,6 +84,12 @@ fn smoothed_roughness(roughness: f32, normal: vec3f) -> f32 {
     return sqrt(sqrt(saturate(alpha * alpha + min(2.0 * variance, MOST_ADDED))));
 }
 
+// That of the side of the triangle that is seen.
+fn facet_normal(position: vec3f) -> vec3f {
+    let plane = unit_or(cross(unit(dpdx(position)), unit(dpdy(position))), -view.forward);
+    return select(-plane, plane, dot(plane, direction_to_eye(position)) >= 0.0);
+}
+
 struct Fragment {
     surface: Surface,
     opacity: f32,
@@ -90,11 +104,12 @@ fn fragment_at(in: Varyings, front: bool) -> Fragment {
 
     let side = select(-1.0, 1.0, front);
     @if(NORMALS) let normal = unit_or(in.normal, -view.forward) * side;
-    @if(!NORMALS) let plane = unit_or(cross(unit(dpdx(in.position)), unit(dpdy(in.position))), -view.forward);
-    @if(!NORMALS) let normal = select(-plane, plane, dot(plane, direction_to_eye(in.position)) >= 0.0);
+    @else let normal = facet_normal(in.position);
 
     var surface = plain_surface(saturate(albedo.rgb), material.metallic, material.roughness, normal);
     surface.occlusion = material.occlusion;
+    // A user's normals needn't match their shape, and a shadow that went by them would speckle.
+    @if(DISPLACED) surface.mesh_normal = facet_normal(in.position);
     @if(LAYERS) surface.layers = in.layers;
     @if(UNSHADOWED) surface.receives_shadows = false;
     @if(NORMAL_MAP && TANGENTS) surface.normal = mapped_normal(read_map(maps::normal_map, maps::normal_sampler, 1u, uvs), 1u, normal, in.tangent, side);
@@ -105,12 +120,26 @@ fn fragment_at(in: Varyings, front: bool) -> Fragment {
         @if(PACKED_OCCLUSION) surface.occlusion *= mix(1.0, texel.r, material.maps[3].strength);
     }
     @if(OCCLUSION_MAP) surface.occlusion *= mix(1.0, read_map(maps::occlusion_map, maps::occlusion_sampler, 3u, uvs).r, material.maps[3].strength);
-    @if(!BLINN_PHONG) surface.roughness = max(surface.roughness, LEAST_ROUGHNESS);
-    @if(SMOOTH_HIGHLIGHTS && !BLINN_PHONG) surface.roughness = smoothed_roughness(surface.roughness, surface.normal);
 
     var emission = material.emission;
     @if(EMISSION_MAP) emission *= read_map(maps::emission_map, maps::emission_sampler, 4u, uvs).rgb;
     @if(TINTED) emission += in.emission;
+
+    @if(CUSTOM) {
+        let own = custom_surface(
+            user::Fragment(in.position + view.eye, normal, in.local, in.custom_uv, in.custom_color, direction_to_eye(in.position)),
+            user::Surface(albedo.rgb, albedo.a, surface.metallic, surface.roughness, surface.normal, emission, surface.occlusion),
+        );
+        albedo = vec4f(own.albedo, own.opacity);
+        emission = own.emission;
+        surface.albedo = saturate(own.albedo);
+        surface.normal = own.normal;
+        surface.occlusion = own.occlusion;
+        @if(!BLINN_PHONG) surface.metallic = own.metallic;
+        @if(!BLINN_PHONG) surface.roughness = own.roughness;
+    }
+    @if(!BLINN_PHONG) surface.roughness = max(surface.roughness, LEAST_ROUGHNESS);
+    @if(SMOOTH_HIGHLIGHTS && !BLINN_PHONG) surface.roughness = smoothed_roughness(surface.roughness, surface.normal);
 
     @if(FINISH_PLANE) {
         var f0 = material.f0;

@@ -1,7 +1,9 @@
 // Draws casters into the shadow atlas, after wiping the parts of it that are stale.
 
-import package::deform::{Vertex, deformed};
+import package::custom::{custom_surface, custom_vertex};
+import package::deform::{Vertex, deformed, moved, unit_or};
 import package::material::{albedo_at, material};
+import package::user;
 
 struct Caster {
     // The rows of the matrix from the mesh to the shadow view's clip space.
@@ -11,6 +13,11 @@ struct Caster {
     @location(11) w: vec4f,
     // Scales from clip xy and w to the light's radius, then the opacity and the pose.
     @location(12) extras: vec4f,
+    // A user's code works in the world, so these are the world matrix's rows. The matrix above then starts from
+    // the world's axes, at the mesh's origin.
+    @if(CUSTOM) @location(13) world_x: vec4f,
+    @if(CUSTOM) @location(14) world_y: vec4f,
+    @if(CUSTOM) @location(15) world_z: vec4f,
 }
 
 struct Varyings {
@@ -18,24 +25,56 @@ struct Varyings {
     @if(MASKED) @location(0) uvs: vec4f,
     @if(MASKED) @location(1) opacity: f32,
     @if(BULB) @location(2) from_light: vec3f,
+    @if(MASKED && CUSTOM) @location(3) position: vec3f,
+    @if(MASKED && CUSTOM) @location(4) normal: vec3f,
+    @if(MASKED && CUSTOM) @location(5) local: vec3f,
+    @if(MASKED && CUSTOM) @location(6) custom_uv: vec2f,
+    @if(MASKED && CUSTOM) @location(7) custom_color: vec4f,
 }
 
 @vertex
 fn vertex(rest: Vertex, caster: Caster) -> Varyings {
-    let position = vec4f(deformed(rest, u32(caster.extras.w)).position, 1.0);
+    var posed = deformed(rest, u32(caster.extras.w));
     var out: Varyings;
-    out.clip = position * mat4x4f(caster.x, caster.y, caster.z, caster.w);
-    @if(UV0) out.uvs = rest.uv0.xyxy;
-    @if(UV1) out.uvs = vec4f(out.uvs.xy, rest.uv1);
+    @if(CUSTOM) {
+        let origin = vec3f(caster.world_x.w, caster.world_y.w, caster.world_z.w);
+        let rows = mat3x4f(vec4f(caster.world_x.xyz, 0.0), vec4f(caster.world_y.xyz, 0.0), vec4f(caster.world_z.xyz, 0.0));
+        let own = custom_vertex(rest, moved(posed, rows), origin);
+        posed.position = own.position;
+        @if(MASKED) {
+            out.position = own.position + origin;
+            out.normal = own.normal;
+            out.local = own.local;
+            out.custom_uv = own.uv;
+            out.custom_color = own.color;
+        }
+    }
+    out.clip = vec4f(posed.position, 1.0) * mat4x4f(caster.x, caster.y, caster.z, caster.w);
+    @if(MASKED && UV0) out.uvs = rest.uv0.xyxy;
+    @if(MASKED && UV1) out.uvs = vec4f(out.uvs.xy, rest.uv1);
     @if(MASKED) out.opacity = caster.extras.z;
-    @if(COLORS) out.opacity *= rest.color.a;
+    @if(MASKED && COLORS) out.opacity *= rest.color.a;
     @if(BULB) out.from_light = out.clip.xyw * caster.extras.xxy;
     return out;
 }
 
+@if(MASKED)
+fn opacity_at(in: Varyings) -> f32 {
+    let albedo = albedo_at(in.uvs) * vec4f(1.0, 1.0, 1.0, in.opacity);
+    @if(CUSTOM) {
+        // A map serves every camera, so the surface is taken as seen head-on.
+        let normal = unit_or(in.normal, vec3f(0.0, 1.0, 0.0));
+        return custom_surface(
+            user::Fragment(in.position, normal, in.local, in.custom_uv, in.custom_color, normal),
+            user::Surface(albedo.rgb, albedo.a, material.metallic, material.roughness, normal, material.emission, material.occlusion),
+        ).opacity;
+    }
+    @else return albedo.a;
+}
+
 @if(MASKED || BULB) @fragment
 fn fragment(in: Varyings) {
-    @if(MASKED) if albedo_at(in.uvs).a * in.opacity < material.cutoff {
+    @if(MASKED) if opacity_at(in) < material.cutoff {
         discard;
     }
     @if(BULB) if dot(in.from_light, in.from_light) < 1.0 {

@@ -3,7 +3,6 @@
 
 use glam::Affine3A;
 use hecs::Entity;
-use lampwick_shaders::Variant;
 use rustc_hash::FxHashMap;
 
 use super::projector::Extent;
@@ -20,16 +19,22 @@ struct Caster {
     extent: Extent,
     mesh: u64,
     pose: u64,
-    /// Its material's stamp and its opacity, if they cut holes in it.
-    holes: Option<(u64, f32)>,
+    /// Its material's stamp and its opacity, if they cut holes in it or move its vertices.
+    material: Option<(u64, f32)>,
 }
 
 impl Caster {
     fn of(objects: &Objects, object: &Object) -> Self {
         let (kind, &Object { entity, matrix, .. }) = (objects.kind(object), object);
-        let has_holes = kind.caster.is_some_and(|variant| variant.contains(Variant::MASKED));
-        let holes = has_holes.then_some((kind.material.stamp, object.appearance.opacity));
-        Self { entity, matrix, extent: Extent::of(objects, object), mesh: kind.mesh.stamp, pose: object.pose.1, holes }
+        let material = kind.casts_by_material().then_some((kind.material.stamp, object.appearance.opacity));
+        Self {
+            entity,
+            matrix,
+            extent: Extent::of(objects, object),
+            mesh: kind.mesh.stamp,
+            pose: object.pose.1,
+            material,
+        }
     }
 }
 

@@ -108,7 +108,7 @@ impl Shadows {
 
         let fitted = std::mem::take(&mut self.cascades);
         let mut add = |key, light: usize, tile, projector, covered| {
-            let layers = Layers::ALL;
+            let layers = lights.special[light].layers;
             let is_alike = |old: &&Map| (old.layers, old.tile, old.projector) == (layers, tile, projector);
             let old = old.get(&key).filter(|old| is_trusted && is_alike(old));
             let uncovered = old.and_then(|old| old.covered).filter(|&before| Some(before) != covered);
@@ -129,6 +129,9 @@ impl Shadows {
         let changes = self.casters.changes(stage.objects);
         let casters = (stage.objects, &self.casters);
         self.redraw.plan(casters, &self.maps, &changes, self.atlas.page_size, gpu.limits.max_buffer_size)?;
+        if stage.objects.is_rehearsal {
+            self.redraw.rehearse(stage.objects, self.variant.contains(Variant::LOCAL_SHADOWS));
+        }
         self.records = records::write(stage, &self.maps);
         self.variant |= Variant::COARSE_DEPTH.when(stage.has_coarse_depth);
         self.variant |= match settings.filter {

@@ -55,7 +55,7 @@ impl Extent {
         let stretch = ((linear.transpose() * linear).abs() * Vec3::ONE).max_element().sqrt();
         let rounding = 8.0 * f32::EPSILON * bounds.center().abs().max_element();
         let is_rigid = !kind.variant.intersects(Variant::SKINNED | Variant::MORPHED);
-        let radius = if is_rigid { kind.mesh.radius * stretch + rounding } else { f32::MAX };
+        let radius = if is_rigid { kind.mesh.radius * stretch + kind.material.reach + rounding } else { f32::MAX };
         Self { bounds, radius, layers: object.layers }
     }
 

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use glam::{Vec4, vec4};
+use glam::{Affine3A, UVec2, Vec4, vec4};
 use lampwick_shaders::Variant;
 use rstar::{
     AABB, RTree,
@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     Aabb, Error,
-    frame::{Object, Objects},
+    frame::{Object, Objects, poses::rows_of},
     gpu::{Mirror, Recorder},
 };
 
@@ -46,13 +46,24 @@ pub(crate) struct Draw {
     pub scissor: Rect,
 }
 
+impl Draw {
+    /// The length of each of its instances in `Redraw::casters`.
+    pub fn rows(&self) -> usize {
+        rows_in(self.variant)
+    }
+}
+
+fn rows_in(variant: Variant) -> usize {
+    if variant.contains(Variant::CUSTOM) { 8 } else { 5 }
+}
+
 pub(crate) struct Redraw {
     /// In order of page.
     pub jobs: Vec<Job>,
     /// Two corners of each rectangle, in its page's clip space.
     pub wipes: Mirror<Vec4>,
-    /// See `Caster` in `shadows.wesl`.
-    pub casters: Mirror<[Vec4; 5]>,
+    /// See `Caster` in `shadows.wesl`. Each draw's start at a multiple of their length.
+    pub casters: Mirror<Vec4>,
 }
 
 impl Default for Redraw {
@@ -78,6 +89,19 @@ impl Redraw {
     pub(super) fn cleared(mut self) -> Self {
         self.jobs.clear();
         self
+    }
+
+    /// Plans a wipe, and a draw in each way that any kind may cast, none of which covers a texel.
+    pub(super) fn rehearse(&mut self, objects: &Objects, has_bulbs: bool) {
+        let bulbs = [Variant::empty(), Variant::BULB.when(has_bulbs)];
+        let casters = (0..).zip(&objects.kinds).filter_map(|(index, kind)| Some((index, kind.caster?)));
+        let draws = casters.flat_map(|(kind, caster)| {
+            bulbs.map(|bulb| Draw { kind, variant: caster | bulb, instances: 0..1, scissor: Rect::square(1) })
+        });
+        let tile = Tile { page: 0, corner: UVec2::ZERO, size: 1 };
+        self.jobs = vec![Job { tile, is_whole: false, wipes: 0..1, draws: draws.collect() }];
+        self.wipes.set(&[Vec4::ZERO]);
+        self.casters.set(&vec![Vec4::ZERO; rows_in(Variant::CUSTOM)]);
     }
 
     pub(super) fn plan(
@@ -120,7 +144,7 @@ impl Redraw {
             wipes.extend(rects.iter().map(|rect| clip_corners(rect, map.tile, page_size)));
             let nearby = nearby.iter().map(|&index| casting.get(objects, index));
             let draws = draws(map, rects, (objects, nearby), &mut casters);
-            within_limit(casters.len() as u64, most)?;
+            within_limit(casters.len().div_ceil(5) as u64, most)?;
             self.jobs.push(Job { tile: map.tile, is_whole, wipes: first_wipe..wipes.len() as u32, draws });
         }
         self.wipes.set(&wipes);
@@ -199,7 +223,7 @@ fn draws<'a>(
     map: &Map,
     stale: &[Rect],
     (objects, nearby): (&Objects, impl Iterator<Item = (&'a Object, &'a Extent)>),
-    casters: &mut Vec<[Vec4; 5]>,
+    casters: &mut Vec<Vec4>,
 ) -> Vec<Draw> {
     let (projector, all_stale) =
         (&map.projector, stale.iter().copied().reduce(Rect::union).expect("something is stale"));
@@ -227,21 +251,34 @@ fn draws<'a>(
         pieces.push((object, variant, all_stale));
     }
 
-    // Casters without holes need no material, so all that share a mesh can share a draw.
+    // Most casters need no material, and all of those that share a mesh can share a draw.
     let likeness = |&(object, variant, scissor): &(&Object, Variant, Rect)| {
-        let material = if variant.contains(Variant::MASKED) { object.kind } else { 0 };
+        let material = if objects.kind(object).casts_by_material() { object.kind } else { 0 };
         (variant, objects.kind(object).mesh.id(), material, scissor.start.to_array(), scissor.end.to_array())
     };
     pieces.sort_by_cached_key(likeness);
     let to_radius =
         projector.bulb.map_or(glam::Vec2::ZERO, |bulb| glam::vec2(bulb.tangent, 1.0) / bulb.radius.max(1e-9));
     let draw = |run: &[(&Object, Variant, Rect)]| {
-        let first = casters.len() as u32;
-        casters.extend(run.iter().map(|(object, ..)| {
-            let [x, y, z, w] = projector.rows_for(&object.matrix);
-            [x, y, z, w, vec4(to_radius.x, to_radius.y, object.appearance.opacity, object.pose.0 as f32)]
-        }));
-        Draw { kind: run[0].0.kind, variant: run[0].1, instances: first..casters.len() as u32, scissor: run[0].2 }
+        let (&(object, variant, scissor), rows) = (&run[0], rows_in(run[0].1));
+        let first = casters.len().div_ceil(rows);
+        casters.resize(first * rows, Vec4::ZERO);
+        for (object, ..) in run {
+            let is_custom = variant.contains(Variant::CUSTOM);
+            let unturned = Affine3A::from_translation(object.matrix.translation.into());
+            let [x, y, z, w] = projector.rows_for(if is_custom { &unturned } else { &object.matrix });
+            casters.extend([
+                x,
+                y,
+                z,
+                w,
+                vec4(to_radius.x, to_radius.y, object.appearance.opacity, object.pose.0 as f32),
+            ]);
+            if is_custom {
+                casters.extend(rows_of(&object.matrix));
+            }
+        }
+        Draw { kind: object.kind, variant, instances: first as u32..(first + run.len()) as u32, scissor }
     };
     pieces.chunk_by(|a, b| likeness(a) == likeness(b)).map(draw).collect()
 }
