@@ -31,7 +31,7 @@ FLAGS = [
 # Of 255: half floats, and two roundings to eight bits.
 TOLERANCE = 2
 # The share of pixels in which two backends may differ, along edges.
-MOST_UNLIKE = 0.005
+MOST_UNLIKE = 0.002
 SIGN_COLOR = (30, 200, 120)
 
 

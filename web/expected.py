@@ -56,6 +56,7 @@ def floor_color(pixel, lamp_z):
 def places(lamp_z):
     """The points of the floor that are checked, by name."""
     yield "lit by the sun and the lamp", np.array([0, 0, 1.0])
+    yield "right below the lamp", np.array([0, 0, lamp_z])
     for side, ball in zip(["left", "right"], BALLS, strict=True):
         yield f"the sun's {side} shadow", onto_floor(ball + [0, 0.3, 0], TO_SUN)
         yield f"the lamp's {side} shadow", onto_floor(ball + [0, 0.35, 0], ball - lamp_at(lamp_z))
