@@ -8,7 +8,7 @@ mod layers;
 mod lights;
 mod materials;
 mod meshes;
-mod patterns;
+pub mod patterns;
 mod reflection_probes;
 pub mod rig;
 pub mod scenery;

@@ -76,6 +76,8 @@ pub(crate) struct Lighting {
     pub baked: [Option<Binding>; 2],
     /// The volume of scattered light, and its sampler.
     pub fog: [Option<Binding>; 2],
+    /// The atlas of cookies and profiles. It shares the sampler in `indirect`.
+    pub patterns: Option<Binding>,
 }
 
 impl Lighting {
@@ -89,7 +91,7 @@ impl Lighting {
             self.clone();
         let ([a, b, c, d], [x, y], [volume, filtering]) = (indirect, baked, fog);
         let [view, records, grid, sampler] = [view, records, grid, atlas_sampler].map(Some);
-        [view, first, second, records, grid, atlas, sampler, a, b, c, d, x, y, None, volume, filtering]
+        [view, first, second, records, grid, atlas, sampler, a, b, c, d, x, y, self.patterns.clone(), volume, filtering]
     }
 
     /// Only those that a mesh needs to describe its surface: the view, and the bake.
@@ -106,8 +108,8 @@ impl Lighting {
         self.bindings().into_iter().flatten().filter(is_texture).count() as u32
     }
 
-    /// The same, but doing without ambient occlusion, then reflections, then the bake, until it binds no more
-    /// textures than this.
+    /// The same, but doing without ambient occlusion, then reflections, then the bake, then patterns, until it
+    /// binds no more textures than this.
     pub fn within(&self, textures: u32) -> Self {
         let mut lean = self.clone();
         for (slot, flags) in [(3, Variant::SCREEN_OCCLUSION), (1, Variant::REFLECTIONS | Variant::REFLECTION_PROBES)] {
@@ -117,6 +119,9 @@ impl Lighting {
         }
         if lean.texture_count() > textures {
             (lean.baked, lean.variant) = (Default::default(), lean.variant - Variant::BAKED);
+        }
+        if lean.texture_count() > textures {
+            (lean.patterns, lean.variant) = (None, lean.variant - Variant::PATTERNS);
         }
         lean
     }

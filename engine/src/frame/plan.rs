@@ -89,7 +89,8 @@ impl Plan {
                 "the children of {parent:?} are not drawn: an ancestor is despawned, or they form a cycle"
             ));
         }
-        shared.lights.read(world, hierarchy, &mut shared.warnings);
+        shared.lights.read(source, &mut shared.warnings);
+        let patterns = shared.lights.patterns.upload(recorder.gpu, &mut shared.warnings)?;
         self.objects.read(recorder, source, shared);
         let lights = &mut shared.lights;
         let mut fog = FogUniform::read(source, &mut shared.warnings);
@@ -106,6 +107,10 @@ impl Plan {
         let mut lighting = self.upload_lighting(recorder, source, (lights, fog), is_deferred)?;
         (lighting.variant, lighting.indirect) =
             (lighting.variant | indirect.variant(), indirect.bindings(&recorder.gpu.bilinear));
+        if patterns.is_some() {
+            (lighting.patterns, lighting.indirect[2]) =
+                (patterns, Some(Binding::Sampler(recorder.gpu.bilinear.clone())));
+        }
         lighting.baked = shared.bakes.bindings(recorder.gpu, self.objects.bake.0.as_ref())?;
         lighting.variant |= Variant::BAKED.when(self.objects.bake.0.is_some());
         let effect_numbers = self.effects.upload(recorder, settings)?;
@@ -191,6 +196,7 @@ impl Plan {
             indirect: Default::default(),
             baked: Default::default(),
             fog: [volume.map(Binding::Filtered), scatters.then(|| Binding::Sampler(recorder.gpu.bilinear.clone()))],
+            patterns: None,
         })
     }
 }

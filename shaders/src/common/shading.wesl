@@ -4,6 +4,7 @@ import package::area::{Emitter, RECTANGLE, area_reflectance, emitter_of, range_f
 import package::brdf::{Point, reflectance};
 import package::grid::{Walk, next_run, take_light};
 import package::lights::{LightLook, LightPlace, light_look, light_place, record_floats, record_words};
+import package::patterns::{Pattern, blur_at, local_tint, pattern_of, sun_tint};
 import package::shadows::{Faces, cascade_of, cascade_shadow, cascade_weight, faces_of, local_shadow, sun_of};
 import package::view::{relative, view};
 
@@ -36,6 +37,14 @@ fn sun_shares(points: ptr<function, Points>, index: u32) -> array<Share, POINTS>
         @if(LAYERS) is_lit &= (layers & points[n].layers) != 0u;
         shares[n] = Share(select(vec3f(), look.intensity * reflectance(points[n], to_light, n_dot_l), is_lit), 1.0);
         unclaimed[n] = f32(is_lit && points[n].receiver.is_shadowed);
+    }
+    @if(PATTERNS) {
+        let pattern = pattern_of(look);
+        for (var n = 0u; pattern.is_there && n < POINTS; n++) {
+            if any(shares[n].unshadowed > vec3f()) {
+                shares[n].unshadowed *= sun_tint(pattern, points[n].position, blur_at(points[n], to_light));
+            }
+        }
     }
     @if(SUN_SHADOWS) if look.record != 0u {
         let sun = sun_of(look.record, to_light);
@@ -72,6 +81,7 @@ struct Lamp {
     look: LightLook,
     @if(LAYERS) layers: u32,
     @if(AREA_LIGHTS) emitter: Emitter,
+    @if(PATTERNS) pattern: Pattern,
     // The constant, linear and quadratic terms.
     @if(CLASSIC_FALLOFF) falloff: vec3f,
     @if(LOCAL_SHADOWS) has_shadow: bool,
@@ -82,6 +92,7 @@ fn lamp_of(index: u32) -> Lamp {
     var lamp: Lamp;
     lamp.look = light_look(index);
     @if(LAYERS) lamp.layers = layers_of(lamp.look);
+    @if(PATTERNS) lamp.pattern = pattern_of(lamp.look);
     @if(AREA_LIGHTS) if lamp.look.record != 0u {
         lamp.emitter = emitter_of(lamp.look.record);
     }
@@ -129,7 +140,10 @@ fn local_share(point: Point, reach: vec4f, lamp: Lamp) -> Share {
     @if(LOCAL_SHADOWS) if lamp.has_shadow & point.receiver.is_shadowed & (fade > 0.0) {
         visibility = local_shadow(lamp.faces, from_light, receiver);
     }
-    let arriving = (fade * fade * falloff) * look.intensity;
+    var arriving = (fade * fade * falloff) * look.intensity;
+    @if(PATTERNS) if lamp.pattern.is_there & (fade > 0.0) {
+        arriving *= local_tint(lamp.pattern, -offset, blur_at(point, to_light));
+    }
     @if(AREA_LIGHTS) if lamp.emitter.kind != 0u {
         return Share(area_reflectance(point, lamp.emitter, offset) * arriving, visibility);
     }

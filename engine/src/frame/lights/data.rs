@@ -28,7 +28,7 @@ pub(crate) struct Light {
     pub look: LightLook,
 }
 
-/// A light that needs a record: one with shadows, the classic falloff, a surface or layers.
+/// A light that needs a record: one with shadows, the classic falloff, a surface, layers or a pattern.
 pub(crate) struct Special {
     pub slot: usize,
     /// The entity's id and the kind of light, which stay the same from frame to frame.

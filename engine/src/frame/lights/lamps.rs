@@ -28,7 +28,7 @@ impl Report {
     pub fn read<L: Lamp>(
         &mut self,
         lamp: &L,
-        (matrix, layers): (Option<Affine3A>, Layers),
+        (matrix, layers, has_pattern): (Option<Affine3A>, Layers, bool),
         (slot, id): (usize, u32),
         place: &mut LightPlace,
         look: &mut LightLook,
@@ -45,8 +45,11 @@ impl Report {
                     if intensity != Vec3::ZERO && bulb.range > 0.0 {
                         let radius = if bulb.radius >= SIZES.0 { bulb.radius.min(SIZES.1) } else { 0.0 };
                         let (range, size) = (bulb.range.min(FARTHEST), (arms[0] + arms[1]).length());
-                        let is_special =
-                            bulb.cast_shadows || falloff != Vec3::Z || radius + size > 0.0 || layers != Layers::ALL;
+                        let is_special = bulb.cast_shadows
+                            || falloff != Vec3::Z
+                            || radius + size > 0.0
+                            || layers != Layers::ALL
+                            || has_pattern;
                         // Culling can use a cone only if it is no wider than a hemisphere.
                         let reach = (range + size) * if cone.w <= 0.0 { -1.0 } else { 1.0 };
                         new.place = LightPlace { position: matrix.translation.into(), range: reach };

@@ -2,6 +2,7 @@
 
 mod data;
 mod lamps;
+mod patterns;
 mod records;
 
 pub(crate) use data::{Arms, Light, LightLook, LightPlace, Shape, Special};
@@ -14,8 +15,10 @@ use rustc_hash::FxHashMap;
 
 use self::lamps::{Lamp, Report, at_least_zero, radiance};
 use crate::{
-    AmbientLight, DirectionalLight, Hidden, Layers, Parent, Placement, PointLight, RectLight, SpotLight, TubeLight,
+    AmbientLight, Cookie, DirectionalLight, Hidden, Layers, Parent, Placement, PointLight, RectLight, SpotLight,
+    TubeLight,
     error::Warnings,
+    frame::Source,
     gpu::Mirror,
     scene::{Hierarchy, InBake},
 };
@@ -30,6 +33,7 @@ pub(crate) struct Lights {
     pub suns: Vec<Entity>,
     pub ambient: Vec3,
     pub special: Vec<Special>,
+    pub patterns: patterns::Patterns,
     pub record_rows: usize,
     pub variant: Variant,
 }
@@ -42,6 +46,7 @@ impl Default for Lights {
             suns: Vec::new(),
             ambient: Vec3::ZERO,
             special: Vec::new(),
+            patterns: Default::default(),
             record_rows: 0,
             variant: Variant::empty(),
         }
@@ -57,8 +62,9 @@ impl Lights {
         Light { place: self.places.items()[slot], look: self.looks.items()[slot] }
     }
 
-    pub fn read<T: Placement>(&mut self, world: &World, hierarchy: &Hierarchy<'_, T>, warnings: &mut Warnings) {
+    pub fn read<T: Placement>(&mut self, source: &Source<'_, T>, warnings: &mut Warnings) {
         puffin::profile_scope!("read lights");
+        let &Source { world, hierarchy, .. } = source;
         self.special.clear();
         self.ambient = Vec3::ZERO;
         for (entity, light, parent) in
@@ -82,6 +88,7 @@ impl Lights {
         let slot = self.read_locals::<T, SpotLight>(world, hierarchy, slot, warnings);
         let slot = self.read_locals::<T, TubeLight>(world, hierarchy, slot, warnings);
         self.read_locals::<T, RectLight>(world, hierarchy, slot, warnings);
+        self.read_patterns(source, warnings);
         self.assign_records();
     }
 
@@ -105,7 +112,7 @@ impl Lights {
                 continue;
             }
             let layers = hierarchy.layers(layers, parent).unwrap_or(Layers::ALL);
-            let is_special = sun.cast_shadows || layers != Layers::ALL;
+            let is_special = sun.cast_shadows || layers != Layers::ALL || world.satisfies::<&Cookie>(entity);
             if is_special {
                 self.special.push(Special {
                     slot: suns.len(),
@@ -142,6 +149,7 @@ impl Lights {
                 columns.2.as_deref(),
                 columns.3.as_deref(),
             );
+            let has_pattern = patterns::are_on(archetype, L::SHAPE);
             let (ids, slots, count) = (archetype.ids(), first..first + lamps.len(), self.count());
             let places = self.places.resized(count)[slots.clone()].par_chunks_mut(CHUNK);
             let looks = self.looks.resized(count)[slots.clone()].par_chunks_mut(CHUNK);
@@ -151,7 +159,7 @@ impl Lights {
                     let parent = parents.map(|all| &all[index]);
                     let matrix = hierarchy.place(locals.map(|all| &all[index]), parent);
                     let layers = hierarchy.layers(masks.map(|all| &all[index]), parent).unwrap_or(Layers::ALL);
-                    report.read(&lamps[index], (matrix, layers), (first + index, ids[index]), place, look);
+                    report.read(&lamps[index], (matrix, layers, has_pattern), (first + index, ids[index]), place, look);
                 }
                 report
             };
@@ -175,6 +183,7 @@ impl Lights {
                 | Variant::LAYERS.when(special.layers != Layers::ALL)
         };
         self.variant = self.special.iter().map(flags).collect::<Variant>() | Variant::SUNS.when(!self.suns.is_empty());
+        self.variant |= Variant::PATTERNS.when(self.patterns.row_count() > 0);
         let prefix = records::prefix_rows(self.variant);
         // Row zero means "no record".
         self.record_rows = 1;
@@ -183,6 +192,7 @@ impl Lights {
             self.looks.update(special.slot, |look| look.record = self.record_rows as u32);
             self.record_rows += super::shadows::record_rows(special);
         }
+        self.record_rows += self.patterns.row_count();
     }
 
     /// The entities of some slots, which must be in order.

@@ -1,5 +1,6 @@
 //! The rows that hold what few lights have. A light names its record's head, which has its falloff. Its shadow
 //! maps follow that, and before it lie, backwards, as many rows as any of the world's lights need.
+//! Patterns come after all records, and the row before a head points to them.
 
 use glam::{UVec4, Vec4, uvec4};
 use lampwick_shaders::Variant;
@@ -7,7 +8,11 @@ use lampwick_shaders::Variant;
 use super::{Lights, Shape, Special};
 
 pub(super) fn prefix_rows(variant: Variant) -> usize {
-    if variant.contains(Variant::AREA_LIGHTS) { 3 } else { usize::from(variant.contains(Variant::LAYERS)) }
+    if variant.contains(Variant::AREA_LIGHTS) {
+        3
+    } else {
+        usize::from(variant.intersects(Variant::LAYERS | Variant::PATTERNS))
+    }
 }
 
 pub(crate) fn bits(floats: Vec4) -> UVec4 {
@@ -17,13 +22,18 @@ pub(crate) fn bits(floats: Vec4) -> UVec4 {
 impl Lights {
     /// Every record, as yet without shadow maps.
     pub fn records(&self) -> Vec<UVec4> {
-        let mut rows = vec![UVec4::ZERO; self.record_rows];
+        let mut rows = Vec::with_capacity(self.record_rows);
+        rows.resize(self.record_rows - self.patterns.row_count(), UVec4::ZERO);
         for light in &self.special {
             let head = self.get(light.slot).look.record as usize;
             rows[head] = if light.is_sun() { UVec4::ZERO } else { bits(light.falloff.extend(0.0)) };
             for (back, row) in (1..=prefix_rows(self.variant)).zip(prefix(light)) {
                 rows[head - back] = row;
             }
+        }
+        for (slot, pattern) in self.patterns.rows() {
+            rows[self.get(slot).look.record as usize - 1].w = rows.len() as u32;
+            rows.extend(pattern);
         }
         rows
     }

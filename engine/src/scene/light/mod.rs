@@ -1,12 +1,15 @@
 //! Lights, and the components that shape them.
 
 mod area;
+mod cookie;
 mod profile;
 mod punctual;
 mod units;
 mod web;
 
 pub use area::{RectLight, TubeLight};
+pub use cookie::Cookie;
+pub(crate) use cookie::{FROM_SRGB, Stencil, Throw};
 pub use profile::IesProfile;
 pub use punctual::{AmbientLight, DirectionalLight, Falloff, PointLight, SpotLight};
 pub use units::kelvin;

@@ -57,6 +57,11 @@ impl Web {
         Ok(Self { photometry, vertical, horizontal, shares, peak, lumens: steradians.max(0.0) as f32 * peak })
     }
 
+    /// Whether it is the same all around its nadir.
+    pub fn is_round(&self) -> bool {
+        self.photometry == Photometry::C && self.horizontal.0.iter().all(|&(_, plane)| plane == 0)
+    }
+
     /// The intensity along a direction, over the peak. It is zero outside the angles that were measured.
     pub fn share(&self, direction: Vec3) -> f32 {
         let Vec3 { x, y, z } = direction;
