@@ -4,13 +4,16 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 use lampwick::{
-    Assets, Bake, BakeError, BakeSettings, FullyBaked, Mesh, ProbeVolume, Transform,
+    Assets, Bake, BakeError, BakeSettings, FullyBaked, Mesh, Movable, ProbeVolume, Transform, TubeLight,
     glam::{Vec2, Vec3},
     hecs::{Entity, World},
 };
 
 use super::{bake, lamp, matte, settings};
-use crate::render::rig::{EXPOSURE, Rig, assert_near};
+use crate::{
+    import::mutation::rounds,
+    render::rig::{EXPOSURE, Rig, assert_near},
+};
 
 /// A block on a floor under a fully baked lamp. Returns the block and the lamp.
 fn yard() -> (World, Assets, [Entity; 2]) {
@@ -139,8 +142,60 @@ fn damaged_files_are_errors_and_forged_ones_do_not_panic() {
         bytes.truncate(bytes.len() - 4);
         Bake::from_bytes(&sealed(bytes)).and_then(|forged| forged.apply(&mut world, &mut assets)).ok();
     }
-    let newer = [&good[..8], &[2, 0, 0, 0], &good[12..]].concat();
-    assert!(matches!(Bake::from_bytes(&newer), Err(BakeError::Version(2))));
+    let newer = [&good[..8], &[3, 0, 0, 0], &good[12..]].concat();
+    assert!(matches!(Bake::from_bytes(&newer), Err(BakeError::Version(3))));
+}
+
+/// Each chunk as words, without its length: a tag, and then its body.
+fn damage_chunks(chunks: &mut Vec<Vec<u32>>, rng: &mut Rng) {
+    let (at, other) = (rng.usize(..chunks.len()), rng.usize(..chunks.len()));
+    let floats = [-1.0, 0.5, 1e-45, 1e-38, 1e-20, 1e19, 1e30, f32::MAX, f32::MIN, f32::NAN].map(f32::to_bits);
+    let length = chunks[at].len();
+    // The first words of a chunk say how to read the rest.
+    let (index, tag) = (if rng.bool() { rng.usize(..length.min(8)) } else { rng.usize(..length) }, chunks[other][0]);
+    match rng.u8(..16) {
+        0 => chunks.swap(at, other),
+        1 => chunks.insert(at, chunks[other].clone()),
+        2 => drop(chunks.remove(at)),
+        3 => chunks[at].resize(1 + rng.usize(..2 * length), 0),
+        4 => chunks[at][0] = tag,
+        5 | 6 => chunks[at][index] = chunks[at][index].wrapping_add_signed(rng.i32(-2..=2)),
+        7 | 8 => chunks[at][index] ^= 1 << rng.u8(..32),
+        9 | 10 => chunks[at][index] = rng.choice([0, 1, 2, 13, 2048, 1 << 16, 1 << 31, u32::MAX]).unwrap(),
+        _ => chunks[at][index] = rng.choice(floats).unwrap(),
+    }
+}
+
+#[test]
+fn forged_chunks_are_refused_or_give_a_bake_that_saves_and_draws() {
+    let (mut rig, (world, assets, _)) = (Rig::new(), yard());
+    let camera = (*rig.get::<Transform>(rig.view.camera), *rig.camera());
+    (rig.world, rig.assets, rig.size) = (world, assets, (32, 24).into());
+    rig.view.camera = rig.world.spawn(camera);
+    rig.world.spawn((Transform::from_xyz(0.0, 3.0, 0.0), TubeLight::default(), FullyBaked));
+    rig.world.spawn((Transform::from_xyz(1.0, 0.5, 1.0), rig.assets.add(Mesh::sphere(0.5, 8)), Movable));
+    let good = bake(&rig.world, &rig.assets, &small()).unwrap().to_bytes();
+    let words: Vec<u32> = good[12..good.len() - 4].as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    let (mut chunks, mut rest) = (Vec::new(), &words[..]);
+    while let [tag, length, after @ ..] = rest {
+        chunks.push([&[*tag], &after[..*length as usize / 4]].concat());
+        rest = &after[*length as usize / 4..];
+    }
+
+    let mut applied = 0;
+    for seed in 0..rounds(1000) {
+        let (mut chunks, rng) = (chunks.clone(), &mut Rng::with_seed(seed));
+        (0..rng.u8(1..4)).for_each(|_| damage_chunks(&mut chunks, rng));
+        let words = chunks.iter().flat_map(|chunk| [&[chunk[0], 4 * chunk.len() as u32 - 4], &chunk[1..]].concat());
+        let file = sealed(good[..12].iter().copied().chain(words.flat_map(u32::to_le_bytes)).collect());
+        let Ok(forged) = Bake::from_bytes(&file) else { continue };
+        assert_eq!(Bake::from_bytes(&forged.to_bytes()).unwrap(), forged, "seed {seed}");
+        if forged.apply(&mut rig.world, &mut rig.assets).is_ok() {
+            applied += 1;
+            assert!(applied % 16 != 0 || rig.draw().pixels.iter().all(|pixel| pixel.is_finite()), "seed {seed}");
+        }
+    }
+    assert!(applied > rounds(1000) / 10, "the damage is too heavy to reach past the parser");
 }
 
 /// The file is put together as `docs/baking.md` says, so this fails if version 1 ever changes its meaning.

@@ -1,6 +1,7 @@
 //! The baker, its files, and the pictures that they give.
 
 mod files;
+mod lamps;
 mod lightmaps;
 mod probes;
 

@@ -8,6 +8,6 @@ mod files;
 pub mod ies;
 mod materials;
 mod meshes;
-mod mutation;
+pub mod mutation;
 mod nodes;
 mod units;

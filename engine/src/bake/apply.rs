@@ -31,7 +31,7 @@ impl Bake {
         let hierarchy = Hierarchy::<T>::new(world);
         let pieces = pieces::read(world, &hierarchy, assets);
         let found = self.find_pieces(&pieces)?;
-        let lights = self.find_lamps(lamps::read(world, &hierarchy))?;
+        let lights = self.find_lamps(lamps::read(world, &hierarchy, assets))?;
 
         let (mut meshes, mut known, mut lightmaps) = (Vec::new(), FxHashMap::default(), Vec::new());
         for (piece, sheet, origin) in found.into_iter().filter(|(piece, ..)| piece.shape.sides > 0) {
@@ -83,7 +83,7 @@ impl Bake {
         }
     }
 
-    fn find_lamps(&self, mut lamps: Vec<Lamp>) -> Result<Vec<Entity>, BakeError> {
+    fn find_lamps(&self, mut lamps: Vec<Lamp<'_>>) -> Result<Vec<Entity>, BakeError> {
         // Of two lights in one place, the marked one is meant.
         lamps.sort_by_key(|lamp| !lamp.is_fully_baked);
         let mut unclaimed = VecDeque::from(lamps);
@@ -114,7 +114,7 @@ fn is_same_place(a: &Affine3A, b: &Affine3A) -> bool {
 }
 
 fn is_same_lamp(a: &LampMark, b: &LampMark) -> bool {
-    a.kind == b.kind && is_near(a.position, b.position) && is_near(a.back, b.back)
+    a.kind == b.kind && is_near(a.position, b.position) && is_near(a.axis, b.axis)
 }
 
 /// The mesh with a sheet's coordinates, its vertices split where charts part.

@@ -90,6 +90,7 @@ fn neighbours(
         let is_neighbour = |&other: &usize| {
             other != index
                 && measures[other].is_buried == measures[index].is_buried
+                && texels[other].spot.layers == spot.layers
                 && texels[other].spot.normal.dot(spot.normal) > LEAST_AGREEMENT
                 && tracer.geometry.is_open(lookout(index), lookout(other))
         };

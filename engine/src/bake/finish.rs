@@ -5,10 +5,9 @@ use std::sync::LazyLock;
 use glam::{Vec2, Vec3A, Vec4};
 
 use super::sampling::sane;
-use crate::scene::{AlphaMode, Appearance, Assets, Handle, Map, Material, Mesh, Shading, Texture, Wrap, from_srgb};
+use crate::scene::{AlphaMode, Appearance, Assets, FROM_SRGB, Handle, Map, Material, Mesh, Shading, Texture, Wrap};
 
 static DEFAULT: LazyLock<Material> = LazyLock::new(Material::default);
-static FROM_SRGB: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|code| from_srgb(code as f32 / 255.0)));
 
 /// A point of a mesh: a triangle's vertices, and their weights.
 #[derive(Clone, Copy)]

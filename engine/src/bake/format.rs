@@ -8,7 +8,7 @@ use half::f16;
 use super::{
     Bake,
     BakeError::{self, Damaged},
-    lamps::LampMark,
+    lamps::{LampMark, RECTANGLE, SPOT},
     pieces::Shape,
     sheets::{Instance, Sheet},
 };
@@ -16,7 +16,8 @@ use crate::scene::{BakedLight, ProbeGrid};
 
 /// As in PNG's signature, the odd bytes show up a transfer that took the file for text.
 const MAGIC: &[u8; 8] = b"\x89BAKE\r\n\x1a";
-const VERSION: u32 = 1;
+/// The second version added tubes and rectangles to the kinds of lamp.
+const VERSION: u32 = 2;
 
 const IMAGE: [u8; 4] = *b"IMAG";
 const SHEET: [u8; 4] = *b"SHET";
@@ -47,8 +48,8 @@ impl Bake {
                 out.floats(&corner.to_array()).floats(&cell.to_array()).words(&counts.to_array()).words(&[*row]);
             });
         }
-        for LampMark { kind, position, back } in &self.lamps {
-            out.chunk(LAMP, |out| _ = out.words(&[*kind]).floats(&position.to_array()).floats(&back.to_array()));
+        for LampMark { kind, position, axis } in &self.lamps {
+            out.chunk(LAMP, |out| _ = out.words(&[*kind]).floats(&position.to_array()).floats(&axis.to_array()));
         }
         out.words(&[crc32fast::hash(&out.0)]);
         out.0
@@ -57,9 +58,9 @@ impl Bake {
     /// Reads the contents of a `.bake` file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BakeError> {
         let mut file = Reader(bytes.strip_prefix(MAGIC).ok_or(BakeError::NotABake)?);
-        match file.words()? {
-            [VERSION] => {}
-            [other] => return Err(BakeError::Version(other)),
+        let [version] = file.words()?;
+        if !(1..=VERSION).contains(&version) {
+            return Err(BakeError::Version(version));
         }
         let (chunks, checksum) = file.0.split_last_chunk().ok_or(CUT_SHORT)?;
         let is_whole = crc32fast::hash(&bytes[..bytes.len() - 4]) == u32::from_le_bytes(*checksum);
@@ -74,7 +75,7 @@ impl Bake {
                 (IMAGE, None) => image = Some(chunk.image()?),
                 (SHEET, Some(image)) => sheets.push(chunk.sheet(image.size)?),
                 (GRID, Some(image)) => grids.push(chunk.grid(image.size)?),
-                (LAMP, _) => lamps.push(chunk.lamp()?),
+                (LAMP, _) => lamps.push(chunk.lamp(version)?),
                 ([b'a'..=b'z', ..], _) => continue,
                 _ => return Err(Damaged("a chunk is unknown or out of order")),
             }
@@ -162,9 +163,9 @@ impl<'a> Reader<'a> {
         Ok(grid)
     }
 
-    fn lamp(&mut self) -> Result<LampMark, BakeError> {
+    fn lamp(&mut self, version: u32) -> Result<LampMark, BakeError> {
         let [kind] = self.words()?;
-        require(kind <= 2, "a light is of no known kind")?;
-        Ok(LampMark { kind, position: self.floats()?.into(), back: self.floats()?.into() })
+        require(kind <= if version == 1 { SPOT } else { RECTANGLE }, "a light is of no known kind")?;
+        Ok(LampMark { kind, position: self.floats()?.into(), axis: self.floats()?.into() })
     }
 }

@@ -20,6 +20,9 @@ use super::{
 pub(super) const COST: usize = 1;
 /// A texel that sees more of the backs of surfaces than this lies inside something.
 const BURIED: f32 = 0.7;
+/// A lattice covers a lamp's surface far more evenly than the spread of its samples suggests, and the denoiser would
+/// blur that light for nothing. So they are dealt into hands, each a coarser lattice, whose spread tells the error.
+const HANDS: usize = 6;
 
 pub(super) fn fill(
     atlas: &mut Atlas,
@@ -55,8 +58,8 @@ pub(super) fn fill(
 
 fn measure(tracer: &Tracer<'_>, spot: &Spot, texel_size: f32, samples: u32, rng: &mut Rng) -> Measure {
     let (centre, odds, lamps) = (tracer.above(spot), cosine_odds(spot.normal), tracer.fully_baked_lamps());
-    let (mut sum, mut squares, mut backs) = (Vec3A::ZERO, 0.0, 0);
-    for place in lattice(samples, rng) {
+    let (mut sum, mut backs, mut paths, mut hands) = (Vec3A::ZERO, 0, Tally::default(), [Tally::default(); HANDS]);
+    for (index, place) in lattice(samples, rng).enumerate() {
         let direction = cosine(spot.normal, place);
         let path = tracer.follow(centre, direction, odds(direction), rng);
         let mut origin = centre;
@@ -65,13 +68,39 @@ fn measure(tracer: &Tracer<'_>, spot: &Spot, texel_size: f32, samples: u32, rng:
             let aside = centre + disk(spot.plane, square(rng)) * (0.7 * texel_size);
             origin = if tracer.geometry.is_open(centre, aside) { aside } else { centre };
         }
-        let mut light = path.radiance;
-        tracer.aim(origin, lamps, odds, place, rng, |to_light, irradiance| light += irradiance * odds(to_light));
-        sum += light;
-        squares += f64::from(light.element_sum()).powi(2);
+        let (mut light, mut lamplight) = (path.radiance, Vec3A::ZERO);
+        tracer.aim_at_glow(origin, odds, place, |to_light, irradiance| light += irradiance * odds(to_light));
+        let add = |to_light, irradiance: Vec3A| lamplight += irradiance * odds(to_light);
+        tracer.aim_at_lamps((origin, spot.layers), lamps, odds, place, rng, add);
+        sum += light + lamplight;
+        paths.push(light.element_sum());
+        hands[index % HANDS].push(lamplight.element_sum());
         backs += u32::from(path.met_a_back);
     }
-    let (light, count) = (sum / samples as f32, f64::from(samples));
-    let variance = (squares / count - f64::from(light.element_sum()).powi(2)).max(0.0) / count;
-    Measure { light, error: variance.sqrt() as f32, is_buried: backs as f32 > BURIED * samples as f32 }
+    let mut direct = Tally::default();
+    hands.iter().filter(|hand| hand.count > 0.0).for_each(|hand| direct.push(hand.mean() as f32));
+    let error = (paths.variance_of_mean() + direct.variance_of_mean()).sqrt() as f32;
+    Measure { light: sum / samples as f32, error, is_buried: backs as f32 > BURIED * samples as f32 }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    count: f64,
+    sum: f64,
+    squares: f64,
+}
+
+impl Tally {
+    fn push(&mut self, value: f32) {
+        let value = f64::from(value);
+        *self = Self { count: self.count + 1.0, sum: self.sum + value, squares: self.squares + value * value };
+    }
+
+    fn mean(&self) -> f64 {
+        self.sum / self.count
+    }
+
+    fn variance_of_mean(&self) -> f64 {
+        (self.squares / self.count - self.mean().powi(2)).max(0.0) / self.count
+    }
 }

@@ -17,6 +17,7 @@ mod sampling;
 mod seams;
 mod sheets;
 mod sky;
+mod surfaces;
 mod texels;
 mod tracer;
 mod work;
@@ -111,7 +112,7 @@ impl Bake {
         let grids = probes::grids(world, hierarchy, geometry.bounds, settings.probes)?;
         let mut atlas = Atlas::plan(&pieces, grids, settings.texel_size, &mut work)?;
 
-        let lamps = lamps::read(world, hierarchy);
+        let lamps = lamps::read(world, hierarchy, assets);
         let whole = lamps.iter().filter(|lamp| lamp.is_fully_baked).map(|lamp| lamp.mark).collect();
         let sky = Environment::find(world, hierarchy);
         let tracer = Tracer::new(geometry, lamps, sky, atlas.texel_size);

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finish::Finish;
 use crate::scene::{
-    Animator, Appearance, Assets, Billboard, Handle, Hidden, Hierarchy, Material, Mesh, Movable, Parent, Placement,
-    Skin,
+    Animator, Appearance, Assets, Billboard, Handle, Hidden, Hierarchy, Layers, Material, Mesh, Movable, Parent,
+    Placement, Skin,
 };
 
 pub(super) struct Piece<'a> {
@@ -19,6 +19,7 @@ pub(super) struct Piece<'a> {
     pub matrix: Affine3A,
     normal_matrix: Mat3A,
     pub finish: Finish<'a>,
+    pub layers: Layers,
 }
 
 /// What a mesh must share with another to take its lightmap.
@@ -39,6 +40,8 @@ pub(super) struct Spot {
     pub normal: Vec3A,
     /// The normal of the triangle itself.
     pub plane: Vec3A,
+    /// Those of its mesh.
+    pub layers: Layers,
 }
 
 /// In the order of their entities' ids, which doesn't change as components come and go.
@@ -65,7 +68,8 @@ pub(super) fn read<'a, T: Placement>(
         let checksum = (*checksums.entry(handle).or_insert_with(|| mesh.validate().ok().map(|()| checksum(mesh))))?;
         let shape = Shape { triangles: mesh.triangles().len() as u32, checksum, sides: finish.lit_sides };
         let normal_matrix = matrix.matrix3.inverse_or_zero().transpose();
-        Some(Piece { entity, stamp, mesh, shape, matrix, normal_matrix, finish })
+        let layers = hierarchy.layers(world.get::<&Layers>(entity).ok().as_deref(), parent).unwrap_or(Layers::FIRST);
+        Some(Piece { entity, stamp, mesh, shape, matrix, normal_matrix, finish, layers })
     });
     let mut pieces: Vec<_> = pieces.collect();
     pieces.sort_by_key(|piece| piece.entity.id());
@@ -100,6 +104,6 @@ impl Piece<'_> {
         };
         let normal = (self.normal_matrix * blend(&self.mesh.normals)).normalize_or(plane);
         let position = self.matrix.transform_point3a(blend(&self.mesh.positions));
-        Spot { position, normal: normal * normal.dot(plane).signum(), plane }
+        Spot { position, normal: normal * normal.dot(plane).signum(), plane, layers: self.layers }
     }
 }

@@ -14,7 +14,7 @@ use super::{
     tracer::{Tracer, cosine_odds},
     work::Work,
 };
-use crate::scene::{Aabb, BakedLight, Hidden, Hierarchy, Parent, Placement, ProbeGrid, ProbeVolume};
+use crate::scene::{Aabb, BakedLight, Hidden, Hierarchy, Layers, Parent, Placement, ProbeGrid, ProbeVolume};
 
 /// How many texels' worth of paths a probe gets.
 pub(super) const COST: usize = 8;
@@ -102,7 +102,8 @@ fn light_at(tracer: &Tracer<'_>, position: Vec3A, samples: u32, rng: &mut Rng) -
     for place in lattice(samples, rng) {
         let to_light = sphere(place);
         add(to_light, tracer.follow(position, to_light, ODDS, rng).radiance / ODDS);
-        tracer.aim(position, tracer.fully_baked_lamps(), |_| ODDS, place, rng, &mut add);
+        tracer.aim_at_lamps((position, Layers::FIRST), tracer.fully_baked_lamps(), |_| ODDS, place, rng, &mut add);
+        tracer.aim_at_glow(position, |_| ODDS, place, &mut add);
     }
     sums.into_iter().map(|(_, sum)| sum / samples as f32).collect()
 }

@@ -12,11 +12,11 @@ use super::{
     emitters::{Emitters, Glimpse},
     geometry::Geometry,
     lamps::{Beam, Lamp},
-    pieces::Spot,
+    pieces::{Piece, Spot},
     sampling::{cosine, square},
     sky::SkyTable,
 };
-use crate::scene::Environment;
+use crate::scene::{Environment, Layers};
 
 /// Lamps are dealt into this many groups, each with one shadow ray for each bounce.
 const GROUPS: usize = 4;
@@ -28,7 +28,7 @@ const SURE_BOUNCES: u32 = 8;
 pub(super) struct Tracer<'a> {
     pub geometry: Geometry<'a>,
     /// The fully baked ones come first.
-    lamps: Vec<Lamp>,
+    lamps: Vec<Lamp<'a>>,
     emitters: Emitters,
     sky: Option<SkyTable>,
     /// How far rays start from a surface.
@@ -51,13 +51,13 @@ pub(super) fn cosine_odds(normal: Vec3A) -> impl Odds + Copy {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(geometry: Geometry<'a>, mut lamps: Vec<Lamp>, sky: Option<Environment>, texel_size: f32) -> Self {
+    pub fn new(geometry: Geometry<'a>, mut lamps: Vec<Lamp<'a>>, sky: Option<Environment>, texel_size: f32) -> Self {
         lamps.sort_by_key(|lamp| !lamp.is_fully_baked);
         let (emitters, sky) = (Emitters::new(&geometry), sky.as_ref().map(SkyTable::new));
         Self { geometry, lamps, emitters, sky, clearance: 0.005 * texel_size }
     }
 
-    pub fn fully_baked_lamps(&self) -> &[Lamp] {
+    pub fn fully_baked_lamps(&self) -> &[Lamp<'a>] {
         &self.lamps[..self.lamps.partition_point(|lamp| lamp.is_fully_baked)]
     }
 
@@ -70,7 +70,7 @@ impl<'a> Tracer<'a> {
         self.clearance + 8.0 * f32::EPSILON * point.abs().max_element()
     }
 
-    /// Follows a path that set out with these odds. It leaves out the light that `aim` finds from its origin.
+    /// Follows a path that set out with these odds. It leaves out the light that aiming finds from its origin.
     pub fn follow(&self, mut origin: Vec3A, mut direction: Vec3A, mut odds: f32, rng: &mut Rng) -> Path {
         let (mut path, mut weight) = (Path { radiance: Vec3A::ZERO, met_a_back: false }, Vec3A::ONE);
         for bounce in 0.. {
@@ -93,9 +93,10 @@ impl<'a> Tracer<'a> {
             let spot = hit.spot();
             let reflects = cosine_odds(spot.normal);
             (origin, weight) = (self.above(&spot), weight * finish.reflectance(&place));
-            self.aim(origin, &self.lamps, reflects, square(rng), rng, |to_light, irradiance| {
-                path.radiance += weight * irradiance * reflects(to_light);
-            });
+            let mut add = |to_light, irradiance: Vec3A| path.radiance += weight * irradiance * reflects(to_light);
+            let choice = square(rng);
+            self.aim_at_lamps((origin, spot.layers), &self.lamps, reflects, choice, rng, &mut add);
+            self.aim_at_glow(origin, reflects, choice, add);
 
             // Russian roulette ends paths without losing their light. Sparing those with over half of it left
             // costs less than the samples that would make up for their noise.
@@ -109,24 +110,33 @@ impl<'a> Tracer<'a> {
         path
     }
 
-    /// Samples these lamps, the emissive surfaces and the sky from a point that paths leave with these odds.
-    /// `choice`, in the unit square, picks the point of those surfaces and of the sky.
+    /// Samples these lamps from a point on these layers, which paths leave with these odds.
+    /// `choice`, in the unit square, picks the point of a lamp's surface.
     /// `arrives` gets directions to light, each with the irradiance of a surface that faces it.
-    pub fn aim(
+    pub fn aim_at_lamps(
         &self,
-        point: Vec3A,
-        lamps: &[Lamp],
+        (point, layers): (Vec3A, Layers),
+        lamps: &[Lamp<'_>],
         odds: impl Odds,
         choice: Vec2,
         rng: &mut Rng,
         mut arrives: impl FnMut(Vec3A, Vec3A),
     ) {
         for group in lamps.chunks(lamps.len().div_ceil(GROUPS).max(1)) {
-            let Some(Beam { to_light, distance, irradiance }) = choose(group, point, &odds, rng) else { continue };
-            if self.geometry.is_clear(point, to_light, distance, |piece| piece.finish.appearance.cast_shadows) {
+            let worth = |lamp: &Lamp<'_>| {
+                let beam = lamp.layers.meets(layers).then(|| lamp.beam(point, choice))??;
+                Some((beam, beam.irradiance.element_sum() * odds(beam.to_light)))
+            };
+            let Some((lamp, Beam { to_light, distance, irradiance })) = choose(group, worth, rng) else { continue };
+            let blocks = |piece: &Piece<'_>| piece.finish.appearance.cast_shadows && piece.layers.meets(lamp.layers);
+            if self.geometry.is_clear(point, to_light, distance, blocks) {
                 arrives(to_light, irradiance);
             }
         }
+    }
+
+    /// The same, for the emissive surfaces and the sky.
+    pub fn aim_at_glow(&self, point: Vec3A, odds: impl Odds, choice: Vec2, mut arrives: impl FnMut(Vec3A, Vec3A)) {
         let glimpses =
             [self.emitters.pick(&self.geometry, point, choice), self.sky.as_ref().and_then(|sky| sky.pick(choice))];
         for Glimpse { to_light, distance, radiance, density } in glimpses.into_iter().flatten() {
@@ -139,17 +149,20 @@ impl<'a> Tracer<'a> {
 }
 
 /// One beam that stands for a group's, by resampled importance sampling (Talbot et al. 2005).
-fn choose(group: &[Lamp], point: Vec3A, odds: &impl Odds, rng: &mut Rng) -> Option<Beam> {
+fn choose<'a>(
+    group: &'a [Lamp<'a>],
+    weigh: impl Fn(&Lamp<'_>) -> Option<(Beam, f32)>,
+    rng: &mut Rng,
+) -> Option<(&'a Lamp<'a>, Beam)> {
     let step = group.len().div_ceil(CANDIDATES);
     let (mut chosen, mut total) = (None, 0.0);
     for lamp in group[rng.usize(..step)..].iter().step_by(step) {
-        let beam = lamp.beam(point);
-        let worth = beam.irradiance.element_sum() * odds(beam.to_light);
+        let Some((beam, worth)) = weigh(lamp) else { continue };
         total += worth;
         if worth > 0.0 && rng.f32() * total <= worth {
             chosen = Some((lamp, beam, worth));
         }
     }
     let (lamp, beam, worth) = chosen?;
-    Some(lamp.spread(Beam { irradiance: beam.irradiance * (step as f32 * total / worth), ..beam }, rng))
+    Some((lamp, Beam { irradiance: beam.irradiance * (step as f32 * total / worth), ..beam }))
 }
