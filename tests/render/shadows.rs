@@ -330,3 +330,58 @@ fn under_pressure_shadows_get_coarser_and_past_the_limit_comes_an_error() {
     rig.size = uvec2(40, 40);
     assert_walls_hold(&rig.draw());
 }
+
+/// Solids are drawn into shadow maps without their far sides. A stray triangle makes the same mesh no solid.
+#[test]
+fn solids_cast_the_shadows_that_both_of_their_sides_would() {
+    let inverted = |mut mesh: Mesh| {
+        mesh.indices.reverse();
+        mesh
+    };
+    let mut mixed = Mesh::cuboid(Vec3::splat(1.5));
+    let (hollow, count) = (inverted(Mesh::cuboid(Vec3::ONE)), mixed.positions.len() as u32);
+    mixed.positions.extend(hollow.positions.iter().map(|&position| position + Vec3::X * 1.5));
+    mixed.indices.extend(hollow.indices.iter().map(|index| index + count));
+    let meshes =
+        [Mesh::sphere(0.8, 12), Mesh::cuboid(Vec3::splat(1.5)), inverted(Mesh::cuboid(Vec3::splat(1.5))), mixed];
+    let pictures = [false, true].map(|is_spoilt| {
+        let (mut rig, rng) = (Rig::new(), &mut Rng::with_seed(2));
+        rig.floor(white_matte());
+        for index in 0..24 {
+            let Mesh { positions, indices, .. } = meshes[index % 4].clone();
+            let mut mesh = Mesh { positions, indices, ..Default::default() };
+            if is_spoilt {
+                mesh.indices.extend_from_within(..3);
+            }
+            let mirror = vec3(if index % 3 == 0 { -1.0 } else { 1.0 }, 1.0, 1.0);
+            let place = spot_above_ground(rng).with_scale(mirror);
+            rig.add(mesh, Material { double_sided: true, ..white_matte() }, place);
+            // Some lamps are inside a mesh, and some just beside one.
+            let position = place.translation + vector(rng, -1.0, 1.0);
+            let lamp = PointLight { intensity: 5.0, range: 6.0, cast_shadows: true, ..Default::default() };
+            rig.world.spawn((Transform::from_translation(position), lamp));
+        }
+        rig.sun(vec3(0.5, -1.0, 0.2));
+        rig.draw()
+    });
+    assert!(pictures[0].share_unlike(&pictures[1], 0.02) < 0.001, "{}", pictures[0].share_unlike(&pictures[1], 0.02));
+}
+
+#[test]
+fn no_light_gets_inside_a_solid_from_any_side() {
+    for mirror in [1.0, -1.0] {
+        let mut rig = Rig::new();
+        rig.aim(Transform::from_xyz(0.9, 0.9, 0.9).looking_at(Vec3::ZERO));
+        rig.add(Mesh::sphere(0.5, 16), white_matte(), Transform::IDENTITY);
+        let shell = Transform::IDENTITY.with_scale(vec3(mirror, 1.0, 1.0));
+        let shell = rig.add(Mesh::cuboid(Vec3::splat(2.0)), white_matte(), shell);
+        rig.sun(vec3(-0.5, -1.0, -0.2));
+        for axis in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+            let lamp = PointLight { cast_shadows: true, ..Default::default() };
+            rig.world.spawn((Transform::from_translation(axis * 3.0), lamp));
+        }
+        assert!(rig.draw_every_way().iter().all(|picture| picture.mean() == 0.0), "{mirror}");
+        rig.world.despawn(shell).unwrap();
+        assert!(rig.draw().mean() > 0.1);
+    }
+}

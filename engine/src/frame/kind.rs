@@ -32,6 +32,11 @@ impl Kind {
         self.caster.is_some_and(|variant| variant.intersects(Variant::MASKED | Variant::CUSTOM))
     }
 
+    /// Whether half of its faces will do for its shadow.
+    pub fn casts_as_solid(&self) -> bool {
+        self.mesh.is_solid && self.caster == Some(Variant::empty())
+    }
+
     pub(super) fn new(
         key: KindKey,
         recorder: &mut Recorder<'_>,

@@ -64,13 +64,14 @@ fn draw_casters(
         pass.set_viewport(tile.corner.x as f32, tile.corner.y as f32, tile.size as f32, tile.size as f32, 0.0, 1.0);
         for draw in draws {
             let kind = &frame.objects.kinds[draw.kind as usize];
-            if bound.replace((draw.kind, draw.variant)) != Some((draw.kind, draw.variant)) {
+            if bound.replace((draw.kind, draw.manner)) != Some((draw.kind, draw.manner)) {
                 let state = RenderState {
                     shader: "shadows",
-                    variant: draw.variant,
+                    variant: draw.manner.variant,
+                    primitive: wgpu::PrimitiveState { cull_mode: draw.manner.culled, ..Default::default() },
                     depth: Some((CompareFunction::Greater, true)),
                     depth_bias: wgpu::DepthBiasState { slope_scale: -SLOPE_BIAS, ..Default::default() },
-                    without_fragment_shader: !draw.variant.intersects(Variant::MASKED | Variant::BULB),
+                    without_fragment_shader: !draw.manner.variant.intersects(Variant::MASKED | Variant::BULB),
                     ..Default::default()
                 };
                 meshes::bind(recorder, pass, (frame, None), (kind, draw.rows()), state);

@@ -11,6 +11,7 @@ mod material;
 mod mesh;
 mod mipmaps;
 mod reflection_maps;
+mod solids;
 mod textures;
 
 use std::sync::Arc;

@@ -39,9 +39,16 @@ pub(crate) struct Job {
     pub draws: Vec<Draw>,
 }
 
+/// How a caster is drawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Manner {
+    pub variant: Variant,
+    pub culled: Option<wgpu::Face>,
+}
+
 pub(crate) struct Draw {
     pub kind: u32,
-    pub variant: Variant,
+    pub manner: Manner,
     pub instances: Range<u32>,
     pub scissor: Rect,
 }
@@ -49,7 +56,7 @@ pub(crate) struct Draw {
 impl Draw {
     /// The length of each of its instances in `Redraw::casters`.
     pub fn rows(&self) -> usize {
-        rows_in(self.variant)
+        rows_in(self.manner.variant)
     }
 }
 
@@ -94,12 +101,18 @@ impl Redraw {
     /// Plans a wipe, and a draw in each way that any kind may cast, none of which covers a texel.
     pub(super) fn rehearse(&mut self, objects: &Objects, has_bulbs: bool) {
         let bulbs = [Variant::empty(), Variant::BULB.when(has_bulbs)];
-        let casters = (0..).zip(&objects.kinds).filter_map(|(index, kind)| Some((index, kind.caster?)));
-        let draws = casters.flat_map(|(kind, caster)| {
-            bulbs.map(|bulb| Draw { kind, variant: caster | bulb, instances: 0..1, scissor: Rect::square(1) })
-        });
+        let mut draws = Vec::new();
+        for (index, kind, caster) in
+            (0..).zip(&objects.kinds).filter_map(|(index, kind)| Some((index, kind, kind.caster?)))
+        {
+            let whole = bulbs.map(|bulb| Manner { variant: caster | bulb, culled: None });
+            let halves =
+                [wgpu::Face::Front, wgpu::Face::Back].map(|face| Manner { variant: caster, culled: Some(face) });
+            let manners = whole.into_iter().chain(halves.into_iter().filter(|_| kind.casts_as_solid()));
+            draws.extend(manners.map(|manner| Draw { kind: index, manner, instances: 0..1, scissor: Rect::square(1) }));
+        }
         let tile = Tile { page: 0, corner: UVec2::ZERO, size: 1 };
-        self.jobs = vec![Job { tile, is_whole: false, wipes: 0..1, draws: draws.collect() }];
+        self.jobs = vec![Job { tile, is_whole: false, wipes: 0..1, draws }];
         self.wipes.set(&[Vec4::ZERO]);
         self.casters.set(&vec![Vec4::ZERO; rows_in(Variant::CUSTOM)]);
     }
@@ -238,33 +251,37 @@ fn draws<'a>(
         }
         let kind = objects.kind(object);
         let variant = kind.caster.unwrap_or_default() | Variant::BULB.when(projector.touches_bulb(&object.bounds));
+        let manner =
+            Manner { variant, culled: kind.casts_as_solid().then(|| projector.far_side_of(&object.bounds)).flatten() };
         if rect.area() > SPILL && stale.len() > 1 {
             let under: Vec<_> =
                 stale.iter().filter_map(|stale| stale.intersection(rect)).take(MOST_PIECES + 1).collect();
             let is_cheap =
                 under.len() <= MOST_PIECES && under.len() * kind.mesh.triangles() as usize <= MOST_PIECE_TRIANGLES;
             if is_cheap && under.iter().map(|rect| u64::from(rect.area() + SPILL)).sum::<u64>() < rect.area().into() {
-                pieces.extend(under.into_iter().map(|scissor| (object, variant, scissor)));
+                pieces.extend(under.into_iter().map(|scissor| (object, manner, scissor)));
                 continue;
             }
         }
-        pieces.push((object, variant, all_stale));
+        pieces.push((object, manner, all_stale));
     }
 
     // Most casters need no material, and all of those that share a mesh can share a draw.
-    let likeness = |&(object, variant, scissor): &(&Object, Variant, Rect)| {
-        let material = if objects.kind(object).casts_by_material() { object.kind } else { 0 };
-        (variant, objects.kind(object).mesh.id(), material, scissor.start.to_array(), scissor.end.to_array())
+    let likeness = |&(object, manner, scissor): &(&Object, Manner, Rect)| {
+        let kind = objects.kind(object);
+        let material = if kind.casts_by_material() { object.kind } else { 0 };
+        let winding = manner.culled.map(|_| kind.is_mirrored);
+        (manner.variant, winding, kind.mesh.id(), material, scissor.start.to_array(), scissor.end.to_array())
     };
     pieces.sort_by_cached_key(likeness);
     let to_radius =
         projector.bulb.map_or(glam::Vec2::ZERO, |bulb| glam::vec2(bulb.tangent, 1.0) / bulb.radius.max(1e-9));
-    let draw = |run: &[(&Object, Variant, Rect)]| {
-        let (&(object, variant, scissor), rows) = (&run[0], rows_in(run[0].1));
+    let draw = |run: &[(&Object, Manner, Rect)]| {
+        let (&(object, manner, scissor), rows) = (&run[0], rows_in(run[0].1.variant));
         let first = casters.len().div_ceil(rows);
         casters.resize(first * rows, Vec4::ZERO);
         for (object, ..) in run {
-            let is_custom = variant.contains(Variant::CUSTOM);
+            let is_custom = manner.variant.contains(Variant::CUSTOM);
             let unturned = Affine3A::from_translation(object.matrix.translation.into());
             let [x, y, z, w] = projector.rows_for(if is_custom { &unturned } else { &object.matrix });
             casters.extend([
@@ -278,7 +295,7 @@ fn draws<'a>(
                 casters.extend(rows_of(&object.matrix));
             }
         }
-        Draw { kind: object.kind, variant, instances: first as u32..(first + run.len()) as u32, scissor }
+        Draw { kind: object.kind, manner, instances: first as u32..(first + run.len()) as u32, scissor }
     };
     pieces.chunk_by(|a, b| likeness(a) == likeness(b)).map(draw).collect()
 }
