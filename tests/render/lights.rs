@@ -219,3 +219,45 @@ fn defaults_alone_are_well_exposed() {
     rig.world.spawn((Transform::from_xyz(2.0, 3.0, 1.0).looking_at(Vec3::ZERO), DirectionalLight::default()));
     assert!((0.2..1.0).contains(&rig.draw().center().x));
 }
+
+/// Enough lights to be kept in another order than the world's, through every kind of edit that disturbs it.
+#[test]
+fn lights_that_are_reordered_in_memory_keep_their_looks_and_entities() {
+    let (mut rig, rng) = (Rig::overhead(8.0), &mut Rng::with_seed(1));
+    rig.floor(white_matte());
+    let lamp = |rng: &mut Rng| {
+        let falloff = if rng.u8(..) < 9 { Falloff::CLASSIC } else { Falloff::Physical };
+        let light =
+            PointLight { color: vector(rng, 0.0, 1.0), intensity: 0.01, range: 0.1, falloff, ..Default::default() };
+        (Transform::from_translation(vector(rng, -4.0, 4.0).with_y(0.05)), light)
+    };
+    let mut lamps: Vec<_> = rig.world.spawn_batch((0..65_540).map(|_| lamp(rng))).collect();
+    for edit in 0..6 {
+        match edit {
+            1 => lamps.drain(..5).for_each(|entity| rig.world.despawn(entity).unwrap()),
+            2 => lamps.extend(rig.world.spawn_batch((0..9).map(|_| lamp(rng)))),
+            3 => _ = rig.sun(Vec3::Y),
+            4 | 5 => lamps.iter().step_by(edit - 3).for_each(|&entity| rig.world.insert(entity, lamp(rng)).unwrap()),
+            _ => {}
+        }
+        // Long enough for scattered lights to be sorted again.
+        let picture = (0..if edit == 4 { 70 } else { 1 }).map(|_| rig.draw()).last().unwrap();
+        let pixel = uvec2(rng.u32(5..60), rng.u32(5..60));
+        rig.view.explain(pixel);
+        rig.draw();
+        assert_eq!(rig.stats().lights as usize, lamps.len() + usize::from(edit >= 3));
+
+        let ground = rig.ground_at(pixel);
+        let mut query = rig.world.query::<(lampwick::hecs::Entity, &Transform, &PointLight)>();
+        let share = |(entity, place, light): (_, &Transform, &PointLight)| {
+            let d = place.translation.distance(ground);
+            let spread = if light.falloff == Falloff::Physical { d * d } else { 1.0 + 0.09 * d + 0.032 * d * d };
+            (entity, light.color * light.intensity * window(d, 0.1) / spread * 0.05 / d / PI * EXPOSURE)
+        };
+        let shares: std::collections::HashMap<_, _> = query.iter().map(share).collect();
+        assert_near(picture.at(pixel), shares.values().sum(), 0.005);
+        let explained = &rig.view.explanation().unwrap().lights;
+        assert!(explained.len() > 10);
+        explained.iter().for_each(|light| assert_near(light.contribution, shares[&light.entity], 0.01));
+    }
+}

@@ -146,20 +146,6 @@ fn next_run(walk: ptr<function, Walk>) -> bool {
     return length > 0u;
 }
 
-// The same walk, but over one share of each mask's words, and passing by lists that have no mask.
-@if(STORAGE)
-fn next_shared_run(walk: ptr<function, Walk>, share: u32, shares: u32) -> bool {
-    while (walk.entry >= walk.end || walk.mask == NONE) && walk.level < view.grid.levels {
-        enter_next_cell(walk);
-    }
-    let is_left = walk.entry < walk.end && walk.mask != NONE;
-    walk.run = walk.entry + 32u * share;
-    walk.left = select(0u, grid_word(walk.mask + share), is_left && walk.run < walk.end);
-    walk.mask += select(0u, shares, is_left);
-    walk.entry += 32u * shares;
-    return is_left;
-}
-
 // The index of a point or spot light.
 fn take_light(walk: ptr<function, Walk>) -> u32 {
     @if(STORAGE) let entry = walk.run + firstTrailingBit(walk.left);

@@ -1,9 +1,8 @@
 // Lights the G-buffer, a tile to each workgroup, so that all of its pixels walk the same lights in step.
 
 import package::brdf::{Point, prepare};
-import package::grid::{TILE, next_shared_run, take_light, walk_tile};
+import package::grid::{TILE, walk_tile};
 import package::indirect::indirect_light;
-import package::lights::{light_look, light_place};
 import package::shading::{POINTS, Points, direct_light};
 import package::surface::{load_depth, load_surface};
 import package::view::{distance_at, position_at, storable, view};
@@ -41,28 +40,9 @@ fn nth_pixel(first: vec2u, n: u32) -> vec2u {
     return first + vec2u(n % (TILE / GROUP.x), n / (TILE / GROUP.x)) * GROUP;
 }
 
-// With this many lights, they no longer fit a CPU's caches.
-const UNCACHED_LIGHTS = 262144u;
-
-// Touches a tile's lights eight at a time, so that their cache misses overlap and the walk has none.
-// The result is always zero, but a compiler can't know that.
-@if(EIGHT_PIXELS)
-fn prefetch(tile: vec2u, lane: u32) -> u32 {
-    var touched = 0u;
-    var walk = walk_tile(tile);
-    while view.light_count > UNCACHED_LIGHTS && next_shared_run(&walk, lane, 8u) {
-        while walk.left != 0u {
-            let index = take_light(&walk);
-            touched |= bitcast<u32>(light_place(index).range) & light_look(index).record;
-        }
-    }
-    return touched >> 31u;
-}
-
 @compute @workgroup_size(GROUP.x, GROUP.y)
 fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) id: vec3u) {
-    var first = tile.xy * TILE + id.xy;
-    @if(EIGHT_PIXELS) first.x += prefetch(tile.xy, id.y * GROUP.x + id.x);
+    let first = tile.xy * TILE + id.xy;
     var points: Points;
     var glows: array<vec3f, POINTS>;
     for (var n = 0u; n < POINTS; n++) {

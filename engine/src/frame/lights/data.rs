@@ -73,7 +73,6 @@ impl Special {
 
 impl LightLook {
     /// Records are assigned afterwards, and mostly to the same rows as before.
-    #[inline(always)]
     pub(super) fn keeping_record(self, old: &Self, is_special: bool) -> Self {
         Self { record: if is_special { old.record } else { 0 }, ..self }
     }

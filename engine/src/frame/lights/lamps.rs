@@ -1,12 +1,12 @@
 //! Checks a local light, and turns it into what the device holds. This runs for millions of lights a frame.
 
-use std::{f32::consts::PI, ops::Range};
+use std::f32::consts::PI;
 
 use bytemuck::Zeroable;
 use glam::{Affine3A, Vec3, Vec4};
 use hecs::Component;
 
-use super::{Arms, Light, LightLook, LightPlace, Shape, Special};
+use super::{Arms, Light, LightLook, LightPlace, Shape, Special, run::Run};
 use crate::{Falloff, Layers, PointLight, RectLight, SpotLight, TubeLight};
 
 /// Stands for an infinite range. Its square is still finite.
@@ -14,24 +14,14 @@ const FARTHEST: f32 = 1e18;
 /// The least and greatest half size of a light's surface. A smaller sphere is a point.
 const SIZES: (f32, f32) = (1e-4, 1e6);
 
-/// What was found in one chunk of lights.
-#[derive(Default)]
-pub(super) struct Report {
-    pub moved: Range<usize>,
-    pub changed: Range<usize>,
-    pub special: Vec<Special>,
-    pub faulty: Vec<u32>,
-}
-
-impl Report {
+impl Run {
+    /// `matrix` is `None` if an ancestor hides it.
     #[inline(always)]
     pub fn read<L: Lamp>(
         &mut self,
         lamp: &L,
         (matrix, layers, has_pattern): (Option<Affine3A>, Layers, bool),
-        (slot, id): (usize, u32),
-        place: &mut LightPlace,
-        look: &mut LightLook,
+        (index, id): (usize, u32),
     ) {
         let (bulb, mut new) = (lamp.bulb(), Light::zeroed());
         let falloff = match bulb.falloff {
@@ -53,11 +43,11 @@ impl Report {
                         // Culling can use a cone only if it is no wider than a hemisphere.
                         let reach = (range + size) * if cone.w <= 0.0 { -1.0 } else { 1.0 };
                         new.place = LightPlace { position: matrix.translation.into(), range: reach };
-                        new.look = LightLook { intensity, record: 0, cone }.keeping_record(look, is_special);
+                        new.look = LightLook { intensity, record: u32::from(is_special), cone };
                         if is_special {
                             let (identity, cast_shadows) = ((id, L::SHAPE), bulb.cast_shadows);
                             let special =
-                                Special { slot, identity, falloff, cast_shadows, radius, arms, range, layers };
+                                Special { slot: index, identity, falloff, cast_shadows, radius, arms, range, layers };
                             self.special.push(special);
                         }
                     }
@@ -65,16 +55,7 @@ impl Report {
                 _ => self.faulty.push(id),
             }
         }
-        replace(place, new.place, slot, &mut self.moved);
-        replace(look, new.look, slot, &mut self.changed);
-    }
-}
-
-#[inline(always)]
-fn replace<T: PartialEq>(old: &mut T, new: T, slot: usize, changed: &mut Range<usize>) {
-    if *old != new {
-        *old = new;
-        *changed = if changed.end == 0 { slot } else { changed.start }..slot + 1;
+        self.set(index, new);
     }
 }
 

@@ -2,29 +2,26 @@
 
 mod data;
 mod lamps;
+mod locals;
+mod order;
 mod patterns;
 mod records;
+mod run;
 
 pub(crate) use data::{Arms, Light, LightLook, LightPlace, Shape, Special};
 use glam::{Vec3, Vec4};
 use hecs::{Entity, World};
 use lampwick_shaders::Variant;
-use rayon::prelude::*;
 pub(crate) use records::bits;
-use rustc_hash::FxHashMap;
 
-use self::lamps::{Lamp, Report, at_least_zero, radiance};
+use self::lamps::{at_least_zero, radiance};
 use crate::{
-    AmbientLight, Cookie, DirectionalLight, Hidden, Layers, Parent, Placement, PointLight, RectLight, SpotLight,
-    TubeLight,
+    AmbientLight, Cookie, DirectionalLight, Hidden, Layers, Parent, Placement,
     error::Warnings,
     frame::Source,
     gpu::Mirror,
     scene::{Hierarchy, InBake},
 };
-
-/// The lights in one unit of parallel work, and of upload.
-const CHUNK: usize = 2048;
 
 /// The directional lights, then the point lights, the spots, the tubes and the rectangles.
 pub(crate) struct Lights {
@@ -34,6 +31,7 @@ pub(crate) struct Lights {
     pub ambient: Vec3,
     pub special: Vec<Special>,
     pub patterns: patterns::Patterns,
+    runs: Vec<run::Run>,
     pub record_rows: usize,
     pub variant: Variant,
 }
@@ -47,6 +45,7 @@ impl Default for Lights {
             ambient: Vec3::ZERO,
             special: Vec::new(),
             patterns: Default::default(),
+            runs: Vec::new(),
             record_rows: 0,
             variant: Variant::empty(),
         }
@@ -77,17 +76,14 @@ impl Lights {
         }
 
         let suns = self.read_suns(world, hierarchy, warnings);
-        let count = suns.len() + all_live(world).map(|archetype| archetype.len() as usize).sum::<usize>();
+        let count = suns.len() + locals::count(world);
         self.places.resized(count);
         self.looks.resized(count);
         for (slot, (sun, is_special)) in suns.iter().enumerate() {
             self.places.update(slot, |place| *place = sun.place);
             self.looks.update(slot, |look| *look = sun.look.keeping_record(look, *is_special));
         }
-        let slot = self.read_locals::<T, PointLight>(world, hierarchy, suns.len(), warnings);
-        let slot = self.read_locals::<T, SpotLight>(world, hierarchy, slot, warnings);
-        let slot = self.read_locals::<T, TubeLight>(world, hierarchy, slot, warnings);
-        self.read_locals::<T, RectLight>(world, hierarchy, slot, warnings);
+        self.read_locals(world, hierarchy, warnings);
         self.read_patterns(source, warnings);
         self.assign_records();
     }
@@ -132,48 +128,6 @@ impl Lights {
         suns
     }
 
-    /// Reads one kind of light into the slots from `first` on, and returns the slot after them.
-    fn read_locals<T: Placement, L: Lamp>(
-        &mut self,
-        world: &World,
-        hierarchy: &Hierarchy<'_, T>,
-        mut first: usize,
-        warnings: &mut Warnings,
-    ) -> usize {
-        for archetype in live::<L>(world) {
-            let columns =
-                (archetype.get::<&L>(), archetype.get::<&T>(), archetype.get::<&Parent>(), archetype.get::<&Layers>());
-            let (lamps, locals, parents, masks) = (
-                columns.0.as_deref().unwrap_or_default(),
-                columns.1.as_deref(),
-                columns.2.as_deref(),
-                columns.3.as_deref(),
-            );
-            let has_pattern = patterns::are_on(archetype, L::SHAPE);
-            let (ids, slots, count) = (archetype.ids(), first..first + lamps.len(), self.count());
-            let places = self.places.resized(count)[slots.clone()].par_chunks_mut(CHUNK);
-            let looks = self.looks.resized(count)[slots.clone()].par_chunks_mut(CHUNK);
-            let read_chunk = |(chunk, (places, looks)): (usize, (&mut [LightPlace], &mut [LightLook]))| {
-                let mut report = Report::default();
-                for (index, (place, look)) in (chunk * CHUNK..).zip(places.iter_mut().zip(looks)) {
-                    let parent = parents.map(|all| &all[index]);
-                    let matrix = hierarchy.place(locals.map(|all| &all[index]), parent);
-                    let layers = hierarchy.layers(masks.map(|all| &all[index]), parent).unwrap_or(Layers::ALL);
-                    report.read(&lamps[index], (matrix, layers, has_pattern), (first + index, ids[index]), place, look);
-                }
-                report
-            };
-            for report in places.zip(looks).enumerate().map(read_chunk).collect::<Vec<_>>() {
-                self.places.touch(report.moved);
-                self.looks.touch(report.changed);
-                self.special.extend(report.special);
-                report.faulty.into_iter().for_each(|id| report_faulty(warnings, id));
-            }
-            first = slots.end;
-        }
-        first
-    }
-
     fn assign_records(&mut self) {
         let flags = |special: &Special| {
             let shadows = if special.is_sun() { Variant::SUN_SHADOWS } else { Variant::LOCAL_SHADOWS };
@@ -194,31 +148,6 @@ impl Lights {
         }
         self.record_rows += self.patterns.row_count();
     }
-
-    /// The entities of some slots, which must be in order.
-    pub fn entities(&self, world: &World, slots: &[usize]) -> Vec<Entity> {
-        let mut query = world.query::<Entity>();
-        let by_id: FxHashMap<u32, Entity> = query.iter().map(|entity| (entity.id(), entity)).collect();
-        let locals = all_live(world).flat_map(hecs::Archetype::ids).map(|id| by_id[id]);
-        let mut wanted = slots.iter().peekable();
-        let all = self.suns.iter().copied().chain(locals);
-        all.enumerate().filter_map(|(slot, entity)| wanted.next_if_eq(&&slot).map(|_| entity)).collect()
-    }
-}
-
-/// The archetypes of the lights of one kind that aren't left out.
-fn live<L: Lamp>(world: &World) -> impl Iterator<Item = &hecs::Archetype> {
-    world
-        .archetypes()
-        .filter(|archetype| archetype.has::<L>() && !archetype.has::<Hidden>() && !archetype.has::<InBake>())
-}
-
-/// Those of every kind, in the order of their slots.
-fn all_live(world: &World) -> impl Iterator<Item = &hecs::Archetype> {
-    live::<PointLight>(world)
-        .chain(live::<SpotLight>(world))
-        .chain(live::<TubeLight>(world))
-        .chain(live::<RectLight>(world))
 }
 
 fn report_faulty(warnings: &mut Warnings, id: u32) {

@@ -10,7 +10,7 @@ use self::{
     atlas::{Atlas, Key},
     slide::Slide,
 };
-use super::{Lights, Shape, bits, live};
+use super::{Lights, Shape, bits, locals::live};
 use crate::{
     Assets, Cookie, Error, IesProfile, Parent, Placement, PointLight, SpotLight,
     error::Warnings,
@@ -43,7 +43,7 @@ pub(super) fn are_on(archetype: &Archetype, shape: Shape) -> bool {
 impl Lights {
     /// This goes over the lights a second time, so that those without a pattern pay nothing.
     pub(super) fn read_patterns<T: Placement>(&mut self, source: &Source<'_, T>, warnings: &mut Warnings) {
-        let (&Source { world, hierarchy, assets, .. }, patterns) = (source, &mut self.patterns);
+        let (&Source { world, hierarchy, assets, .. }, mut patterns) = (source, std::mem::take(&mut self.patterns));
         patterns.lights.clear();
         patterns.atlas.begin_frame();
         for (slot, &sun) in self.suns.iter().enumerate() {
@@ -67,7 +67,8 @@ impl Lights {
             let (locals, parents) = (archetype.get::<&T>(), archetype.get::<&Parent>());
             let (cookies, profiles) = (archetype.get::<&Cookie>(), archetype.get::<&IesProfile>());
             let spots = archetype.get::<&SpotLight>().filter(|_| shape == Shape::Spot);
-            for (index, slot) in slots.clone().enumerate().filter(|&(_, slot)| self.places.items()[slot].range != 0.0) {
+            let slotted = slots.clone().map(|index| self.slot_of(index)).enumerate();
+            for (index, slot) in slotted.filter(|&(_, slot)| self.places.items()[slot].range != 0.0) {
                 let Some(matrix) = hierarchy.place(at(&locals, index), at(&parents, index)) else { continue };
                 let stencil = match at(&spots, index) {
                     Some(spot) => Stencil::cone(&matrix, spot.outer_angle),
@@ -76,6 +77,7 @@ impl Lights {
                 patterns.add(slot, stencil, (at(&cookies, index), at(&profiles, index)), assets, warnings);
             }
         }
+        self.patterns = patterns;
     }
 }
 
