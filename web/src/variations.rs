@@ -20,7 +20,9 @@ pub const VARIATIONS: &[Variation] = &[
     ("normals", |scene| scene.view.settings.debug = Some(DebugView::Normal)),
     ("fog", |scene| _ = scene.world.spawn((Fog { color: Vec3::splat(0.4), density: 0.05, ..Default::default() },))),
     ("lamps", lamps),
+    ("cookies", cookies),
     ("materials", materials),
+    ("custom-surface", custom_surface),
     ("skin", skin),
     ("reflection-probe", reflection_probe),
     ("baked", baked),
@@ -37,6 +39,32 @@ fn lamps(Scene { world, .. }: &mut Scene) {
     world.spawn((facing_down(-4.0), RectLight { color: Vec3::X, intensity: 8.0, ..Default::default() }));
     world.spawn((facing_down(0.0), SpotLight { color: Vec3::Y, cast_shadows: true, ..Default::default() }));
     world.spawn((facing_down(4.0), TubeLight { color: Vec3::Z, intensity: 8.0, ..Default::default() }));
+}
+
+fn cookies(Scene { world, assets, .. }: &mut Scene) {
+    let stripes = assets.add(Texture::from_fn(64, 64, |x, _| if x % 16 < 8 { [255; 4] } else { [0; 4] }));
+    let above = Transform::from_xyz(0.0, 3.0, -3.0).looking_along(Vec3::NEG_Y);
+    world.spawn((above, SpotLight { intensity: 20.0, ..Default::default() }, Cookie::new(stripes)));
+}
+
+fn custom_surface(Scene { world, assets, .. }: &mut Scene) {
+    let source = "
+        var<uniform> lean: f32;
+        fn displace(vertex: Vertex) -> Vertex {
+            var out = vertex;
+            out.position.x += lean * vertex.local.y;
+            return out;
+        }
+        fn surface(at: Fragment, base: Surface) -> Surface {
+            var out = base;
+            out.albedo = 0.5 + 0.5 * sin(6.0 * at.local);
+            return out;
+        }";
+    let shader = assets.add(SurfaceShader::new("leaning.wgsl", source).expect("the shader is valid"));
+    let mut custom = CustomSurface { reach: 0.5, ..CustomSurface::new(shader) };
+    custom.set("lean", 0.6);
+    let material = assets.add(Material { custom: Some(custom), ..Default::default() });
+    world.spawn((Transform::from_xyz(0.0, 0.7, 1.5), assets.add(Mesh::sphere(0.7, 32)), material));
 }
 
 fn materials(Scene { world, assets, .. }: &mut Scene) {
