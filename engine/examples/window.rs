@@ -84,12 +84,13 @@ impl ApplicationHandler for Game {
 /// All that is made again when the device or the surface is lost.
 struct Screen {
     renderer: Renderer,
-    surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     is_outdated: bool,
     loss: Arc<OnceLock<String>>,
     device: wgpu::Device,
     queue: wgpu::Queue,
+    /// Dropped after the queue, whose unfinished work may hold one of its pictures.
+    surface: wgpu::Surface<'static>,
     window: Arc<Window>,
 }
 
@@ -109,7 +110,7 @@ impl Screen {
         let config = surface.get_default_config(&adapter, 0, 0).context("the adapter can't draw in the window")?;
         let config = wgpu::SurfaceConfiguration { present_mode: wgpu::PresentMode::AutoVsync, ..config };
         let renderer = Renderer::new(&device, &queue)?;
-        Ok(Self { renderer, surface, config, is_outdated: true, loss, device, queue, window })
+        Ok(Self { renderer, config, is_outdated: true, loss, device, queue, surface, window })
     }
 
     /// `None` if there is nowhere to draw for now.
