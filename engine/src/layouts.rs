@@ -38,7 +38,7 @@ fn rust_and_wgsl_lay_out_shared_structs_alike() {
     }
     check!(ViewUniform, "View": clip_from_relative eye exposure forward perspective film_corner near film_right
         depth_offset film_down depth_scale ambient sun_count background unculled_count size target_origin
-        explained_pixel light_count atlas_texel grid fog first_block baked);
+        explained_pixel light_count atlas_texel round rounds grid fog first_block baked);
     check!(Grid, "Grid": blocks levels span cell_count clusters_per_block shards lights_per_invocation entries_start
         masks_start mask_capacity mask_workers sliced_blocks slicing level_right);
     check!(FogUniform, "Fog": color density albedo ground_density ground_level thinning anisotropy far);

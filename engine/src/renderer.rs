@@ -30,16 +30,20 @@ fn draw(
     if let Some(gbuffer) = &gbuffer {
         passes::occlusion::draw(recorder, frame, gbuffer)?;
     }
-    if let Some(gbuffer) = gbuffer.as_ref().filter(|_| frame.is_deferred) {
+    if frame.is_deferred {
         passes::cull::build(recorder, frame, canvas, &mut kept.counters)?;
-        passes::lighting::shade(recorder, frame, gbuffer, canvas);
-        passes::scatter::fill(recorder, frame, canvas)?;
-    } else {
-        passes::forward::draw_opaque(recorder, frame, canvas);
     }
-    passes::background::draw(recorder, frame, canvas);
-    passes::fog::draw(recorder, frame, canvas);
-    passes::forward::draw_blended(recorder, frame, canvas);
+    passes::rounds::each(recorder, frame, canvas, |recorder| {
+        match gbuffer.as_ref().filter(|_| frame.is_deferred) {
+            Some(gbuffer) => passes::lighting::shade(recorder, frame, gbuffer, canvas),
+            None => passes::forward::draw_opaque(recorder, frame, canvas),
+        }
+        passes::background::draw(recorder, frame, canvas);
+        passes::scatter::fill(recorder, frame, canvas)?;
+        passes::fog::draw(recorder, frame, canvas);
+        passes::forward::draw_blended(recorder, frame, canvas);
+        Ok(())
+    })?;
 
     if let Some(gbuffer) = &gbuffer {
         if let Some(question) = kept.explainer.measure(recorder, frame, gbuffer, canvas)? {

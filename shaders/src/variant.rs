@@ -14,6 +14,8 @@ bitflags::bitflags! {
         const SUBGROUPS = 1 << 60;
         /// The device rounds depths near zero as coarsely as those near one.
         const COARSE_DEPTH = 1 << 61;
+        /// The picture is lit in rounds, each with a part of the local lights.
+        const ROUNDS = 1 << 62;
         /// There are directional lights.
         const SUNS = 1 << 4;
         /// Some of those cast shadows.

@@ -4,7 +4,8 @@ use std::f32::consts::PI;
 
 use fastrand::Rng;
 use lampwick::{
-    AlphaMode, AmbientLight, DirectionalLight, Falloff, Material, Mesh, PointLight, RenderPath, SpotLight, Transform,
+    AlphaMode, AmbientLight, DirectionalLight, Falloff, Fog, Material, Mesh, PointLight, RenderPath, Scattering,
+    SpotLight, Transform,
     glam::{Vec2, Vec3, uvec2, vec3},
     wgpu,
 };
@@ -259,5 +260,30 @@ fn lights_that_are_reordered_in_memory_keep_their_looks_and_entities() {
         let explained = &rig.view.explanation().unwrap().lights;
         assert!(explained.len() > 10);
         explained.iter().for_each(|light| assert_near(light.contribution, shares[&light.entity], 0.01));
+    }
+}
+
+/// More turns of a loop than Mesa's older software drivers allow a shader, in every pass that walks lights.
+#[test]
+fn a_hundred_thousand_lights_in_one_place_equal_one_as_bright() {
+    for (count, radius) in [(100_000, 0.0), (4000, 0.5)] {
+        let mut rig = Rig::overhead(4.0);
+        rig.size = uvec2(12, 9);
+        rig.floor(white_matte());
+        let pane = Material { alpha_mode: AlphaMode::Blend, opacity: 0.5, ..Default::default() };
+        rig.add(Mesh::plane(Vec2::splat(2.0)), pane, Transform::from_xyz(0.0, 0.5, 0.0));
+        rig.world
+            .spawn((AmbientLight::default(), Fog { scattering: Some(Scattering::default()), ..Default::default() }));
+        let light = |intensity| {
+            let spot = SpotLight { intensity, range: 3.0, radius, ..Default::default() };
+            (Transform::from_xyz(0.0, 2.0, 0.0).looking_along(Vec3::NEG_Y), spot)
+        };
+        let one = rig.world.spawn(light(10.0));
+        let expected = rig.draw_every_way();
+        rig.world.despawn(one).unwrap();
+        rig.world.spawn_batch((0..count).map(|_| light(10.0 / count as f32))).for_each(drop);
+        for (found, expected) in rig.draw_every_way().iter().zip(&expected) {
+            assert_eq!(found.share_unlike(expected, 0.01), 0.0, "{count}: {} {}", found.mean(), expected.mean());
+        }
     }
 }

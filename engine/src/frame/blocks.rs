@@ -93,7 +93,7 @@ impl LightBlocks {
 }
 
 /// The cells that a light is listed in.
-struct Footprint {
+pub(super) struct Footprint {
     corner: u32,
     stride: u32,
     size: UVec2,
@@ -102,7 +102,7 @@ struct Footprint {
 }
 
 impl Footprint {
-    fn new(grid: &Grid, pixels: [UVec2; 2]) -> Self {
+    pub fn new(grid: &Grid, pixels: [UVec2; 2]) -> Self {
         let [mut first, mut last] = pixels.map(|pixel| pixel / Grid::BLOCK);
         let (mut level, mut level_start) = (0, 0);
         while last.saturating_sub(first).max_element() >= grid.span {
@@ -114,7 +114,7 @@ impl Footprint {
         Self { corner: level_start + first.y * stride + first.x, stride, size, blocks }
     }
 
-    fn cells(&self) -> impl Iterator<Item = usize> {
+    pub fn cells(&self) -> impl Iterator<Item = usize> {
         (0..self.size.y).flat_map(move |y| (0..self.size.x).map(move |x| (self.corner + y * self.stride + x) as usize))
     }
 }

@@ -112,6 +112,15 @@ impl Grid {
         ((self.blocks - 1) >> level) + 1
     }
 
+    /// The cell of each level that lies over a block.
+    pub fn cells_over(&self, block: UVec2) -> impl Iterator<Item = usize> {
+        (0..self.levels).scan(0, move |start, level| {
+            let (size, cell) = (self.level_size(level), block >> level);
+            *start += size.element_product();
+            Some((*start - size.element_product() + cell.y * size.x + cell.x) as usize)
+        })
+    }
+
     /// The size of the device's grid buffer.
     pub fn bytes(&self) -> u64 {
         if self.levels == 0 { 0 } else { 4 * (u64::from(self.masks_start) + u64::from(self.mask_capacity)) }

@@ -14,6 +14,7 @@ mod objects;
 mod plan;
 mod poses;
 mod probes;
+mod rounds;
 pub(crate) mod shadows;
 mod uniform;
 

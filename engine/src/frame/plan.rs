@@ -9,6 +9,7 @@ use super::{
     effects::EffectNumbers,
     fog,
     indirect::IndirectPlan,
+    rounds::Crowd,
     shadows::{Shadows, Stage},
 };
 use crate::{
@@ -145,8 +146,14 @@ impl Plan {
         (lights, fog): (&mut Lights, FogUniform),
         is_deferred: bool,
     ) -> Result<Lighting, Error> {
+        let unshadowed = lights.variant - Variant::SUN_SHADOWS - Variant::LOCAL_SHADOWS;
+        let variant = unshadowed | self.shadows.variant | fog.variant() | Variant::STORAGE.when(is_deferred);
+        let crowd = match recorder.gpu.limits_loops {
+            true => Crowd::of(lights, lens, variant, settings.cull_lights),
+            false => Crowd::NONE,
+        };
         let atlas_texel = 1.0 / self.shadows.atlas.page_size as f32;
-        let mut uniform = ViewUniform { atlas_texel, fog, ..ViewUniform::new(lens, lights) };
+        let mut uniform = ViewUniform { atlas_texel, fog, rounds: crowd.rounds, ..ViewUniform::new(lens, lights) };
         uniform.baked = self.objects.bake.0.as_deref().map_or(uniform.baked, BakedUniform::of);
         let scatters = fog.variant().contains(Variant::SCATTERING);
         let (bound_lights, grid, records) = if is_deferred {
@@ -159,6 +166,7 @@ impl Plan {
                 false => grid.sliced(lens, self.batches.blended_objects(&self.objects)),
             };
             uniform.grid = grid.within(recorder.gpu.buffer_limit(wgpu::BufferUsages::STORAGE));
+            uniform.grid.mask_workers = grid.mask_workers.max(crowd.mask_workers);
             let grid = Binding::Storage(recorder.buffer("the light grid", uniform.grid.bytes())?);
             ([lights.places.upload(recorder)?, lights.looks.upload(recorder)?].map(Some), grid, &mut self.record_buffer)
         } else {
@@ -180,9 +188,8 @@ impl Plan {
         let atlas =
             (layers > 0).then(|| recorder.texture("the shadow atlas", Image { layers, ..atlas })).transpose()?;
         let volume = scatters.then(|| recorder.texture("the fog", fog::volume(lens))).transpose()?;
-        let unshadowed = lights.variant - Variant::SUN_SHADOWS - Variant::LOCAL_SHADOWS;
         Ok(Lighting {
-            variant: unshadowed | self.shadows.variant | fog.variant() | Variant::STORAGE.when(is_deferred),
+            variant: variant | Variant::ROUNDS.when(crowd.rounds > 1),
             view: self.uniform.upload(recorder)?,
             lights: bound_lights,
             records: records.upload(recorder)?,

@@ -29,6 +29,8 @@ pub(crate) struct Gpu {
     pub limits: wgpu::Limits,
     pub is_software: bool,
     pub is_opengl: bool,
+    /// Whether the driver may cut long loops short.
+    pub limits_loops: bool,
     pub bilinear: wgpu::Sampler,
     pub trilinear: wgpu::Sampler,
     /// Bilinear, and repeats across.
@@ -58,6 +60,7 @@ impl Gpu {
             limits: device.limits(),
             is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
             is_opengl: device.adapter_info().backend == wgpu::Backend::Gl,
+            limits_loops: limits_loops(&device.adapter_info()),
             bilinear: device.create_sampler(&bilinear),
             trilinear: device.create_sampler(&trilinear),
             panoramic: device.create_sampler(&panoramic),
@@ -109,4 +112,11 @@ impl Gpu {
             (self.belt, self.belt_peak) = (StagingBelt::new(self.device.clone(), STAGING_CHUNK), 0);
         }
     }
+}
+
+/// Mesa 22.3's llvmpipe does, and 26.2's doesn't. Those between are taken to.
+fn limits_loops(adapter: &wgpu::AdapterInfo) -> bool {
+    let version = adapter.driver_info.split("Mesa ").nth(1).unwrap_or_default().split(['.', ' ', '-']);
+    let version: Vec<u32> = version.map_while(|part| part.parse().ok()).collect();
+    adapter.name.contains("llvmpipe") && version[..] < [26, 2][..]
 }

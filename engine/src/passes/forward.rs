@@ -36,7 +36,8 @@ fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, fr
     let lighting_textures = frame.lighting.texture_count();
     pass.set_vertex_buffer(INSTANCE_SLOT as u32, frame.batches.instances.slice());
     let has_subgroups = recorder.gpu.device.features().contains(wgpu::Features::SUBGROUP);
-    let in_step = Variant::SUBGROUPS.when(frame.is_deferred && recorder.gpu.is_software && has_subgroups);
+    let in_step = Variant::SUBGROUPS
+        .when(frame.is_deferred && recorder.gpu.is_software && has_subgroups && !recorder.gpu.limits_loops);
     for batch in batches {
         let kind = &frame.objects.kinds[batch.kind as usize];
         let room = recorder.gpu.limits.max_sampled_textures_per_shader_stage.saturating_sub(kind.texture_count());

@@ -15,6 +15,7 @@ mod meshes;
 pub(crate) mod occlusion;
 pub(crate) mod output;
 pub(crate) mod prefilter;
+pub(crate) mod rounds;
 pub(crate) mod scatter;
 pub(crate) mod shadows;
 pub(crate) mod volumes;

@@ -99,8 +99,24 @@ struct Walk {
     left: u32,
 }
 
+// Cuts the current list down to this round's part. Its lights count `view.rounds` times, and the rounds are averaged.
+fn keep_to_round(walk: ptr<function, Walk>) {
+    let words = (mask_words(walk.end - walk.entry) + view.rounds - 1u) / view.rounds;
+    walk.entry += 32u * words * view.round;
+    walk.end = min(walk.end, walk.entry + 32u * words);
+    walk.mask += select(words * view.round, 0u, walk.mask == NONE);
+}
+
+// What the light of a walk is multiplied by.
+fn walk_weight() -> f32 {
+    @if(ROUNDS) return f32(view.rounds);
+    @else return 1.0;
+}
+
 fn walk_cluster(block: vec2u, cluster: u32) -> Walk {
-    return Walk(block, cluster, 0u, 0u, view.sun_count, view.unculled_count, NONE, 0u, 0u);
+    var walk = Walk(block, cluster, 0u, 0u, view.sun_count, view.unculled_count, NONE, 0u, 0u);
+    @if(ROUNDS) keep_to_round(&walk);
+    return walk;
 }
 
 fn walk_tile(tile: vec2u) -> Walk {
@@ -122,6 +138,7 @@ fn enter_next_cell(walk: ptr<function, Walk>) {
         let masks = grid_word(cell + 2u);
         walk.mask = select(masks + mask_offset(walk.block, walk.level, walk.cluster, count), NONE, masks == NONE);
     }
+    @if(ROUNDS) keep_to_round(walk);
     walk.level_start += level_cells(walk.level);
     walk.level++;
 }

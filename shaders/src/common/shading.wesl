@@ -2,7 +2,7 @@
 
 import package::area::{Emitter, RECTANGLE, area_reflectance, emitter_of, range_fraction};
 import package::brdf::{Point, reflectance};
-import package::grid::{Walk, next_run, take_light};
+import package::grid::{Walk, next_run, take_light, walk_weight};
 import package::lights::{LightLook, LightPlace, light_look, light_place, record_floats, record_words};
 import package::patterns::{Pattern, blur_at, local_tint, pattern_of, sun_tint};
 import package::shadows::{Faces, cascade_of, cascade_shadow, cascade_weight, faces_of, local_shadow, sun_of};
@@ -171,7 +171,7 @@ fn direct_light(points: ptr<function, Points>, lights: Walk) -> array<vec3f, POI
             for (var n = 0u; n < POINTS; n++) {
                 if reaches(reach, points[n]) {
                     @if(!EIGHT_PIXELS) let lamp = lamp_of(index);
-                    sums[n] += shadowed(local_share(points[n], reach, lamp));
+                    sums[n] += shadowed(local_share(points[n], reach, lamp)) * walk_weight();
                 }
             }
         }

@@ -31,7 +31,10 @@ struct View {
     light_count: u32,
     // One over the side of a page of the shadow atlas.
     atlas_texel: f32,
-    grid: Grid,
+    // See `frame/rounds.rs`.
+    round: u32,
+    rounds: u32,
+    @align(16) grid: Grid,
     fog: Fog,
     // The forward path's first lights, and the bake. Neither has a uniform of its own, because Mesa 22.3's
     // lavapipe crashes on a branch that reads a shader's fourth.

@@ -2,7 +2,7 @@
 // Each slice of it is lit on its own, and then the slices are summed from front to back.
 
 import package::fog::{FOG_SLICES, SPLIT, distance_in_fog};
-import package::grid::{BLOCK_TILES, TILE, TILE_CLUSTERS, next_run, slice_start, take_light, walk_cluster};
+import package::grid::{BLOCK_TILES, TILE, TILE_CLUSTERS, next_run, slice_start, take_light, walk_cluster, walk_weight};
 import package::motes::{Ray, lamplight_in, seen_share, sunlight_in};
 import package::surface::load_depth;
 import package::view::{direction_to_eye, position_at, storable, view};
@@ -78,7 +78,7 @@ fn light_slices(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_
     var walk = walk_cluster(group.xy, TILE_CLUSTERS + group.z);
     while next_run(&walk) {
         while walk.left != 0u {
-            lamplight += lamplight_in(column.ray, stretch, take_light(&walk));
+            lamplight += lamplight_in(column.ray, stretch, take_light(&walk)) * walk_weight();
         }
     }
     var mean = lamplight / max(seen_share(column.ray, stretch.x) - seen_share(column.ray, stretch.y), LEAST_WEIGHT);
