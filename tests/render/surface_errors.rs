@@ -43,6 +43,7 @@ fn what_the_interface_does_not_allow_is_named() {
         ("var<storage> all: array<f32>;", "`all` must be"),
         ("var sky: texture_cube<f32>;", "`sky` must be"),
         ("var linear: sampler;", "named for its texture"),
+        ("const HALF = 0x1p-1;", "hexadecimal floats"),
         ("override size = 1.0;", "no overrides"),
         ("@fragment fn main() {}", "no entry points"),
         ("var<private> all: array<vec4f, 100000>;", "16384 bytes"),

@@ -139,7 +139,7 @@ fn displaced_meshes_look_and_cast_as_if_they_had_been_moved() {
         rig.customize(entity, &source).set("shift", shift).reach = 31.0;
     }
     // Looser bounds give the maps other texels, so shadows' edges differ a little.
-    assert_alike(rig.draw_every_way(), &expected, 0.03);
+    assert_alike(rig.draw_every_way(), &expected, 0.008);
     rig.view.explain(rig.pixel_of(place(-1.5).translation));
     rig.draw();
     assert_eq!(rig.view.explanation().unwrap().surface.unwrap().entity, rigid);
@@ -372,4 +372,36 @@ fn faulty_parameters_are_reported_and_taken_for_zero() {
     ] {
         assert_eq!(rig.warnings_with(words), 1, "{words}");
     }
+}
+
+#[test]
+fn the_rest_of_the_language_keeps_its_meaning() {
+    let mut rig = Rig::overhead(4.0);
+    let tile = rig.floor(unlit(Vec3::ONE));
+    let declarations = "
+        diagnostic(off, derivative_uniformity);
+        const_assert 1 < 2;
+        const STEPS = array<i32, 3>(0X10, -2, 0x3i);
+        struct Pair { @size(16) a: f32, b: mat2x2<f32>, }
+        var<private> calls = 1u;
+        @must_use fn half(x: f32) -> f32 { calls++; return x * 05e-1f; }
+        fn grow(x: ptr<function, f32>) { *x += 1. / 4.; }
+        fn größe(n: i32) -> f32 { switch n { case 1, 2 { return 1f; } case 3, default: { return .5; } } }";
+    let changes = "
+        var sum = 0.0;
+        var i = 0;
+        loop {
+            if i == 1 { continue; }
+            sum += f32(STEPS[i]);
+            continuing { i++; break if i >= 3; }
+        }
+        while sum > 18.5 { sum -= 1e0; }
+        grow(&sum);
+        _ = half(0.0);
+        let half = half(sum - (2.0 - 1.0) - -(-1.0));
+        let pair = Pair(größe(7), mat2x2(1.0, 2.0, 3.0, 4.0));
+        out.albedo = vec3(half, pair.a * pair.b[1].x, f32((calls << 2u) ^ ~0xfffffffeu));";
+    rig.customize(tile, &shading(declarations, changes));
+    // The sum goes 16, 19, 18 and 18.25, and `calls` ends at 3.
+    rig.draw_every_way().iter().for_each(|picture| assert_eq!(picture.center(), vec3(8.125, 1.5, 13.0)));
 }

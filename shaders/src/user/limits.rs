@@ -1,4 +1,4 @@
-//! Refuses a source that would overflow the stack of a compiler, before any has seen it.
+//! Refuses a source that would overflow the stack of a compiler, or that one would misread.
 //!
 //! naga and WESL recurse into brackets, and along chains of operators, of `else if`, and of declarations that use
 //! each other. naga limits only the first, and doesn't say where.
@@ -28,6 +28,9 @@ pub(super) fn check(source: &str) -> Result<(), Fault> {
             b'e' if last == b'}' => branches += 1,
             _ => {}
         }
+        if byte == b'0' && is_hex_float(source, offset) {
+            return Err(Fault::new(offset, "a surface shader can't have hexadecimal floats: write it in decimal"));
+        }
         let counts = [
             (depth, DEEPEST, "levels of brackets"),
             (operators, LONGEST_CHAIN, "operators in a statement"),
@@ -40,6 +43,15 @@ pub(super) fn check(source: &str) -> Result<(), Fault> {
         last = byte;
     }
     Ok(())
+}
+
+/// WESL's parser drops these, or takes their exponent for a power of 16.
+fn is_hex_float(source: &str, offset: usize) -> bool {
+    let is_in_name = source[..offset].ends_with(|letter: char| letter.is_alphanumeric() || letter == '_');
+    let digits = source[offset + 1..].strip_prefix(['x', 'X']).filter(|_| !is_in_name);
+    digits.is_some_and(|digits| {
+        digits.trim_start_matches(|digit: char| digit.is_ascii_hexdigit()).starts_with(['.', 'p', 'P'])
+    })
 }
 
 /// The bytes that are neither blank nor in a comment, with their offsets.
