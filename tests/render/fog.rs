@@ -247,3 +247,16 @@ fn an_explanation_accounts_for_it() {
     assert_near(explanation.emission + explanation.fog, color, 0.005);
     assert!(explanation.fog.abs().max_element() > 0.05);
 }
+
+#[test]
+fn small_lights_are_kept_at_the_near_side_of_an_endless_last_slice() {
+    let mut rig = Rig::new();
+    rig.aim(Transform::IDENTITY);
+    rig.world.spawn((HAZE,));
+    // With no mesh, the slices end within a hand's breadth.
+    let lamp = PointLight { range: 0.05, ..Default::default() };
+    (0..20).for_each(|step| _ = rig.world.spawn((Transform::from_xyz(0.0, 0.0, -0.15 - 0.04 * step as f32), lamp)));
+    let culled = rig.draw();
+    rig.view.settings.cull_lights = false;
+    culled.assert_same(&rig.draw(), "the last slice");
+}

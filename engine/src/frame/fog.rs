@@ -5,7 +5,7 @@ use glam::Vec3;
 use lampwick_shaders::Variant;
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::{Grid, Lens, Lights, Objects, Source};
+use super::{Grid, Lens, Lights, Objects, Source, lights::LightPlace};
 use crate::{Aabb, Fog, Hidden, Parent, Placement, Scattering, error::Warnings, gpu::Image};
 
 /// Stands for an infinite far plane.
@@ -62,10 +62,30 @@ impl FogUniform {
 
     /// The distance over which its slices are spread, in steps coarse enough to keep them still.
     /// The last slice takes in all the rest.
-    pub fn reach(&self, lens: &Lens, room: &Aabb) -> f32 {
-        // Less than 1% of the light gets through five optical depths.
-        let depth = (lens.distances_of(room).1 - lens.near).min(5.0 / self.density).max(1e-3);
+    pub fn reach(&self, lens: &Lens, seen: &Aabb) -> f32 {
+        let depth = (lens.distances_of(seen).1 - lens.near).min(self.sight()).max(1e-3);
         (lens.near + depth.log2().ceil().exp2()).min(self.far)
+    }
+
+    /// Where shafts may be seen, and so where shadows are needed: among the casters, and around the lamps that have any.
+    pub(super) fn room(&self, lens: &Lens, objects: &Objects, lights: &Lights) -> Aabb {
+        let casters = objects.all.iter().filter(|object| object.appearance.cast_shadows);
+        let casters = casters.fold(Aabb::of([lens.eye]), |all, object| all.union(object.bounds));
+        let lamps = lights.special.iter().filter(|light| light.cast_shadows && !light.is_sun());
+        let most = 2.0 * casters.half().length();
+        let reach = |place: LightPlace| (place.position, place.range.abs().min(most));
+        let reaches = lamps.map(|lamp| reach(lights.get(lamp.slot).place));
+        let room = reaches
+            .filter(|&(center, range)| lens.sees_sphere(center, range))
+            .fold(casters, |all, (center, range)| all.union(Aabb::around(center, Vec3::splat(range))));
+        // An orthographic view is as wide at its near plane as anywhere.
+        let sight = self.sight() + lens.position_at(glam::Vec2::ONE, lens.near).length();
+        Aabb { min: room.min.max(lens.eye - sight), max: room.max.min(lens.eye + sight) }
+    }
+
+    /// Less than 1% of the light gets through five optical depths.
+    fn sight(&self) -> f32 {
+        5.0 / self.density
     }
 }
 
@@ -73,16 +93,4 @@ impl FogUniform {
 pub(crate) fn volume(lens: &Lens) -> Image {
     let tiles = (lens.size - 1) / Grid::TILE + 1;
     Image { layers: SLICES, ..Image::new(tiles, TextureFormat::Rgba16Float, TextureUsages::STORAGE_BINDING) }
-}
-
-/// Where shafts may be seen, and so where shadows are needed: among the meshes, and around the lamps that cast any.
-pub(super) fn room(lens: &Lens, objects: &Objects, lights: &Lights) -> Aabb {
-    let meshes = objects.all.iter().fold(Aabb::of([lens.eye]), |all, object| all.union(object.bounds));
-    let lamps = lights.special.iter().filter(|light| light.cast_shadows && !light.is_sun());
-    let most = 2.0 * meshes.half().length();
-    let reaches =
-        lamps.map(|lamp| lights.get(lamp.slot).place).map(|place| (place.position, place.range.abs().min(most)));
-    reaches
-        .filter(|&(center, range)| lens.sees_sphere(center, range))
-        .fold(meshes, |all, (center, range)| all.union(Aabb::around(center, Vec3::splat(range))))
 }

@@ -57,7 +57,8 @@ pub(crate) struct Indirect<'a> {
     pub atlas: Option<TextureView>,
     pub backdrop: Option<Backdrop<'a>>,
     pub occlusion: Option<TextureView>,
-    reflections: Option<[Binding; 2]>,
+    /// The uniform and the atlas.
+    pub reflections: Option<[Binding; 2]>,
     has_probes: bool,
 }
 
@@ -88,12 +89,6 @@ impl Indirect<'_> {
         Variant::REFLECTIONS.when(self.reflections.is_some())
             | Variant::REFLECTION_PROBES.when(self.has_probes)
             | Variant::SCREEN_OCCLUSION.when(self.occlusion.is_some())
-    }
-
-    pub fn bindings(&self, bilinear: &wgpu::Sampler) -> [Option<Binding>; 4] {
-        let [uniform, atlas] = self.reflections.clone().map_or([None, None], |both| both.map(Some));
-        let sampler = (!self.variant().is_empty()).then(|| Binding::Sampler(bilinear.clone()));
-        [uniform, atlas, sampler, self.occlusion.clone().map(Binding::Filtered)]
     }
 }
 

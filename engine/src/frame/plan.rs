@@ -5,17 +5,19 @@ use hecs::World;
 use lampwick_shaders::Variant;
 
 use super::{
-    Batches, FogUniform, Frame, Grid, Lens, LightBlocks, Lighting, Lights, Objects, ViewUniform,
+    Batches, FogUniform, Frame, Grid, Lens, Lighting, Lights, Objects, ViewUniform,
     effects::EffectNumbers,
     fog,
-    indirect::IndirectPlan,
+    indirect::{Indirect, IndirectPlan},
+    listing::{Listed, Listing},
+    path::choose_path,
     rounds::Crowd,
     shadows::{Shadows, Stage},
 };
 use crate::{
     Assets, Error, Placement, RenderPath, Settings,
     error::Warnings,
-    gpu::{Binding, Gpu, Image, Mirror, Recorder},
+    gpu::{Binding, Image, Mirror, Recorder},
     resident::{BakedUniform, ReflectionMaps, Resident, ResidentBakes},
     scene::Hierarchy,
 };
@@ -44,13 +46,11 @@ pub(crate) struct Plan {
     pub objects: Objects,
     batches: Batches,
     shadows: Shadows,
-    blocks: LightBlocks,
+    listing: Listing,
     indirect: IndirectPlan,
     effects: EffectNumbers,
     uniform: Mirror<ViewUniform>,
     poses: Mirror<UVec4>,
-    record_buffer: Mirror<UVec4>,
-    record_table: Mirror<UVec4>,
 }
 
 impl Default for Plan {
@@ -59,13 +59,11 @@ impl Default for Plan {
             objects: Objects::default(),
             batches: Batches::default(),
             shadows: Shadows::default(),
-            blocks: LightBlocks::default(),
+            listing: Listing::default(),
             indirect: IndirectPlan::default(),
             effects: EffectNumbers::default(),
             uniform: Mirror::buffer("the view", wgpu::BufferUsages::UNIFORM),
             poses: Mirror::table("the poses"),
-            record_buffer: Mirror::buffer("the lights' records", wgpu::BufferUsages::STORAGE),
-            record_table: Mirror::table("the lights' records"),
         }
     }
 }
@@ -97,7 +95,7 @@ impl Plan {
         let mut fog = FogUniform::read(source, &mut shared.warnings);
         let is_deferred = choose_path(recorder.gpu, settings, lights, &fog)? == RenderPath::Deferred;
         fog.albedo *= f32::from(is_deferred);
-        let air = fog.variant().contains(Variant::SCATTERING).then(|| fog::room(lens, &self.objects, lights));
+        let air = fog.variant().contains(Variant::SCATTERING).then(|| fog.room(lens, &self.objects, lights));
         self.batches.build(&self.objects, lens, air);
         let (objects, batches, has_coarse_depth) = (&self.objects, &self.batches, recorder.gpu.is_opengl);
         let stage = Stage { lens, lights, objects, batches, settings: &settings.shadows, has_coarse_depth };
@@ -105,21 +103,14 @@ impl Plan {
 
         puffin::profile_scope!("upload");
         let indirect = self.indirect.prepare(recorder, source, (&mut shared.maps, &mut shared.warnings))?;
-        let mut lighting = self.upload_lighting(recorder, source, (lights, fog), is_deferred)?;
-        (lighting.variant, lighting.indirect) =
-            (lighting.variant | indirect.variant(), indirect.bindings(&recorder.gpu.bilinear));
-        if patterns.is_some() {
-            (lighting.patterns, lighting.indirect[2]) =
-                (patterns, Some(Binding::Sampler(recorder.gpu.bilinear.clone())));
-        }
-        lighting.baked = shared.bakes.bindings(recorder.gpu, self.objects.bake.0.as_ref())?;
-        lighting.variant |= Variant::BAKED.when(self.objects.bake.0.is_some());
+        let shading = (&mut *lights, &mut shared.bakes, patterns);
+        let lighting = self.upload_lighting(recorder, source, shading, (&indirect, fog), is_deferred)?;
         let effect_numbers = self.effects.upload(recorder, settings)?;
         self.batches.instances.upload(recorder)?;
         self.shadows.redraw.upload(recorder)?;
         self.poses.set(&self.objects.poses.rows);
         let poses = (!self.poses.items().is_empty()).then(|| self.poses.upload(recorder)).transpose()?;
-        let Self { objects, batches, shadows, blocks, uniform, .. } = self;
+        let Self { objects, batches, shadows, listing: Listing { blocks, .. }, uniform, .. } = self;
         let uniform = &uniform.items()[0];
         Ok(Frame {
             world,
@@ -142,92 +133,56 @@ impl Plan {
     fn upload_lighting<T>(
         &mut self,
         recorder: &mut Recorder<'_>,
-        &Source { lens, settings, .. }: &Source<'_, T>,
-        (lights, fog): (&mut Lights, FogUniform),
+        source: &Source<'_, T>,
+        (lights, bakes, patterns): (&mut Lights, &mut ResidentBakes, Option<Binding>),
+        (indirect, fog): (&Indirect<'_>, FogUniform),
         is_deferred: bool,
     ) -> Result<Lighting, Error> {
-        let unshadowed = lights.variant - Variant::SUN_SHADOWS - Variant::LOCAL_SHADOWS;
-        let variant = unshadowed | self.shadows.variant | fog.variant() | Variant::STORAGE.when(is_deferred);
+        let (&Source { lens, settings, .. }, bake) = (source, self.objects.bake.0.as_ref());
+        let variant = (lights.variant - Variant::SUN_SHADOWS - Variant::LOCAL_SHADOWS)
+            | self.shadows.variant
+            | fog.variant()
+            | indirect.variant()
+            | Variant::BAKED.when(bake.is_some())
+            | Variant::STORAGE.when(is_deferred);
         let crowd = match recorder.gpu.limits_loops {
             true => Crowd::of(lights, lens, variant, settings.cull_lights),
             false => Crowd::NONE,
         };
         let atlas_texel = 1.0 / self.shadows.atlas.page_size as f32;
         let mut uniform = ViewUniform { atlas_texel, fog, rounds: crowd.rounds, ..ViewUniform::new(lens, lights) };
-        uniform.baked = self.objects.bake.0.as_deref().map_or(uniform.baked, BakedUniform::of);
-        let scatters = fog.variant().contains(Variant::SCATTERING);
-        let (bound_lights, grid, records) = if is_deferred {
-            if settings.cull_lights {
-                uniform.unculled_count = uniform.sun_count;
-            }
-            let grid = Grid::new(lens, uniform.light_count - uniform.unculled_count);
-            let grid = match scatters {
-                true => grid.sliced_throughout(lens, fog.reach(lens, &self.batches.bounds), fog.far),
-                false => grid.sliced(lens, self.batches.blended_objects(&self.objects)),
-            };
-            uniform.grid = grid.within(recorder.gpu.buffer_limit(wgpu::BufferUsages::STORAGE));
-            uniform.grid.mask_workers = grid.mask_workers.max(crowd.mask_workers);
-            let grid = Binding::Storage(recorder.buffer("the light grid", uniform.grid.bytes())?);
-            ([lights.places.upload(recorder)?, lights.looks.upload(recorder)?].map(Some), grid, &mut self.record_buffer)
-        } else {
-            match settings.cull_lights {
-                true => uniform.grid = self.blocks.cull(lights, lens, &self.batches.bounds),
-                false => self.blocks.choose(lights, |_, _| true),
-            }
-            (uniform.unculled_count, uniform.light_count) =
-                (self.blocks.unculled as u32, self.blocks.slots.len() as u32);
-            uniform.first_block = self.blocks.first;
-            let (blocks, grid) = self.blocks.upload(recorder)?;
-            (blocks, grid, &mut self.record_table)
+        uniform.baked = bake.map_or(uniform.baked, |bake| BakedUniform::of(bake));
+
+        let (records, batches) = (&self.shadows.records[..], &self.batches);
+        let slice = |grid: Grid| match batches.air {
+            Some(_) => grid.sliced_throughout(lens, fog.reach(lens, &batches.bounds), fog.far),
+            None => grid.sliced(lens, batches.blended_objects(&self.objects)),
         };
-        records.set(&self.shadows.records);
+        let Listed { lights, records, grid } = match is_deferred {
+            true => self.listing.deferred(recorder, source, (lights, records, &crowd), &mut uniform, slice)?,
+            false => self.listing.forward(recorder, source, (lights, records), &mut uniform, &batches.bounds)?,
+        };
         self.uniform.set(&[uniform]);
 
         let (size, layers) = (UVec2::splat(self.shadows.atlas.page_size), self.shadows.atlas.pages);
         let atlas = Image::new(size, wgpu::TextureFormat::Depth32Float, wgpu::TextureUsages::RENDER_ATTACHMENT);
         let atlas =
             (layers > 0).then(|| recorder.texture("the shadow atlas", Image { layers, ..atlas })).transpose()?;
-        let volume = scatters.then(|| recorder.texture("the fog", fog::volume(lens))).transpose()?;
+        let fog_volume = batches.air.map(|_| recorder.texture("the fog", fog::volume(lens))).transpose()?;
         Ok(Lighting {
             variant: variant | Variant::ROUNDS.when(crowd.rounds > 1),
             view: self.uniform.upload(recorder)?,
-            lights: bound_lights,
-            records: records.upload(recorder)?,
+            lights,
+            records,
             grid,
-            atlas: atlas.map(if self.shadows.variant.contains(Variant::RAW_DEPTHS) {
-                Binding::Texels
-            } else {
-                Binding::Depth
-            }),
-            atlas_sampler: Binding::Comparison(recorder.gpu.comparison.clone()),
-            indirect: Default::default(),
-            baked: Default::default(),
-            fog: [volume.map(Binding::Filtered), scatters.then(|| Binding::Sampler(recorder.gpu.bilinear.clone()))],
-            patterns: None,
+            atlas: atlas.map(if variant.contains(Variant::RAW_DEPTHS) { Binding::Texels } else { Binding::Depth }),
+            comparison: Binding::Comparison(recorder.gpu.comparison.clone()),
+            reflections: indirect.reflections.clone().map_or([None, None], |both| both.map(Some)),
+            bilinear: Binding::Sampler(recorder.gpu.bilinear.clone()),
+            occlusion: indirect.occlusion.clone().map(Binding::Filtered),
+            baked: bakes.bindings(recorder.gpu, bake)?,
+            patterns,
+            fog_volume: fog_volume.map(Binding::Filtered),
         })
-    }
-}
-
-/// Up to this many lights without shadows, one forward pass is faster than filling and lighting a G-buffer.
-const FEW_LIGHTS: usize = 4;
-
-fn choose_path(gpu: &Gpu, settings: &Settings, lights: &Lights, fog: &FogUniform) -> Result<RenderPath, Error> {
-    let limits = &gpu.limits;
-    let can_compute = limits.max_storage_buffers_per_shader_stage >= 6
-        && limits.max_storage_textures_per_shader_stage >= 1
-        && limits.max_compute_invocations_per_workgroup >= 64;
-    // The forward path sends only the lights in view, so it can take over from a buffer that is full.
-    let lights_fit = size_of_val(lights.looks.items()).max(size_of::<UVec4>() * lights.record_rows) as u64
-        <= gpu.buffer_limit(wgpu::BufferUsages::STORAGE);
-    let has_shadows = !settings.shadows.kinds_in(lights.variant).is_empty();
-    let needs_gbuffer =
-        settings.effects_in_use().ambient_occlusion.is_some() || fog.variant().contains(Variant::SCATTERING);
-    match settings.path {
-        RenderPath::Auto if lights.count() <= FEW_LIGHTS && !has_shadows && !needs_gbuffer => Ok(RenderPath::Forward),
-        RenderPath::Deferred if !can_compute => {
-            Err(Error::Unsupported("the compute shaders that the deferred path needs"))
-        }
-        RenderPath::Deferred | RenderPath::Auto if can_compute && lights_fit => Ok(RenderPath::Deferred),
-        _ => Ok(RenderPath::Forward),
     }
 }

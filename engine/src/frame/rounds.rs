@@ -30,16 +30,19 @@ impl Crowd {
             counts = [most_over_a_block(places.par_iter(), lens, &grid), most_over_a_block(specials, lens, &grid)];
         }
         // A round takes its part of a list by count, and the costly lights may all fall to one.
-        let rounds = if turns(counts) > BUDGET { turns([counts[0], counts[0] * counts[1].min(1)]) } else { 1 };
-        Self { rounds: rounds.div_ceil(BUDGET) as u32, mask_workers: (2 * counts[0]).div_ceil(BUDGET) as u32 }
+        let fits = |&rounds: &u64| turns(counts.map(|count| count.min(counts[0].div_ceil(rounds)))) <= BUDGET;
+        let rounds = (1..counts[0]).find(fits).unwrap_or(1);
+        Self { rounds: rounds as u32, mask_workers: (2 * counts[0]).div_ceil(BUDGET) as u32 }
     }
 }
 
 /// What any light takes, and what one with a record may take besides: for its outline, its shadow and its shafts.
 fn turns_per_light(variant: Variant) -> (u64, u64) {
     let turns = |flags, turns| if variant.intersects(flags) { turns } else { 0 };
-    let filters = turns(Variant::SOFT_FILTER | Variant::VARIANCE_FILTER, 60);
-    (2 + turns(Variant::SCATTERING, 30), filters + turns(Variant::AREA_LIGHTS, 150) + turns(Variant::SCATTERING, 40))
+    let surface = turns(Variant::SOFT_FILTER | Variant::VARIANCE_FILTER, 60) + turns(Variant::AREA_LIGHTS, 150);
+    // See `MOST_STEPS` in `motes.wesl`. Fog is lit by a shader of its own.
+    let steps = turns(Variant::SCATTERING, 65);
+    (2 + steps, surface.max(steps * turns(Variant::AREA_LIGHTS, 10)))
 }
 
 fn most_over_a_block<'a>(places: impl IndexedParallelIterator<Item = &'a LightPlace>, lens: &Lens, grid: &Grid) -> u64 {

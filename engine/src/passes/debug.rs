@@ -18,7 +18,7 @@ pub(crate) fn draw(
 ) {
     let lighting = Lighting { atlas: frame.lighting.atlas().cloned().map(Binding::Texels), ..frame.lighting.clone() };
     let groups = [&recorder.render_group(&lighting.bindings()), &recorder.render_group(&gbuffer.bindings(None))];
-    let variant = lighting.variant | Variant::RAW_DEPTHS | frame.objects.planes;
+    let variant = (lighting.variant - Variant::ROUNDS) | Variant::RAW_DEPTHS | frame.objects.planes;
     let state = RenderState { shader: "debug", variant, mode: Some(view as u32), ..Default::default() };
     recorder.fill("debug view", &canvas.color, state, groups);
 }

@@ -49,6 +49,7 @@ pub(crate) struct Question {
     pub suspects: Vec<Batch>,
     entities: Vec<Entity>,
     may_be_blended: bool,
+    has_rounds: bool,
     lights: Vec<Entity>,
     answers: wgpu::TextureView,
 }
@@ -101,10 +102,11 @@ impl Explainer {
             (Batch { kind: object(instance).kind, instances: instance..instance + 1 }, object(instance).entity)
         };
         let (suspects, entities) = instances.filter(|&instance| may_cover(object(instance))).map(suspect).unzip();
+        let has_rounds = frame.uniform.rounds > 1;
         let lights = lights.entities(world, &self.lights.slots);
         let backdrop = frame.indirect.backdrop.as_ref().map(|backdrop| backdrop.radiance(ray.direction));
         let background = backdrop.map_or(lens.background(), |light| light * lens.camera.exposure());
-        Ok(Some(Question { asked, pixel, background, suspects, entities, may_be_blended, lights, answers }))
+        Ok(Some(Question { asked, pixel, background, suspects, entities, may_be_blended, has_rounds, lights, answers }))
     }
 
     pub fn read_back(
@@ -166,7 +168,11 @@ impl Question {
             None => [self.background, Vec3::ZERO, Vec3::ZERO],
         };
         let opaque = background + emission + ambient + lights.iter().map(|light| light.contribution).sum::<Vec3>();
-        let fog = texel(6).truncate() - opaque * texel(6).w;
+        // After several rounds, the fog's volume holds the light of only one.
+        let fog = match self.has_rounds && !self.may_be_blended && texel(6).w > 0.0 {
+            true => color - opaque,
+            false => texel(6).truncate() - opaque * texel(6).w,
+        };
         let blended = if self.may_be_blended { color - opaque - fog } else { Vec3::ZERO };
         Explanation { pixel: self.asked, color, surface, background, emission, ambient, fog, blended, lights }
     }

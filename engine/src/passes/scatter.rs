@@ -10,12 +10,12 @@ use crate::{
 };
 
 pub(crate) fn fill(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) -> Result<(), Error> {
-    let [Some(Binding::Filtered(volume)), _] = &frame.lighting.fog else { return Ok(()) };
+    let Some(Binding::Filtered(volume)) = &frame.lighting.fog_volume else { return Ok(()) };
     puffin::profile_scope!("scatter");
     let (image, blocks) = (fog_volume(frame.lens), frame.uniform.grid.blocks);
     let slices = recorder.texture("the fog's slices", image)?;
     let ends = recorder.buffer("the fog's ends", 8 * u64::from(image.size.element_product()))?;
-    let lighting = recorder.compute_group(&Lighting { fog: Default::default(), ..frame.lighting.clone() }.bindings());
+    let lighting = recorder.compute_group(&Lighting { fog_volume: None, ..frame.lighting.clone() }.bindings());
     let [lit, summed] = [(&canvas.depth, &slices), (&slices, volume)].map(|(source, target)| {
         let (ends, source) = (Binding::WritableStorage(ends.clone()), Binding::Texels(source.clone()));
         let [depths, slices] = if target == volume { [None, Some(source)] } else { [Some(source), None] };

@@ -3,6 +3,7 @@
 import package::brdf::{Lobe, PI, Point, diffuse_reflectance, layered, reflectance};
 import package::lights::{record_floats, record_words};
 import package::outline::{Outline, highlight_over, moments_of, transformed, unit_or_up};
+import package::view::any_across;
 
 const SPHERE = 1u;
 const TUBE = 2u;
@@ -52,10 +53,6 @@ fn foreshortening(emitter: Emitter, to_light: vec3f) -> f32 {
 fn widest_area(emitter: Emitter) -> f32 {
     let half_width = length(emitter.across) + emitter.radius;
     return select(4.0 * length(emitter.along) * half_width, PI * emitter.radius * emitter.radius, emitter.kind == SPHERE);
-}
-
-fn any_across(direction: vec3f) -> vec3f {
-    return normalize(cross(direction, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(direction.y) > 0.9)));
 }
 
 // The tangent of the angle that a radius fills, given its sine. From inside, it fills nearly the whole sky.

@@ -1,7 +1,7 @@
 // What the fog between the eye and a point does to the light from there.
 
 import package::grid::{SLICES, TILE, slice_place};
-import package::view::{distance_at, position_at, view, whole};
+import package::view::{bilinear, distance_at, position_at, view, whole};
 
 struct Fog {
     // Exposed, as is the albedo.
@@ -25,7 +25,6 @@ const FOG_SLICES = SPLIT * SLICES;
 // For each tile and slice, the mean luminance of the scattered light from the eye to the slice's far side,
 // weighted by how much of it is seen. A mean changes slowly, and a pixel's own opacity makes it exact in even light.
 @group(0) @binding(14) var fog_volume: texture_2d_array<f32>;
-@group(0) @binding(15) var fog_sampler: sampler;
 
 fn ground_density_at(height: f32) -> f32 {
     return view.fog.ground_density * exp(min((view.fog.ground_level - height) * view.fog.thinning, 30.0));
@@ -48,7 +47,7 @@ fn distance_in_fog(depth: f32) -> f32 {
 }
 
 fn read_volume(uv: vec2f, slice: u32) -> vec3f {
-    return textureSampleLevel(fog_volume, fog_sampler, uv, slice, 0.0).rgb;
+    return textureSampleLevel(fog_volume, bilinear, uv, slice, 0.0).rgb;
 }
 
 // A quadratic B-spline over 3 × 3 columns, in four taps. With one, the edges of beams would be stairs.

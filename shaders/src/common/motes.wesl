@@ -60,6 +60,8 @@ fn sunlight_in(ray: Ray, stretch: vec2f, index: u32) -> vec3f {
 const COARSE_STEP = 0.25;
 const FINE_STEP = 0.05;
 const FINEST_STEP = 0.01;
+// In one slice. `frame/rounds.rs` counts on it.
+const MOST_STEPS = 64.0;
 
 fn step_for(lamp: Lamp) -> f32 {
     let cone = lamp.look.cone;
@@ -85,7 +87,7 @@ fn lamplight_in(ray: Ray, stretch: vec2f, index: u32) -> vec3f {
     let first = atan(ends.x / height);
     let angle = atan2((ends.y - ends.x) * height, height * height + ends.x * ends.y);
     let lamp = lamp_of(index);
-    let steps = ceil(angle / step_for(lamp));
+    let steps = min(ceil(angle / step_for(lamp)), MOST_STEPS);
     var sum = vec3f();
     for (var step = 0.5; step < steps; step += 1.0) {
         let along = nearest + clamp(height * tan(first + angle * step / steps), ends.x, ends.y);

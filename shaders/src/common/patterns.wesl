@@ -5,8 +5,7 @@
 import package::brdf::{PI, Point};
 import package::grid::TILE;
 import package::lights::{LightLook, record_floats, record_words};
-import package::reflections::indirect_sampler;
-import package::view::{pixel_size_at, relative};
+import package::view::{bilinear, pixel_size_at, relative};
 
 @group(0) @binding(13) var pattern_atlas: texture_2d<f32>;
 
@@ -40,7 +39,7 @@ fn level_at(tile: vec4f, place: vec2f, level: f32) -> vec3f {
     let exact = (tile.zw + 0.5) * exp2(-level);
     let beside = vec2f(tile.z + 2.0, tile.w - floor(2.0 * exact.y) + 3.0 * (level - 1.0));
     let texel = tile.xy + select(beside, vec2f(), level == 0.0) + place * max(floor(exact), vec2f(1.0));
-    return textureSampleLevel(pattern_atlas, indirect_sampler, texel / vec2f(textureDimensions(pattern_atlas)), 0.0).rgb;
+    return textureSampleLevel(pattern_atlas, bilinear, texel / vec2f(textureDimensions(pattern_atlas)), 0.0).rgb;
 }
 
 // The mean of a tile over a `span` of its coordinates.

@@ -1,7 +1,7 @@
 // The light that arrives from the environment and from reflection probes, before exposure.
 
 import package::reflection_map::{BRDF_TILE, ROUGHEST_TILE, tile_area, tile_of_roughness, to_square};
-import package::view::view;
+import package::view::{bilinear, view};
 
 const MOST_PROBES = 12u;
 
@@ -35,12 +35,11 @@ struct Reflections {
 
 @group(0) @binding(7) var<uniform> reflections: Reflections;
 @group(0) @binding(8) var reflection_atlas: texture_2d<f32>;
-@group(0) @binding(9) var indirect_sampler: sampler;
 
 fn read_tile(map: MapPlace, tile: f32, place: vec2f) -> vec3f {
     let area = tile_area(tile, map.side);
     let texel = map.corner + area.xy + 0.5 + place * area.z;
-    return textureSampleLevel(reflection_atlas, indirect_sampler, texel * reflections.texel, 0.0).rgb;
+    return textureSampleLevel(reflection_atlas, bilinear, texel * reflections.texel, 0.0).rgb;
 }
 
 fn read_blurred(map: MapPlace, direction: vec3f, roughness: f32) -> vec3f {

@@ -1,8 +1,7 @@
 // Ambient occlusion, as `occlusion.wesl` leaves it: a texel for the top left of every 2 × 2 pixels,
 // which holds the share of the light that arrives, and the surface's distance beyond the near plane.
 
-import package::reflections::indirect_sampler;
-import package::view::{pixel_size_at, view};
+import package::view::{bilinear, pixel_size_at, view};
 
 @group(0) @binding(10) var occlusion_map: texture_2d<f32>;
 
@@ -15,7 +14,7 @@ fn screen_occlusion(pixel: vec2f, distance: f32) -> f32 {
     let size = textureDimensions(occlusion_map);
     let place = 0.5 * pixel + 0.25;
     let own = distance - view.near;
-    var best = textureSampleLevel(occlusion_map, indirect_sampler, place / vec2f(size), 0.0).xy;
+    var best = textureSampleLevel(occlusion_map, bilinear, place / vec2f(size), 0.0).xy;
     // On a silhouette, blending would leave a halo, so the texel that is most alike stands in.
     if abs(best.y - own) > distance_tolerance(distance) {
         for (var corner = 0u; corner < 4u; corner++) {

@@ -43,6 +43,7 @@ struct View {
 }
 
 @group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(9) var bilinear: sampler;
 
 // The distance along `forward` at which the (reversed) depth buffer holds `depth`.
 fn distance_at(depth: f32) -> f32 {
@@ -67,6 +68,11 @@ fn pixel_size_at(position: vec3f) -> f32 {
 
 fn direction_to_eye(position: vec3f) -> vec3f {
     return select(-view.forward, -normalize(position), view.perspective > 0.0);
+}
+
+// A unit vector at right angles to another.
+fn any_across(direction: vec3f) -> vec3f {
+    return normalize(cross(direction, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(direction.y) > 0.9)));
 }
 
 // The nearest whole number, from 0 to 2²³. Adding 2²³ leaves it in the low bits, which costs much less

@@ -23,7 +23,9 @@ fn slice_box(block: vec2u, slice: u32) -> Box {
         let pixel = (block + vec2u(corner & 1u, (corner >> 1u) & 1u)) * BLOCK;
         box = grown(box, level_space(position_at(vec2f(pixel), slice_start(f32(slice + (corner >> 2u))))));
     }
-    return box;
+    // The last slice may run so far that rounding would move its near side.
+    let margin = 1e-6 * (box.high - box.low);
+    return Box(box.low - margin, box.high + margin);
 }
 
 fn load_light(slot: u32, light: u32) {

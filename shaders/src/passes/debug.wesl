@@ -73,7 +73,9 @@ fn cascade_color(position: vec3f) -> vec3f {
                 color += weight * hue(0.23 * f32(cascade));
                 unclaimed -= weight;
             }
-            break;
+            if sun.cascades > 0u {
+                break;
+            }
         }
     }
     return color + 0.5 * unclaimed;

@@ -3,7 +3,7 @@
 import package::effects::effects;
 import package::screen_occlusion::distance_tolerance;
 import package::surface::{load_depth, load_surface};
-import package::view::{distance_at, fullscreen, pixel_of, pixel_size_at, position_at, view, whole2};
+import package::view::{any_across, distance_at, fullscreen, pixel_of, pixel_size_at, position_at, view, whole2};
 
 // 0 to search, and 1 to smooth what that found.
 override MODE: u32;
@@ -47,7 +47,7 @@ fn searched(texel: vec2u) -> vec2f {
     let origin = position_at(vec2f(vec2i(pixel)) + 0.5, distance);
     let normal = load_surface(pixel).mesh_normal;
     let radius = min(effects.occlusion_radius, WIDEST * f32(view.size.y) * pixel_size_at(origin));
-    let right = normalize(cross(normal, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(normal.y) > 0.8)));
+    let right = any_across(normal);
     // Each texel of a 3 × 3 block takes every ninth point, and `smoothed` brings them together.
     let first = dot(floor(3.0 * fract((vec2f(vec2i(texel)) + 0.5) / 3.0)), vec2f(1.0, 3.0));
     var along = right * cos(first * GOLDEN_ANGLE) + cross(normal, right) * sin(first * GOLDEN_ANGLE);

@@ -1,7 +1,7 @@
 // Outlines each light's reach: three circles for a point light, and a rim with spokes for a spot.
 
 import package::brdf::brightest;
-import package::view::view;
+import package::view::{any_across, view};
 
 const SEGMENTS = 32u;
 
@@ -23,7 +23,7 @@ fn outline(index: u32, place: vec4f, cone: vec4f) -> vec3f {
     }
     let axis = -normalize(cone.xyz);
     let cosine = -cone.w / length(cone.xyz);
-    let right = normalize(cross(axis, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(axis.y) > 0.9)));
+    let right = any_across(axis);
     let rim = axis * cosine + (right * ring.x + cross(axis, right) * ring.y) * sqrt(saturate(1.0 - cosine * cosine));
     return select(rim, vec3f(), is_spoke && index % 2u == 0u);
 }
