@@ -24,7 +24,14 @@ pub use error::Error;
 pub use import::{ImportError, Model, ModelCameras, Prefab};
 pub use passes::Canvas;
 pub use renderer::Renderer;
-pub use scene::*;
+pub use scene::{
+    Aabb, AlphaMode, AmbientLight, Animator, Appearance, Asset, Assets, Billboard, Camera, Clip, Cookie, CustomSurface,
+    DirectionalLight, Environment, Falloff, Filter, Fog, FullyBaked, Handle, Hidden, IesProfile, Layers, Map, Maps,
+    Material, Mesh, MeshError, MorphTarget, MorphWeights, Movable, Name, Panorama, Parameter, Parent, Placement,
+    PointLight, ProbeVolume, Projection, Ray, RectLight, ReflectionProbe, Sampler, Scattering, ShaderError, Shading,
+    Skin, Sky, SpotLight, Sun, SurfaceShader, Surroundings, Texture, Topology, Transform, TubeLight, Wrap, animate,
+    despawn_tree, kelvin, world_matrix,
+};
 pub use settings::{DebugView, RenderPath, Settings, ShadowFilter, ShadowSettings, ToneCurve, Viewport};
 pub use stats::{ExplainedLight, ExplainedSurface, Explanation, PassTime, Stats};
 pub use target::Target;

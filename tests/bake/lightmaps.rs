@@ -38,6 +38,11 @@ fn a_lamp_in_a_hollow_sphere_matches_the_closed_form_live_or_fully_baked() {
         assert_eq!(rig.stats().lights, live_lights);
         rig.world.insert_one(light, FullyBaked).unwrap();
     }
+    let carrier = rig.world.spawn((lampwick::Movable,));
+    rig.world.insert_one(light, lampwick::Parent(carrier)).unwrap();
+    rig.bake(&settings(0.3, 4));
+    rig.draw();
+    assert_eq!(rig.stats().lights, 1, "a light that is carried about stays live");
     Bake::remove(&mut rig.world, &mut rig.assets);
     assert_all_near(&rig.draw(), direct, 0.01);
 }

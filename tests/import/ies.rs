@@ -33,7 +33,7 @@ pub fn profile(candela: impl Fn(Vec3) -> f32) -> IesProfile {
 }
 
 pub fn read(text: &str) -> IesProfile {
-    IesProfile::decode(text.as_bytes()).unwrap()
+    IesProfile::from_bytes(text.as_bytes()).unwrap()
 }
 
 #[track_caller]
@@ -123,7 +123,7 @@ fn files_read_alike_however_they_were_saved() {
     files.push([b"[LAMP] 30\xb0 Gl\xfchlampe\n", PLAIN.as_bytes()].concat());
     for bytes in files {
         let context = String::from_utf8_lossy(&bytes);
-        let profile = IesProfile::decode(&bytes).unwrap_or_else(|error| panic!("{context}: {error}"));
+        let profile = IesProfile::from_bytes(&bytes).unwrap_or_else(|error| panic!("{context}: {error}"));
         let found = [vec3(0.0, 0.0, -1.0), vec3(-1.0, 0.0, -1.0), vec3(0.0, -1.0, -1.0)].map(|d| profile.candela(d));
         assert!(Vec3::from(found).abs_diff_eq(vec3(100.0, 50.0, 20.0), 1e-3), "{context}: {found:?}");
         assert_eq!(profile.lumens(), read(PLAIN).lumens(), "{context}");
@@ -163,7 +163,7 @@ fn errors_name_their_cause() {
         ("100 50 0\n100 20", "0 0 0\n0 0", "gives no light"),
     ];
     for (from, to, cause) in faults {
-        let message = IesProfile::decode(PLAIN.replace(from, to).as_bytes()).unwrap_err().to_string();
+        let message = IesProfile::from_bytes(PLAIN.replace(from, to).as_bytes()).unwrap_err().to_string();
         assert!(message.contains(cause), "{to}: {message}");
     }
 }

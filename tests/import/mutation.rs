@@ -170,7 +170,7 @@ fn a_damaged_profile_is_refused_or_agrees_with_its_own_lumens() {
             damage_bytes(&mut bytes, rng);
         }
         let text = String::from_utf8_lossy(&bytes);
-        match IesProfile::decode(&bytes) {
+        match IesProfile::from_bytes(&bytes) {
             Ok(profile) => {
                 loaded += 1;
                 let shares: Vec<_> =

@@ -188,15 +188,15 @@ fn a_material_with_every_map_still_fits_sixteen_textures() {
 fn panoramas_are_decoded_and_bad_ones_refused() {
     // One run of Radiance's shared-exponent pixels: 128 × 2^(129 − 136) is 1.
     let file = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x80\x40\x20\x81\x80\x80\x80\x83";
-    assert_eq!(Panorama::decode(file).unwrap().pixels(), [vec3(1.0, 0.5, 0.25), Vec3::splat(4.0)]);
+    assert_eq!(Panorama::from_bytes(file).unwrap().pixels(), [vec3(1.0, 0.5, 0.25), Vec3::splat(4.0)]);
     let mut exr = std::io::Cursor::new(Vec::new());
     let image = image::Rgb32FImage::from_raw(1, 1, vec![1e6, f32::NAN, -1.0]).unwrap();
     image.write_to(&mut exr, image::ImageFormat::OpenExr).unwrap();
-    assert_eq!(Panorama::decode(exr.get_ref()).unwrap().pixels(), [Vec3::X * 1e6]);
+    assert_eq!(Panorama::from_bytes(exr.get_ref()).unwrap().pixels(), [Vec3::X * 1e6]);
 
     let huge = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 60000 +X 60000\n";
     for bad in [&file[..file.len() - 3], &exr.get_ref()[..40], huge, b"GIF89a"] {
-        assert!(Panorama::decode(bad).is_err());
+        assert!(Panorama::from_bytes(bad).is_err());
     }
     assert!(Panorama::load("absent.hdr").unwrap_err().to_string().starts_with("absent.hdr: "));
 

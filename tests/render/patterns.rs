@@ -276,3 +276,18 @@ fn fog_shows_the_beams_of_a_cookie() {
         assert_near(picture.at(pixel), plain.at(pixel) * color, 0.1);
     }
 }
+
+#[test]
+fn flipping_between_two_cookies_uploads_each_once() {
+    let mut rig = Rig::overhead(4.0);
+    rig.floor(white_matte());
+    let colors = [[255, 0, 0, 255], [0, 255, 0, 255]];
+    let cookies = colors.map(|color| Cookie::new(rig.assets.add(Texture::from_fn(64, 64, |_, _| color))));
+    let lamp = rig.world.spawn((Transform::from_xyz(0.0, 2.0, 0.0), PointLight::default(), cookies[0]));
+    for frame in 0..6 {
+        *rig.get(lamp) = cookies[frame % 2];
+        let color = rig.draw().center();
+        assert!(color[frame % 2] > 0.1 && color[1 - frame % 2] == 0.0);
+        assert!(frame < 2 || rig.stats().resources_created == 0);
+    }
+}

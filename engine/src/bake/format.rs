@@ -8,11 +8,11 @@ use half::f16;
 use super::{
     Bake,
     BakeError::{self, Damaged},
-    lamps::{LampMark, RECTANGLE, SPOT},
+    lamps::LampMark,
     pieces::Shape,
     sheets::{Instance, Sheet},
 };
-use crate::scene::{BakedLight, ProbeGrid};
+use crate::scene::{self, BakedLight, ProbeGrid};
 
 /// As in PNG's signature, the odd bytes show up a transfer that took the file for text.
 const MAGIC: &[u8; 8] = b"\x89BAKE\r\n\x1a";
@@ -165,7 +165,10 @@ impl<'a> Reader<'a> {
 
     fn lamp(&mut self, version: u32) -> Result<LampMark, BakeError> {
         let [kind] = self.words()?;
-        require(kind <= if version == 1 { SPOT } else { RECTANGLE }, "a light is of no known kind")?;
+        require(
+            kind <= if version == 1 { scene::Shape::Spot } else { scene::Shape::Rectangle } as u32,
+            "a light is of no known kind",
+        )?;
         Ok(LampMark { kind, position: self.floats()?.into(), axis: self.floats()?.into() })
     }
 }

@@ -44,24 +44,37 @@ pub(super) struct Spot {
     pub layers: Layers,
 }
 
+/// The entities that are marked as movable or are animated, and so all that hangs under them.
+pub(super) struct Movers<'w>(&'w World, FxHashSet<Entity>);
+
+impl<'w> Movers<'w> {
+    pub fn of(world: &'w World) -> Self {
+        let mut movers: FxHashSet<Entity> = world.query::<Entity>().with::<&Movable>().iter().collect();
+        world.query::<&Animator>().iter().for_each(|animator| movers.extend(animator.targets()));
+        Self(world, movers)
+    }
+
+    /// The entity's parents mustn't form a cycle.
+    pub fn has(&self, entity: Entity) -> bool {
+        let parent_of = |&entity: &Entity| self.0.get::<&Parent>(entity).ok().map(|parent| parent.0);
+        std::iter::successors(Some(entity), parent_of).any(|entity| self.1.contains(&entity))
+    }
+}
+
 /// In the order of their entities' ids, which doesn't change as components come and go.
 pub(super) fn read<'a, T: Placement>(
     world: &World,
     hierarchy: &Hierarchy<'_, T>,
     assets: &'a Assets,
 ) -> Vec<Piece<'a>> {
-    let mut movers: FxHashSet<Entity> = world.query::<Entity>().with::<&Movable>().iter().collect();
-    world.query::<&Animator>().iter().for_each(|animator| movers.extend(animator.targets()));
-    let parent_of = |&entity: &Entity| world.get::<&Parent>(entity).ok().map(|parent| parent.0);
-    let moves = |entity| std::iter::successors(Some(entity), parent_of).any(|entity| movers.contains(&entity));
-
+    let movers = Movers::of(world);
     let mut checksums = FxHashMap::default();
     let mut query = world
         .query::<(Entity, &Handle<Mesh>, Option<&Handle<Material>>, Option<&Appearance>, Option<&T>, Option<&Parent>)>()
         .without::<hecs::Or<&Hidden, hecs::Or<&Skin, &Billboard>>>();
     let pieces = query.iter().filter_map(|(entity, &handle, material, appearance, local, parent)| {
-        // Parents that form a cycle have no place, so `moves` comes to an end.
-        let matrix = hierarchy.place(local, parent).filter(|matrix| matrix.is_finite() && !moves(entity))?;
+        // Parents that form a cycle have no place, so `has` comes to an end.
+        let matrix = hierarchy.place(local, parent).filter(|matrix| matrix.is_finite() && !movers.has(entity))?;
         let (mesh, stamp) =
             assets.stamped(handle).filter(|(mesh, _)| mesh.morph_targets.is_empty() && mesh.triangles().len() > 0)?;
         let finish = Finish::new(assets, material.copied(), appearance.copied().unwrap_or_default())?;

@@ -24,7 +24,7 @@ impl IesProfile {
     }
 
     /// As [`IesProfile::load`], from a file's bytes.
-    pub fn decode(bytes: &[u8]) -> Result<Self, ImportError> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ImportError> {
         decode(bytes).map_err(|cause| ImportError::new(Some(Path::new("IES profile in memory")), &cause))
     }
 }

@@ -17,12 +17,12 @@ impl Panorama {
     /// Reads a Radiance `.hdr` file or, with the `exr` feature, an OpenEXR one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ImportError> {
         let path = path.as_ref();
-        let decoded = std::fs::read(path).map_err(Into::into).and_then(|bytes| decode(&bytes));
+        let decoded = super::files::read(path).and_then(|bytes| decode(&bytes));
         decoded.map_err(|cause| ImportError::new(Some(path), &cause))
     }
 
     /// As [`Panorama::load`], from a file's bytes.
-    pub fn decode(bytes: &[u8]) -> Result<Self, ImportError> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ImportError> {
         decode(bytes).map_err(|cause| ImportError::new(Some(Path::new("panorama in memory")), &cause))
     }
 }

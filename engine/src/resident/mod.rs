@@ -10,7 +10,9 @@ mod factors;
 mod material;
 mod mesh;
 mod mipmaps;
+mod pattern_atlas;
 mod reflection_maps;
+mod slide;
 mod solids;
 mod textures;
 
@@ -25,8 +27,10 @@ pub(crate) use factors::Blending;
 pub(crate) use factors::{MapPlacement, MaterialUniform};
 pub(crate) use material::ResidentMaterial;
 pub(crate) use mesh::{INSTANCE_SLOT, ResidentMesh};
+pub(crate) use pattern_atlas::{PatternAtlas, PatternKey};
 pub(crate) use reflection_maps::{ProbeKey, ReflectionMap, ReflectionMaps};
 use rustc_hash::FxHashMap;
+pub(crate) use slide::Slide;
 
 use crate::{
     Assets, Handle, Material, Mesh,

@@ -36,13 +36,16 @@ pub use fog::{Fog, Scattering};
 pub(crate) use hierarchy::Hierarchy;
 pub use hierarchy::{Hidden, Name, Parent, despawn_tree, world_matrix};
 pub use layers::Layers;
-pub use light::*;
+pub use light::{
+    AmbientLight, Cookie, DirectionalLight, Falloff, IesProfile, PointLight, RectLight, SpotLight, TubeLight, kelvin,
+};
+pub(crate) use light::{Arms, Gobo, Lamp, Luminaire, Photometry, Shape, Throw, Web, radiance};
 pub use material::{AlphaMode, Map, Maps, Material, Shading};
 pub use mesh::{Mesh, MeshError, MorphTarget, Topology};
 pub use object::{Appearance, Billboard, MorphWeights, Skin};
 pub use panorama::Panorama;
 pub use reflection_probe::ReflectionProbe;
 pub use sky::{Sky, Sun};
-pub(crate) use texture::from_srgb;
+pub(crate) use texture::{FROM_SRGB, from_srgb};
 pub use texture::{Filter, Sampler, Texture, Wrap};
 pub use transform::{Placement, Transform};

@@ -1,3 +1,5 @@
+use std::sync::LazyLock;
+
 /// An image of 8-bit RGBA pixels, with straight alpha, top row first.
 ///
 /// The map that uses it decides its colour space: albedo, emission and specular colour are sRGB,
@@ -48,6 +50,10 @@ impl Texture {
 pub(crate) fn from_srgb(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
+
+/// The linear light of each 8-bit code.
+pub(crate) static FROM_SRGB: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|code| from_srgb(code as f32 / 255.0)));
 
 /// How a texture is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,9 +5,10 @@ import package::lights::{record_floats, record_words};
 import package::outline::{Outline, highlight_over, moments_of, transformed, unit_or_up};
 import package::view::any_across;
 
+// See `Shape` in `scene/light/lamp.rs`.
 const SPHERE = 1u;
-const TUBE = 2u;
-const RECTANGLE = 3u;
+const TUBE = 3u;
+const RECTANGLE = 4u;
 
 struct Emitter {
     // Zero for a point.

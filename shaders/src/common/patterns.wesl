@@ -1,4 +1,4 @@
-// Cookies and IES profiles, from one atlas. `Stencil` is the twin of the projections.
+// Cookies and IES profiles, from one atlas. `Gobo` is the twin of the projections.
 //
 // A `blur` is the width that a sample stands for, across the light's rays and in metres.
 

@@ -3,7 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
-use crate::Layers;
+use crate::{
+    Layers,
+    scene::{Arms, Luminaire, Shape},
+};
 
 /// See `lights.wesl`. A light that is off, hidden or faulty is all zeros.
 #[repr(C)]
@@ -40,40 +43,48 @@ pub(crate) struct Special {
     pub arms: Arms,
     /// From the nearest point of its arms.
     pub range: f32,
+    pub has_surface: bool,
     pub layers: Layers,
 }
 
-/// From the centre of a tube or rectangle to the middle of an end, and of a rectangle's side.
-pub(crate) type Arms = [Vec3; 2];
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Shape {
-    Directional,
-    Point,
-    Spot,
-    Tube,
-    Rectangle,
+impl Light {
+    /// A light that is on. Its `record` says only whether it needs one.
+    #[inline(always)]
+    pub(super) fn new(light: &Luminaire, is_special: bool) -> Self {
+        // Culling can use a cone only if it is no wider than a hemisphere.
+        let sign = if light.cone.w <= 0.0 { -1.0 } else { 1.0 };
+        let range = if light.shape == Shape::Directional { 0.0 } else { (light.range + light.span()) * sign };
+        let look = LightLook { intensity: light.intensity, record: u32::from(is_special), cone: light.cone };
+        Self { place: LightPlace { position: light.position, range }, look }
+    }
 }
 
 impl Special {
-    pub fn is_sun(&self) -> bool {
-        self.identity.1 == Shape::Directional
+    /// `None` if the light needs no record.
+    #[inline(always)]
+    pub(super) fn of(light: &Luminaire, (slot, id): (usize, u32), layers: Layers, has_pattern: bool) -> Option<Self> {
+        let (&Luminaire { shape, falloff, cast_shadows, radius, arms, range, .. }, has_surface) =
+            (light, light.has_surface());
+        (cast_shadows || falloff != Vec3::Z || has_surface || layers != Layers::ALL || has_pattern).then_some(Self {
+            slot,
+            identity: (id, shape),
+            falloff,
+            cast_shadows,
+            radius,
+            arms,
+            range,
+            has_surface,
+            layers,
+        })
     }
 
-    pub fn has_surface(&self) -> bool {
-        !self.is_sun() && (self.radius > 0.0 || self.identity.1 == Shape::Rectangle)
+    pub fn is_sun(&self) -> bool {
+        self.identity.1 == Shape::Directional
     }
 
     /// The radius of a ball that would cast about as soft a shadow.
     pub fn softness(&self) -> f32 {
         let [along, across] = self.arms.map(Vec3::length);
         (4.0 * along * (across + self.radius) / std::f32::consts::PI).sqrt().max(self.radius)
-    }
-}
-
-impl LightLook {
-    /// Records are assigned afterwards, and mostly to the same rows as before.
-    pub(super) fn keeping_record(self, old: &Self, is_special: bool) -> Self {
-        Self { record: if is_special { old.record } else { 0 }, ..self }
     }
 }

@@ -4,11 +4,11 @@ use hecs::{Archetype, Entity, World};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Lights, lamps::Lamp, order::RUN, patterns, report_faulty, run::Run};
+use super::{Lights, order::RUN, patterns, report_faulty, run::Run};
 use crate::{
     Hidden, Layers, Parent, Placement, PointLight, RectLight, SpotLight, TubeLight,
     error::Warnings,
-    scene::{Hierarchy, InBake},
+    scene::{Hierarchy, InBake, Lamp},
 };
 
 /// Where the next archetype's lights go.

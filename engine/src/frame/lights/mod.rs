@@ -1,26 +1,25 @@
 //! Reads the world's lights into arrays that stay on the device, noting only what changed.
 
 mod data;
-mod lamps;
 mod locals;
 mod order;
 mod patterns;
 mod records;
 mod run;
 
-pub(crate) use data::{Arms, Light, LightLook, LightPlace, Shape, Special};
-use glam::{Vec3, Vec4};
+pub(crate) use data::{Light, LightLook, LightPlace, Special};
+use glam::Vec3;
 use hecs::{Entity, World};
 use lampwick_shaders::Variant;
-pub(crate) use records::bits;
+pub(crate) use records::{MOST_CASCADES, bits};
 
-use self::lamps::{at_least_zero, radiance};
+pub(crate) use crate::scene::Shape;
 use crate::{
     AmbientLight, Cookie, DirectionalLight, Hidden, Layers, Parent, Placement,
     error::Warnings,
     frame::Source,
     gpu::Mirror,
-    scene::{Hierarchy, InBake},
+    scene::{Hierarchy, InBake, Luminaire, radiance},
 };
 
 /// The directional lights, then the point lights, the spots, the tubes and the rectangles.
@@ -79,9 +78,10 @@ impl Lights {
         let count = suns.len() + locals::count(world);
         self.places.resized(count);
         self.looks.resized(count);
-        for (slot, (sun, is_special)) in suns.iter().enumerate() {
+        for (slot, sun) in suns.iter().enumerate() {
             self.places.update(slot, |place| *place = sun.place);
-            self.looks.update(slot, |look| *look = sun.look.keeping_record(look, *is_special));
+            // Records are assigned afterwards, and mostly to the same rows as before.
+            self.looks.update(slot, |look| *look = LightLook { record: sun.look.record * look.record, ..sun.look });
         }
         self.read_locals(world, hierarchy, warnings);
         self.read_patterns(source, warnings);
@@ -93,36 +93,23 @@ impl Lights {
         world: &World,
         hierarchy: &Hierarchy<'_, T>,
         warnings: &mut Warnings,
-    ) -> Vec<(Light, bool)> {
+    ) -> Vec<Light> {
         self.suns.clear();
         let mut suns = Vec::new();
         let query = world.query::<(Entity, &DirectionalLight, Option<&T>, Option<&Parent>, Option<&Layers>)>();
         for (entity, sun, local, parent, layers) in &mut query.without::<hecs::Or<&Hidden, &InBake>>() {
             let Some(matrix) = hierarchy.place(local, parent) else { continue };
-            let Some((intensity, to_light)) = radiance(sun.color, sun.intensity).zip(matrix.z_axis.try_normalize())
-            else {
+            let Some(sun) = Luminaire::of(sun, &matrix) else {
                 report_faulty(warnings, entity.id());
                 continue;
             };
-            if intensity == Vec3::ZERO {
+            if !sun.is_on() {
                 continue;
             }
             let layers = hierarchy.layers(layers, parent).unwrap_or(Layers::ALL);
-            let is_special = sun.cast_shadows || layers != Layers::ALL || world.satisfies::<&Cookie>(entity);
-            if is_special {
-                self.special.push(Special {
-                    slot: suns.len(),
-                    identity: (entity.id(), Shape::Directional),
-                    falloff: Vec3::Z,
-                    cast_shadows: sun.cast_shadows,
-                    radius: at_least_zero(sun.angular_radius).min(1.0),
-                    arms: [Vec3::ZERO; 2],
-                    range: f32::INFINITY,
-                    layers,
-                });
-            }
-            let place = LightPlace { position: to_light.into(), range: 0.0 };
-            suns.push((Light { place, look: LightLook { intensity, record: 0, cone: Vec4::W } }, is_special));
+            let special = Special::of(&sun, (suns.len(), entity.id()), layers, world.satisfies::<&Cookie>(entity));
+            suns.push(Light::new(&sun, special.is_some()));
+            self.special.extend(special);
             self.suns.push(entity);
         }
         suns
@@ -133,7 +120,7 @@ impl Lights {
             let shadows = if special.is_sun() { Variant::SUN_SHADOWS } else { Variant::LOCAL_SHADOWS };
             shadows.when(special.cast_shadows)
                 | Variant::CLASSIC_FALLOFF.when(special.falloff != Vec3::Z)
-                | Variant::AREA_LIGHTS.when(special.has_surface())
+                | Variant::AREA_LIGHTS.when(special.has_surface)
                 | Variant::LAYERS.when(special.layers != Layers::ALL)
         };
         self.variant = self.special.iter().map(flags).collect::<Variant>() | Variant::SUNS.when(!self.suns.is_empty());
@@ -144,7 +131,7 @@ impl Lights {
         for special in &self.special {
             self.record_rows += prefix;
             self.looks.update(special.slot, |look| look.record = self.record_rows as u32);
-            self.record_rows += super::shadows::record_rows(special);
+            self.record_rows += records::rows_from_head(special);
         }
         self.record_rows += self.patterns.row_count();
     }

@@ -15,6 +15,18 @@ pub(super) fn prefix_rows(variant: Variant) -> usize {
     }
 }
 
+/// The most cascades that a sun's record has room for.
+pub(crate) const MOST_CASCADES: u32 = 8;
+
+/// See `shadows/records.rs`.
+pub(super) fn rows_from_head(light: &Special) -> usize {
+    match (light.is_sun(), light.cast_shadows) {
+        (true, _) => 2 + 2 * MOST_CASCADES as usize,
+        (false, true) => 6,
+        (false, false) => 1,
+    }
+}
+
 pub(crate) fn bits(floats: Vec4) -> UVec4 {
     bytemuck::cast(floats)
 }
@@ -41,11 +53,8 @@ impl Lights {
 
 /// See `layers_of` in `shading.wesl`, and `emitter_of` in `area.wesl`.
 fn prefix(light: &Special) -> [UVec4; 3] {
-    let kind = match light.identity.1 {
-        Shape::Rectangle => 3,
-        Shape::Tube => 2,
-        _ => u32::from(light.has_surface()),
-    };
+    let shape = if light.identity.1 == Shape::Spot { Shape::Point } else { light.identity.1 };
+    let kind = if light.has_surface { shape as u32 } else { 0 };
     let [along, across] = light.arms;
     [
         uvec4(light.layers.0, kind, light.range.powi(-2).min(1e30).to_bits(), 0),

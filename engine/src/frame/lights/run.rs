@@ -3,8 +3,13 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
+use glam::Affine3A;
 
 use super::{Light, LightLook, LightPlace, Special, order::Order};
+use crate::{
+    Layers,
+    scene::{Lamp, Luminaire},
+};
 
 #[derive(Default)]
 pub(super) struct Run {
@@ -36,8 +41,26 @@ impl Run {
         self.looks.resize(length, Zeroable::zeroed());
     }
 
+    /// `matrix` is `None` if an ancestor hides it.
     #[inline(always)]
-    pub fn set(&mut self, index: usize, light: Light) {
+    pub fn read<L: Lamp>(
+        &mut self,
+        lamp: &L,
+        (matrix, layers, has_pattern): (Option<Affine3A>, Layers, bool),
+        (index, id): (usize, u32),
+    ) {
+        let mut light = Light::zeroed();
+        match matrix.map(|matrix| Luminaire::of(lamp, &matrix)) {
+            Some(Some(luminaire)) if luminaire.is_on() => {
+                let special = Special::of(&luminaire, (index, id), layers, has_pattern);
+                light = Light::new(&luminaire, special.is_some());
+                if let Some(special) = special {
+                    self.special.push(special);
+                }
+            }
+            Some(None) => self.faulty.push(id),
+            _ => {}
+        }
         if self.places[index] != light.place {
             self.places[index] = light.place;
             self.moved.push(index as u16);

@@ -9,9 +9,11 @@ use super::{
     MapKey, Stage,
     projector::{CORNERS, Projector, Rect},
 };
-use crate::{Aabb, frame::Lens};
+use crate::{
+    Aabb,
+    frame::{Lens, lights::MOST_CASCADES},
+};
 
-pub(super) const MOST_CASCADES: u32 = 8;
 /// The share of a side, at each edge, where a cascade fades into the next. It must be at least
 /// 1.05 times `CASCADE_BLEND` in `shadows.wesl`, or texels that are taken to be covered would be read.
 const BLEND: f64 = 0.045;

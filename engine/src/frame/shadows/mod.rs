@@ -11,7 +11,6 @@ mod redraw;
 pub(crate) use atlas::Tile;
 use glam::UVec4;
 use lampwick_shaders::Variant;
-pub(crate) use records::record_rows;
 pub(crate) use redraw::{Job, Redraw};
 use rustc_hash::FxHashMap;
 

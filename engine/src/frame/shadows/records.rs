@@ -3,19 +3,10 @@
 use glam::{UVec4, Vec3, vec3, vec4};
 
 use super::{
-    Map, Stage,
-    cascades::{self, MOST_CASCADES},
+    Map, Stage, cascades,
     faces::{Cube, LEAST_BORDER},
 };
-use crate::frame::lights::{Shape, Special, bits};
-
-pub(crate) fn record_rows(light: &Special) -> usize {
-    match (light.identity.1, light.cast_shadows) {
-        (Shape::Directional, _) => 2 + 2 * MOST_CASCADES as usize,
-        (_, true) => 6,
-        (_, false) => 1,
-    }
-}
+use crate::frame::lights::{Special, bits};
 
 pub(super) fn write(stage: &Stage<'_>, maps: &[Map]) -> Vec<UVec4> {
     let lights = stage.lights;

@@ -1,15 +1,8 @@
-use std::{
-    f32::consts::{PI, TAU},
-    sync::LazyLock,
-};
+use std::f32::consts::{PI, TAU};
 
 use glam::{Affine3A, IVec2, Mat3, UVec2, Vec2, Vec3, Vec3A, ivec2, uvec2, vec2};
 
-use crate::scene::{Handle, Texture, from_srgb};
-
-/// The linear light of each 8-bit code.
-pub(crate) static FROM_SRGB: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|code| from_srgb(code as f32 / 255.0)));
+use crate::scene::{FROM_SRGB, Handle, Texture};
 
 /// A texture that the light of the same entity shines through, and that turns with it.
 ///
@@ -62,7 +55,7 @@ impl Throw {
 
 /// Where a light's cookie and profile lie.
 #[derive(Clone, Copy)]
-pub(crate) struct Stencil {
+pub(crate) struct Gobo {
     pub throw: Throw,
     pub origin: Vec3,
     /// The light's axes, at right angles and of length one.
@@ -71,7 +64,7 @@ pub(crate) struct Stencil {
     pub scale: Vec2,
 }
 
-impl Stencil {
+impl Gobo {
     /// A flat picture can't fill a hemisphere. Past this angle, its edges are drawn out.
     const WIDEST: f32 = 80.0 * PI / 180.0;
 

@@ -2,6 +2,7 @@
 
 mod area;
 mod cookie;
+mod lamp;
 mod profile;
 mod punctual;
 mod units;
@@ -9,7 +10,8 @@ mod web;
 
 pub use area::{RectLight, TubeLight};
 pub use cookie::Cookie;
-pub(crate) use cookie::{FROM_SRGB, Stencil, Throw};
+pub(crate) use cookie::{Gobo, Throw};
+pub(crate) use lamp::{Arms, Lamp, Luminaire, Shape, radiance};
 pub use profile::IesProfile;
 pub use punctual::{AmbientLight, DirectionalLight, Falloff, PointLight, SpotLight};
 pub use units::kelvin;

@@ -55,8 +55,8 @@ lumens!(PointLight: |_| 2.0 * TAU, SpotLight: cone_steradians, RectLight: |_| PI
 
 /// The integral of a spot's squared ramp over the sphere.
 fn cone_steradians(spot: &SpotLight) -> f32 {
-    let [inner, outer] = [spot.inner_angle, spot.outer_angle].map(|angle| angle.clamp(0.0, PI).cos());
-    let (cap, ramp) = (1.0 - outer, (inner - outer).max(1e-3));
+    let (outer, ramp) = spot.ramp();
+    let cap = 1.0 - outer;
     // A very narrow cone ends before its ramp reaches one.
     let top = (cap / ramp).min(1.0);
     TAU * (ramp * top.powi(3) / 3.0 + cap - ramp * top)

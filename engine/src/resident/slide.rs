@@ -11,9 +11,9 @@ use crate::scene::{IesProfile, Texture, Throw};
 const MOST_SIDE: u32 = 2048;
 
 /// Its levels, finest first and down to one texel.
-pub(super) struct Slide(pub Vec<Level>);
+pub(crate) struct Slide(pub Vec<Level>);
 
-pub(super) struct Level {
+pub(crate) struct Level {
     /// Without the border.
     pub size: UVec2,
     /// With the border, in the atlas's format.
@@ -24,7 +24,7 @@ impl Slide {
     pub fn of_cookie(texture: &Texture, throw: Throw) -> Self {
         let source = uvec2(texture.width(), texture.height());
         let size = halvings(source).find(|size| size.max_element() <= MOST_SIDE).unwrap_or(UVec2::ONE);
-        Self::new(Image::shrunk(source, size, |at| texture.filter_at(at)), throw)
+        Self::new(Picture::shrunk(source, size, |at| texture.filter_at(at)), throw)
     }
 
     /// A panorama whose top is the nadir, and whose middle is the light's +X.
@@ -35,14 +35,15 @@ impl Slide {
             let (around, down) = (Vec2::from_angle(TAU * (place.x - 0.5)), Vec2::from_angle(PI * place.y));
             Vec3A::splat(profile.0.share((around * down.y).extend(-down.x)))
         };
-        Self::new(Image::from_fn(size, share), Throw::Panorama)
+        Self::new(Picture::from_fn(size, share), Throw::Panorama)
     }
 
-    fn new(finest: Image, throw: Throw) -> Self {
+    fn new(finest: Picture, throw: Throw) -> Self {
         puffin::profile_function!();
-        let halved =
-            |image: &Image| halvings(image.size).nth(1).map(|half| Image::shrunk(image.size, half, |at| image.at(at)));
-        let level = |image: Image| if throw == Throw::Panorama { image.evened() } else { image }.bordered(throw);
+        let halved = |image: &Picture| {
+            halvings(image.size).nth(1).map(|half| Picture::shrunk(image.size, half, |at| image.at(at)))
+        };
+        let level = |image: Picture| if throw == Throw::Panorama { image.evened() } else { image }.bordered(throw);
         Self(std::iter::successors(Some(finest), halved).map(level).collect())
     }
 }
@@ -52,12 +53,12 @@ pub(super) fn halvings(size: UVec2) -> impl Iterator<Item = UVec2> {
     (0..=size.max_element().ilog2()).map(move |level| (size >> level).max(UVec2::ONE))
 }
 
-struct Image {
+struct Picture {
     size: UVec2,
     texels: Vec<Vec3A>,
 }
 
-impl Image {
+impl Picture {
     fn from_fn(size: UVec2, texel: impl Fn(UVec2) -> Vec3A + Sync) -> Self {
         Self { size, texels: grid(size, texel) }
     }

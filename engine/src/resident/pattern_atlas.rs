@@ -20,30 +20,30 @@ const MOST_SIDE: u32 = 4096;
 const PATIENCE: u32 = 120;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Key {
+pub(crate) enum PatternKey {
     Cookie(Handle<Texture>, Throw),
     Profile(IesProfile),
 }
 
 struct Entry {
-    key: Key,
+    key: PatternKey,
     stamp: u64,
     slide: Slide,
     idle_frames: u32,
-    /// Its corner and size in the texture, if it was in use when that was made. Zero if there was no room.
+    /// Its corner and size in the texture, if that has it. Zero if there was no room.
     tile: Option<Vec4>,
 }
 
 #[derive(Default)]
-pub(super) struct Atlas {
+pub(crate) struct PatternAtlas {
     entries: Vec<Entry>,
-    indices: FxHashMap<Key, usize>,
+    indices: FxHashMap<PatternKey, usize>,
     texture: Option<gpu::Texture>,
     /// Whether some slide had to go without its finest level.
     is_crowded: bool,
 }
 
-impl Atlas {
+impl PatternAtlas {
     pub fn begin_frame(&mut self) {
         self.entries.iter_mut().for_each(|entry| entry.idle_frames += 1);
         self.entries.retain(|entry| entry.idle_frames <= PATIENCE);
@@ -56,7 +56,7 @@ impl Atlas {
     }
 
     /// Marks a slide as in use, and makes it if it is new or has another stamp. Its index holds for this frame.
-    pub fn want(&mut self, key: Key, stamp: u64, make: impl FnOnce() -> Slide) -> usize {
+    pub fn want(&mut self, key: PatternKey, stamp: u64, make: impl FnOnce() -> Slide) -> usize {
         match self.indices.entry(key) {
             hash_map::Entry::Occupied(index) => {
                 let entry = &mut self.entries[*index.get()];
@@ -91,18 +91,21 @@ impl Atlas {
     fn refill(&mut self, gpu: &mut Gpu, warnings: &mut Warnings) -> Result<(), Error> {
         puffin::profile_function!();
         let side = gpu.limits.max_texture_dimension_2d.min(MOST_SIDE);
-        let slides: Vec<&Slide> =
-            self.entries.iter().filter(|entry| entry.idle_frames == 0).map(|entry| &entry.slide).collect();
-        // The largest slides give up levels first, until all fit.
-        let mut most_texels = side * side;
-        let (chains, (corners, size)) = loop {
-            let chains: Vec<&[Level]> = slides.iter().map(|slide| within(slide, most_texels, side)).collect();
-            let layout = shelve(&chains.iter().map(|chain| block_size(chain[0].size)).collect::<Vec<_>>(), side);
-            if layout.0.iter().all(Option::is_some) || most_texels == 1 {
-                break (chains, layout);
-            }
-            most_texels = most_texels.div_ceil(2);
+        // Idle slides keep a place while there is room, so that a light which flips between two doesn't refill this.
+        let slides_of = |most_idle| {
+            self.entries.iter().filter(move |entry| entry.idle_frames <= most_idle).map(|entry| &entry.slide)
         };
+        let lay_out = |most_idle, most_texels| {
+            let chains: Vec<&[Level]> = slides_of(most_idle).map(|slide| within(slide, most_texels, side)).collect();
+            let (corners, size) =
+                shelve(&chains.iter().map(|chain| block_size(chain[0].size)).collect::<Vec<_>>(), side);
+            (corners.iter().all(Option::is_some) || most_texels == 1).then_some((most_idle, chains, corners, size))
+        };
+        // The largest slides give up levels first, until all fit.
+        let budgets = std::iter::successors(Some(side * side), |texels| Some(texels.div_ceil(2)));
+        let mut attempts = std::iter::once((PATIENCE, side * side)).chain(budgets.map(|texels| (0, texels)));
+        let (most_idle, chains, corners, size) =
+            attempts.find_map(|(most_idle, texels)| lay_out(most_idle, texels)).expect("one texel each is accepted");
 
         let image = Image::new(size, wgpu::TextureFormat::Rgb9e5Ufloat, wgpu::TextureUsages::COPY_DST);
         let texture = gpu.texture("the cookies and profiles", image)?;
@@ -122,10 +125,11 @@ impl Atlas {
         };
         let mut tiles = chains.iter().zip(corners).map(place).collect::<Vec<_>>().into_iter();
         gpu.fill_texture(&texture, 0, bytemuck::cast_slice(&texels));
-        self.is_crowded = chains.iter().zip(&slides).any(|(chain, slide)| chain.len() < slide.0.len());
+        self.is_crowded =
+            most_idle == 0 && chains.iter().zip(slides_of(0)).any(|(chain, slide)| chain.len() < slide.0.len());
         self.texture = Some(texture);
         for entry in &mut self.entries {
-            entry.tile = if entry.idle_frames == 0 { tiles.next() } else { None };
+            entry.tile = if entry.idle_frames <= most_idle { tiles.next() } else { None };
         }
         Ok(())
     }

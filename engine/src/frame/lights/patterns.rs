@@ -1,22 +1,16 @@
 //! Finds the lights that have a cookie or an IES profile, and writes the rows that `patterns.wesl` reads for them.
 
-mod atlas;
-mod slide;
-
 use glam::{UVec4, Vec4};
 use hecs::Archetype;
 
-use self::{
-    atlas::{Atlas, Key},
-    slide::Slide,
-};
 use super::{Lights, Shape, bits, locals::live};
 use crate::{
     Assets, Cookie, Error, IesProfile, Parent, Placement, PointLight, SpotLight,
     error::Warnings,
     frame::Source,
     gpu::{Binding, Gpu},
-    scene::{Stencil, Throw},
+    resident::{PatternAtlas, PatternKey, Slide},
+    scene::{Gobo, Throw},
 };
 
 const ROWS: usize = 5;
@@ -24,12 +18,12 @@ const ROWS: usize = 5;
 #[derive(Default)]
 pub(crate) struct Patterns {
     lights: Vec<Patterned>,
-    atlas: Atlas,
+    atlas: PatternAtlas,
 }
 
 struct Patterned {
     slot: usize,
-    stencil: Stencil,
+    gobo: Gobo,
     /// Indices in the atlas.
     cookie: Option<usize>,
     profile: Option<usize>,
@@ -48,8 +42,8 @@ impl Lights {
         patterns.atlas.begin_frame();
         for (slot, &sun) in self.suns.iter().enumerate() {
             let Ok(cookie) = world.get::<&Cookie>(sun) else { continue };
-            match hierarchy.matrix(sun).and_then(|matrix| Stencil::tiles(&matrix, cookie.size)) {
-                Some(stencil) => patterns.add(slot, stencil, (Some(&cookie), None), assets, warnings),
+            match hierarchy.matrix(sun).and_then(|matrix| Gobo::tiles(&matrix, cookie.size)) {
+                Some(gobo) => patterns.add(slot, gobo, (Some(&cookie), None), assets, warnings),
                 None => warnings.report(format_args!(
                     "the cookie of {sun:?} is left out: its size must be above zero, and that and its place finite"
                 )),
@@ -70,11 +64,11 @@ impl Lights {
             let slotted = slots.clone().map(|index| self.slot_of(index)).enumerate();
             for (index, slot) in slotted.filter(|&(_, slot)| self.places.items()[slot].range != 0.0) {
                 let Some(matrix) = hierarchy.place(at(&locals, index), at(&parents, index)) else { continue };
-                let stencil = match at(&spots, index) {
-                    Some(spot) => Stencil::cone(&matrix, spot.outer_angle),
-                    None => Stencil::panorama(&matrix),
+                let gobo = match at(&spots, index) {
+                    Some(spot) => Gobo::cone(&matrix, spot.outer_angle),
+                    None => Gobo::panorama(&matrix),
                 };
-                patterns.add(slot, stencil, (at(&cookies, index), at(&profiles, index)), assets, warnings);
+                patterns.add(slot, gobo, (at(&cookies, index), at(&profiles, index)), assets, warnings);
             }
         }
         self.patterns = patterns;
@@ -89,7 +83,7 @@ impl Patterns {
     fn add(
         &mut self,
         slot: usize,
-        stencil: Stencil,
+        gobo: Gobo,
         (cookie, profile): (Option<&Cookie>, Option<&IesProfile>),
         assets: &Assets,
         warnings: &mut Warnings,
@@ -102,12 +96,13 @@ impl Patterns {
                 return None;
             };
             Some(
-                self.atlas.want(Key::Cookie(handle, stencil.throw), stamp, || Slide::of_cookie(texture, stencil.throw)),
+                self.atlas
+                    .want(PatternKey::Cookie(handle, gobo.throw), stamp, || Slide::of_cookie(texture, gobo.throw)),
             )
         });
-        let profile = profile.map(|it| self.atlas.want(Key::Profile(it.clone()), 0, || Slide::of_profile(it)));
+        let profile = profile.map(|it| self.atlas.want(PatternKey::Profile(it.clone()), 0, || Slide::of_profile(it)));
         if cookie.or(profile).is_some() {
-            self.lights.push(Patterned { slot, stencil, cookie, profile });
+            self.lights.push(Patterned { slot, gobo, cookie, profile });
         }
     }
 
@@ -122,8 +117,8 @@ impl Patterns {
 
     /// Each light's slot and rows. See `pattern_of`.
     pub(super) fn rows(&self) -> impl Iterator<Item = (usize, [UVec4; ROWS])> {
-        self.lights.iter().map(|&Patterned { slot, stencil, cookie, profile }| {
-            let Stencil { throw, origin, axes, scale } = stencil;
+        self.lights.iter().map(|&Patterned { slot, gobo, cookie, profile }| {
+            let Gobo { throw, origin, axes, scale } = gobo;
             let rows: [Vec4; ROWS] = [
                 axes.x_axis.extend(scale.x),
                 axes.y_axis.extend(scale.y),
