@@ -56,10 +56,10 @@ impl Settings {
     }
 }
 
-/// How opaque surfaces are lit. Both paths give the same picture.
+/// How opaque surfaces are lit. Both paths give the same picture, but only the deferred one has light shafts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RenderPath {
-    /// Forward for up to four lights without shadows, or where the device needs it, and otherwise deferred.
+    /// Deferred, unless the device can't, or there are at most four lights and no shadows, ambient occlusion or shafts.
     #[default]
     Auto,
     /// A G-buffer, clustered culling and one lighting pass. It needs compute shaders.
@@ -98,7 +98,7 @@ pub enum ToneCurve {
 pub struct ShadowSettings {
     /// Off, no directional light casts a shadow.
     pub directional: bool,
-    /// Off, no point or spot light casts a shadow.
+    /// Off, no other light casts a shadow.
     pub local: bool,
     /// How edges are softened.
     pub filter: ShadowFilter,
