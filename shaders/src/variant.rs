@@ -16,6 +16,8 @@ bitflags::bitflags! {
         const COARSE_DEPTH = 1 << 61;
         /// The picture is lit in rounds, each with a part of the local lights.
         const ROUNDS = 1 << 62;
+        /// It reads depth textures only through a sampler.
+        const SAMPLED_DEPTHS = 1 << 120;
         /// There are directional lights.
         const SUNS = 1 << 4;
         /// Some of those cast shadows.

@@ -5,6 +5,9 @@ use wgpu::{BindingResource, BindingType, BufferBindingType, TextureSampleType};
 
 use super::Gpu;
 
+/// Where a group that reads depth as floats has a sampler for that, on OpenGL. See `depths.wesl`.
+const DEPTH_SAMPLER: u32 = 99;
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Binding {
     Uniform(wgpu::Buffer),
@@ -15,6 +18,7 @@ pub(crate) enum Binding {
     Filtered(wgpu::TextureView),
     WritableTexels(wgpu::TextureView),
     Sampler(wgpu::Sampler),
+    Nearest(wgpu::Sampler),
     /// A depth texture, and the sampler that compares with it.
     Depth(wgpu::TextureView),
     Comparison(wgpu::Sampler),
@@ -50,7 +54,12 @@ impl Binding {
             },
             Self::Comparison(_) => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
             Self::Sampler(_) => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            Self::Nearest(_) => BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
         }
+    }
+
+    fn is_raw_depth(&self) -> bool {
+        matches!(self, Self::Texels(view) if view.texture().format().has_depth_aspect())
     }
 
     fn resource(&self) -> BindingResource<'_> {
@@ -59,7 +68,9 @@ impl Binding {
             Self::Texels(view) | Self::Filtered(view) | Self::WritableTexels(view) | Self::Depth(view) => {
                 BindingResource::TextureView(view)
             }
-            Self::Sampler(sampler) | Self::Comparison(sampler) => BindingResource::Sampler(sampler),
+            Self::Sampler(sampler) | Self::Nearest(sampler) | Self::Comparison(sampler) => {
+                BindingResource::Sampler(sampler)
+            }
         }
     }
 }
@@ -75,7 +86,10 @@ pub(super) type Layouts = FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindG
 impl Gpu {
     /// A group of the bindings that are present, each at its index in the list.
     pub fn group(&mut self, stages: wgpu::ShaderStages, bindings: &[Option<Binding>]) -> Group {
-        let present = || (0..).zip(bindings).filter_map(|(index, binding)| Some((index, binding.as_ref()?)));
+        let samples_depth = self.is_opengl && bindings.iter().flatten().any(Binding::is_raw_depth);
+        let nearest = samples_depth.then(|| Binding::Nearest(self.nearest.clone()));
+        let numbered = || (0..).zip(bindings).chain([(DEPTH_SAMPLER, &nearest)]);
+        let present = || numbered().filter_map(|(index, binding)| Some((index, binding.as_ref()?)));
         let slots = present().map(|(index, binding)| {
             // Vertex shaders use no storage, and many devices would allow them none.
             let is_storage = matches!(binding, Binding::Storage(_));

@@ -11,6 +11,7 @@ pub(super) fn module(
     (shader, variant): (&str, Variant),
     user: Option<&Arc<UserShader>>,
 ) -> wgpu::ShaderModule {
+    let variant = variant | Variant::SAMPLED_DEPTHS.when(device.adapter_info().backend == wgpu::Backend::Gl);
     let wgsl = user.map_or_else(|| lampwick_shaders::compile(shader, variant), |user| user.compile(shader, variant));
     let source = wgpu::ShaderSource::Wgsl(wgsl.unwrap_or_else(|error| panic!("{shader}: {error}")).into());
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(shader), source };

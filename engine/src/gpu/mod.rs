@@ -37,6 +37,7 @@ pub(crate) struct Gpu {
     pub panoramic: wgpu::Sampler,
     /// The share of four texels that a reversed depth is no farther than.
     pub comparison: wgpu::Sampler,
+    nearest: wgpu::Sampler,
     /// Changes when recorded work may not have run. Whatever was cached in another epoch is stale.
     pub epoch: u64,
     pub ledger: memory::Ledger,
@@ -68,6 +69,7 @@ impl Gpu {
                 compare: Some(wgpu::CompareFunction::GreaterEqual),
                 ..bilinear
             }),
+            nearest: device.create_sampler(&Default::default()),
             epoch: 0,
             ledger: memory::Ledger::default(),
             layouts: bindings::Layouts::default(),

@@ -1,6 +1,7 @@
 // Reads the shadow atlas: through the device's own comparison for PCF, and otherwise as plain floats.
 // WebGL2 allows either, but not both at once.
 
+import package::depths::atlas_depth;
 import package::view::{view, whole2};
 
 @if(RAW_DEPTHS) @group(0) @binding(5) var atlas: texture_2d_array<f32>;
@@ -45,7 +46,7 @@ fn receiver_at(lookup: Lookup, offset: vec2f) -> f32 {
 @if(RAW_DEPTHS)
 fn rise(lookup: Lookup, texel: vec2f) -> f32 {
     let inside = clamp(texel, vec2f(), vec2f(tile_size(lookup.tile) - 1.0));
-    let caster = textureLoad(atlas, whole2(tile_corner(lookup.tile) + inside), lookup.tile >> 22u, 0).r;
+    let caster = atlas_depth(atlas, whole2(tile_corner(lookup.tile) + inside), lookup.tile >> 22u);
     return caster - receiver_at(lookup, texel + 0.5 - lookup.place);
 }
 

@@ -1,5 +1,6 @@
 // What a material makes of a pixel, and how the G-buffer stores it.
 
+import package::depths::screen_depth;
 import package::view::{whole, whole2};
 
 struct Surface {
@@ -135,7 +136,7 @@ fn pack_surface(surface: Surface) -> Planes {
 @group(1) @binding(4) var finish_plane: texture_2d<u32>;
 
 fn load_depth(pixel: vec2u) -> f32 {
-    return textureLoad(depth_plane, pixel, 0).r;
+    return screen_depth(depth_plane, pixel);
 }
 
 fn load_surface(pixel: vec2u) -> Surface {

@@ -1,5 +1,6 @@
 // Boxes the surfaces in each tile, and notes the range of depths under each cell of the grid.
 
+import package::depths::screen_depth;
 import package::grid::{BLOCK_TILES, SLICES, TILE, TILE_CLUSTERS, cell_over, level_cells, slice_start};
 import package::tally::{Box, EMPTY_BOX, LIT_TILES, add_stat, bounds_of, depth_words, grown, level_space, tally, tile_bounds};
 import package::view::{distance_at, position_at, view};
@@ -41,7 +42,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: 
     let last = view.size - 1u;
     for (var y = 0u; y < TILE; y++) {
         for (var x = 0u; x < TILE; x++) {
-            let depth = textureLoad(depths, min(id.xy * TILE + vec2u(x, y), last), 0).r;
+            let depth = screen_depth(depths, min(id.xy * TILE + vec2u(x, y), last));
             rows[y][x] = depth;
             least = min(least, select(1.0, depth, depth > 0.0));
             most = max(most, depth);
