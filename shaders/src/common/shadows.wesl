@@ -10,6 +10,9 @@ import package::view::whole;
 // In texels, along the normal, for a surface edge-on to the light and for one that faces it.
 const GRAZING_LIFT = 0.9;
 const LEAST_LIFT = 0.1;
+// In pixels. A rasteriser may snap vertices to a sixteenth of one, so a position from its depth is half that out.
+@if(MEDIUM) const SNAP_LIFT = 0.0;
+@else const SNAP_LIFT = 0.05;
 // Planes steeper than this cosine are taken as this steep.
 const LEAST_COSINE = 0.02;
 // The share of a cascade's side, at each edge, over which it fades into the next.
@@ -61,7 +64,7 @@ fn cascade_shadow(sun: Sun, cascade: Cascade, position: vec3f, receiver: Receive
     let texel = 1.0 / (cascade.scale.xy * size);
     let widest = max(texel.x, texel.y);
     let lift = GRAZING_LIFT * dot(abs(normal.xy), texel) + LEAST_LIFT * widest * abs(normal.z);
-    let place = (position + normal * lift) * cascade.scale + cascade.offset;
+    let place = (position + normal * max(lift, SNAP_LIFT * receiver.pixel_size)) * cascade.scale + cascade.offset;
     let slope = -normal.xy * texel * (cascade.scale.z / max(normal.z, LEAST_COSINE));
     let penumbra = sun.spread / (cascade.scale.z * texel);
     let lookup = Lookup(cascade.tile, place.xy * size, place.z, slope, penumbra, size * CASCADE_BLEND * 0.5, widest / receiver.pixel_size);
@@ -114,7 +117,8 @@ fn local_shadow(faces: Faces, from_light: vec3f, receiver: Receiver) -> f32 {
     let texel = faces.tangent / (0.5 * size - border);
     let nearness = inverseSqrt(dot(from_light, from_light));
     let cosine = -dot(receiver.normal, from_light) * nearness;
-    let lifted = position + normal * (texel * position.z * (LEAST_LIFT + GRAZING_LIFT * sqrt(saturate(1.0 - cosine * cosine))));
+    let lift = texel * position.z * (LEAST_LIFT + GRAZING_LIFT * sqrt(saturate(1.0 - cosine * cosine)));
+    let lifted = position + normal * max(lift, SNAP_LIFT * receiver.pixel_size);
     let inverse = 1.0 / (max(lifted.z, 1e-6) * texel);
     // Depth is near/z, which is linear across a plane.
     let depth_scale = faces.near * texel;
