@@ -287,3 +287,23 @@ fn a_hundred_thousand_lights_in_one_place_equal_one_as_bright() {
         }
     }
 }
+
+#[test]
+fn entities_without_the_games_own_transform_keep_theirs() {
+    struct Position(Vec3);
+    impl lampwick::Placement for Position {
+        fn matrix(&self) -> lampwick::glam::Affine3A {
+            lampwick::glam::Affine3A::from_translation(self.0)
+        }
+    }
+    let mut rig = Rig::random(1, 20);
+    rig.sun(vec3(0.3, -1.0, 0.2));
+    let root = rig.world.spawn((Transform::from_xyz(1.0, 0.0, 0.0),));
+    rig.world.spawn((lampwick::Parent(root), Transform::from_xyz(0.0, 2.0, 0.0), PointLight::default()));
+    let expected = rig.draw();
+    rig.world.insert(root, (Transform::IDENTITY, Position(Vec3::X))).unwrap();
+    let Rig { gpu, world, assets, view, size } = &mut rig;
+    let (target, mut encoder) = (gpu.target(*size, wgpu::TextureFormat::Rgba16Float), gpu.encoder());
+    gpu.renderer.render_with::<Position>(world, assets, view, &mut encoder, &target, |_, _| {}).unwrap();
+    gpu.read(encoder, &target).assert_same(&expected, "mixed");
+}

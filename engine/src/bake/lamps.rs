@@ -9,8 +9,8 @@ use super::{
     surfaces::{Ray, Surface},
 };
 use crate::scene::{
-    self, Assets, Cookie, DirectionalLight, FullyBaked, Gobo, Hidden, Hierarchy, IesProfile, Layers, Luminaire, Parent,
-    Placement, PointLight, RectLight, Shape, SpotLight, Texture, TubeLight,
+    self, Assets, Cookie, DirectionalLight, FullyBaked, Gobo, Hidden, Hierarchy, IesProfile, Layers, Local, Luminaire,
+    Parent, Placement, PointLight, RectLight, Shape, SpotLight, Texture, TubeLight,
 };
 
 /// What tells a light from the others, in a file.
@@ -79,7 +79,7 @@ impl<'a, T: Placement> Reader<'_, 'a, T> {
 
     fn lamp<L: scene::Lamp>(&self, entity: Entity, component: &L) -> Option<Lamp<'a>> {
         type Parts<'q, T> =
-            (Option<&'q T>, Option<&'q Parent>, Option<&'q Layers>, Option<&'q Cookie>, Option<&'q IesProfile>);
+            (Local<'q, T>, Option<&'q Parent>, Option<&'q Layers>, Option<&'q Cookie>, Option<&'q IesProfile>);
         let mut query = self.world.query_one::<Parts<'_, T>>(entity);
         let (local, parent, layers, cookie, profile) = query.get().ok()?;
         let matrix = self.hierarchy.place(local, parent)?;

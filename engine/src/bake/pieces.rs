@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finish::Finish;
 use crate::scene::{
-    Animator, Appearance, Assets, Billboard, Handle, Hidden, Hierarchy, Layers, Material, Mesh, Movable, Parent,
+    Animator, Appearance, Assets, Billboard, Handle, Hidden, Hierarchy, Layers, Local, Material, Mesh, Movable, Parent,
     Placement, Skin,
 };
 
@@ -70,7 +70,7 @@ pub(super) fn read<'a, T: Placement>(
     let movers = Movers::of(world);
     let mut checksums = FxHashMap::default();
     let mut query = world
-        .query::<(Entity, &Handle<Mesh>, Option<&Handle<Material>>, Option<&Appearance>, Option<&T>, Option<&Parent>)>()
+        .query::<(Entity, &Handle<Mesh>, Option<&Handle<Material>>, Option<&Appearance>, Local<'_, T>, Option<&Parent>)>()
         .without::<hecs::Or<&Hidden, hecs::Or<&Skin, &Billboard>>>();
     let pieces = query.iter().filter_map(|(entity, &handle, material, appearance, local, parent)| {
         // Parents that form a cycle have no place, so `has` comes to an end.

@@ -14,7 +14,7 @@ use super::{
     tracer::{Tracer, cosine_odds},
     work::Work,
 };
-use crate::scene::{Aabb, BakedLight, Hidden, Hierarchy, Layers, Parent, Placement, ProbeGrid, ProbeVolume};
+use crate::scene::{Aabb, BakedLight, Hidden, Hierarchy, Layers, Local, Parent, Placement, ProbeGrid, ProbeVolume};
 
 /// How many texels' worth of paths a probe gets.
 pub(super) const COST: usize = 8;
@@ -29,7 +29,7 @@ pub(super) fn grids<T: Placement>(
     bounds: Aabb,
     usual_count: u32,
 ) -> Result<Vec<ProbeGrid>, BakeError> {
-    let mut query = world.query::<(Entity, &ProbeVolume, Option<&T>, Option<&Parent>)>().without::<&Hidden>();
+    let mut query = world.query::<(Entity, &ProbeVolume, Local<'_, T>, Option<&Parent>)>().without::<&Hidden>();
     let volumes = query.iter().filter_map(|(entity, volume, local, parent)| {
         let bounds = Aabb::around(Vec3::ZERO, volume.size / 2.0).transformed(&hierarchy.place(local, parent)?);
         Some((entity.id(), bounds, volume.spacing))

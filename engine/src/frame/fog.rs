@@ -31,7 +31,7 @@ impl FogUniform {
     /// All zeros if the air is clear.
     pub fn read<T: Placement>(&Source { world, hierarchy, lens, .. }: &Source<'_, T>, warnings: &mut Warnings) -> Self {
         let mut all = world.query::<(&Fog, Option<&Parent>)>().without::<&Hidden>();
-        let Some((fog, _)) = all.iter().find(|&(_, parent)| hierarchy.place(None, parent).is_some()) else {
+        let Some((fog, _)) = all.iter().find(|&(_, parent)| hierarchy.shows(parent)) else {
             return Self::zeroed();
         };
         let Scattering { albedo, anisotropy } =

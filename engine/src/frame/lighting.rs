@@ -73,7 +73,8 @@ impl Lighting {
 
     /// The same, but doing without one thing after another until it binds no more textures than this.
     pub fn within(&self, textures: u32) -> Self {
-        let sacrifices: [(Variant, fn(&mut Self)); 4] = [
+        type Unbind = fn(&mut Lighting);
+        let sacrifices: [(Variant, Unbind); 4] = [
             (Variant::SCREEN_OCCLUSION, |lean| lean.occlusion = None),
             (Variant::REFLECTIONS | Variant::REFLECTION_PROBES, |lean| lean.reflections = Default::default()),
             (Variant::BAKED, |lean| lean.baked = Default::default()),

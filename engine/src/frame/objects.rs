@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 use super::{Kind, Lens, Shared, Source, baked::Applied, kind::KindKey, poses::Poses};
 use crate::{
     Aabb, Appearance, Billboard, Handle, Hidden, Layers, Material, Mesh, MorphWeights, Parent, Placement, Skin,
-    gpu::Recorder, resident::Blending, scene::Lightmap,
+    gpu::Recorder,
+    resident::Blending,
+    scene::{Lightmap, Local},
 };
 
 const PLANES: Variant =
@@ -44,13 +46,7 @@ pub(crate) struct Objects {
 
 type Components<'a, T> = (
     (Entity, &'a Handle<Mesh>, Option<&'a Handle<Material>>, Option<&'a Appearance>),
-    (
-        Option<&'a T>,
-        Option<&'a Parent>,
-        Option<&'a Layers>,
-        hecs::Satisfies<&'a Billboard>,
-        hecs::Satisfies<&'a Hidden>,
-    ),
+    (Local<'a, T>, Option<&'a Parent>, Option<&'a Layers>, hecs::Satisfies<&'a Billboard>, hecs::Satisfies<&'a Hidden>),
     (Option<&'a Skin>, Option<&'a MorphWeights>, Option<&'a Lightmap>),
 );
 

@@ -4,7 +4,12 @@ use glam::{Affine3A, Mat3, Vec3, Vec4};
 use hecs::{Entity, World};
 
 use super::Lens;
-use crate::{Hidden, Parent, Placement, ReflectionProbe, error::Warnings, resident::ProbeKey, scene::Hierarchy};
+use crate::{
+    Hidden, Parent, Placement, ReflectionProbe,
+    error::Warnings,
+    resident::ProbeKey,
+    scene::{Hierarchy, Local},
+};
 
 /// A probe in the world.
 pub(crate) struct PlacedProbe {
@@ -17,7 +22,7 @@ pub(crate) struct PlacedProbe {
 
 impl PlacedProbe {
     pub fn all<T: Placement>(world: &World, hierarchy: &Hierarchy<'_, T>, warnings: &mut Warnings) -> Vec<Self> {
-        let mut query = world.query::<(Entity, &ReflectionProbe, Option<&T>, Option<&Parent>)>().without::<&Hidden>();
+        let mut query = world.query::<(Entity, &ReflectionProbe, Local<'_, T>, Option<&Parent>)>().without::<&Hidden>();
         let placed = query.iter().filter_map(|(entity, probe, local, parent)| {
             let placed = Self::new(entity, probe, hierarchy.place(local, parent)?);
             if placed.is_none() {

@@ -1,7 +1,7 @@
 use glam::{Vec2, Vec3, vec3};
 use hecs::World;
 
-use super::{DirectionalLight, Hidden, Hierarchy, Panorama, Parent, Placement, Sky, Sun, Transform};
+use super::{DirectionalLight, Hidden, Hierarchy, Local, Panorama, Parent, Placement, Sky, Sun, Transform};
 
 /// Light from far away in every direction. It lights and is reflected by every surface, and is the background.
 ///
@@ -45,7 +45,7 @@ impl Environment {
 
     pub(crate) fn find<T: Placement>(world: &World, hierarchy: &Hierarchy<'_, T>) -> Option<Self> {
         let mut all = world.query::<(&Self, Option<&Parent>)>().without::<&Hidden>();
-        let mut shown = all.iter().find(|&(_, parent)| hierarchy.place(None, parent).is_some())?.0.clone();
+        let mut shown = all.iter().find(|&(_, parent)| hierarchy.shows(parent))?.0.clone();
         if let Surroundings::Sky(sky) = &mut shown.surroundings {
             sky.sun = sky.sun.or_else(|| brightest_sun(world, hierarchy));
             shown.rotation = 0.0;
@@ -87,7 +87,7 @@ impl From<Sky> for Environment {
 }
 
 fn brightest_sun<T: Placement>(world: &World, hierarchy: &Hierarchy<'_, T>) -> Option<Sun> {
-    let mut lights = world.query::<(&DirectionalLight, Option<&T>, Option<&Parent>)>().without::<&Hidden>();
+    let mut lights = world.query::<(&DirectionalLight, Local<'_, T>, Option<&Parent>)>().without::<&Hidden>();
     let suns = lights.iter().filter_map(|(light, local, parent)| {
         let direction = hierarchy.place(local, parent)?.z_axis.try_normalize()?.into();
         let illuminance = light.color * light.intensity;

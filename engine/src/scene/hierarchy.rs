@@ -42,6 +42,15 @@ pub fn despawn_tree(world: &mut World, root: Entity) {
     }
 }
 
+/// What places an entity within its parent: the game's own component or, failing that, a `Transform`,
+/// which is what the nodes of a model have.
+pub(crate) type Local<'a, T> = (Option<&'a T>, Option<&'a Transform>);
+
+#[inline(always)]
+fn matrix_of<T: Placement>((own, transform): Local<'_, T>) -> Affine3A {
+    own.map_or_else(|| transform.map_or(Affine3A::IDENTITY, Transform::matrix), T::matrix)
+}
+
 #[derive(Clone, Copy)]
 struct Node {
     matrix: Affine3A,
@@ -69,7 +78,7 @@ impl<'w, T: Placement> Hierarchy<'w, T> {
 
     fn of(world: &'w World, entities: impl IntoIterator<Item = Entity>) -> Self {
         let mut nodes = FxHashMap::<Entity, Option<Node>>::default();
-        let mut query = world.query::<(Option<&T>, Option<&Parent>, Option<&Hidden>, Option<&Layers>)>();
+        let mut query = world.query::<(Local<'_, T>, Option<&Parent>, Option<&Hidden>, Option<&Layers>)>();
         let components = query.view();
         let mut chain = Vec::new();
         for start in entities {
@@ -84,7 +93,7 @@ impl<'w, T: Placement> Hierarchy<'w, T> {
                 // Broken until proven otherwise, which is also what a cycle finds.
                 nodes.insert(entity, None);
                 let Some((local, parent, hidden, layers)) = components.get(entity) else { break None };
-                chain.push((entity, local.map_or(Affine3A::IDENTITY, T::matrix), hidden.is_some(), layers.copied()));
+                chain.push((entity, matrix_of(local), hidden.is_some(), layers.copied()));
                 next = parent.map(|parent| parent.0);
             };
             while let Some((entity, local, hidden, layers)) = chain.pop() {
@@ -103,7 +112,7 @@ impl<'w, T: Placement> Hierarchy<'w, T> {
     /// The world matrix of any entity, hidden or not.
     pub fn matrix(&self, entity: Entity) -> Option<Affine3A> {
         let entity = self.world.entity(entity).ok()?;
-        let local = entity.get::<&T>().map_or(Affine3A::IDENTITY, |local| local.matrix());
+        let local = matrix_of((entity.get::<&T>().as_deref(), entity.get::<&Transform>().as_deref()));
         match entity.get::<&Parent>() {
             Some(parent) => Some((*self.nodes.get(&parent.0)?)?.matrix * local),
             None => Some(local),
@@ -112,10 +121,15 @@ impl<'w, T: Placement> Hierarchy<'w, T> {
 
     /// The world matrix of an entity with these components, unless an ancestor hides it.
     #[inline(always)]
-    pub fn place(&self, local: Option<&T>, parent: Option<&Parent>) -> Option<Affine3A> {
-        let local = local.map_or(Affine3A::IDENTITY, T::matrix);
+    pub fn place(&self, local: Local<'_, T>, parent: Option<&Parent>) -> Option<Affine3A> {
+        let local = matrix_of(local);
         let Some(parent) = parent else { return Some(local) };
         self.nodes.get(&parent.0)?.as_ref().filter(|node| !node.hidden).map(|node| node.matrix * local)
+    }
+
+    /// Whether no ancestor hides an entity with this parent.
+    pub fn shows(&self, parent: Option<&Parent>) -> bool {
+        self.place((None, None), parent).is_some()
     }
 
     /// The layers of an entity with these components, if it or an ancestor has any.

@@ -33,8 +33,8 @@ pub use camera::{Camera, Projection};
 pub use custom::{CustomSurface, Parameter, ShaderError, SurfaceShader};
 pub use environment::{Environment, Surroundings};
 pub use fog::{Fog, Scattering};
-pub(crate) use hierarchy::Hierarchy;
 pub use hierarchy::{Hidden, Name, Parent, despawn_tree, world_matrix};
+pub(crate) use hierarchy::{Hierarchy, Local};
 pub use layers::Layers;
 pub use light::{
     AmbientLight, Cookie, DirectionalLight, Falloff, IesProfile, PointLight, RectLight, SpotLight, TubeLight, kelvin,

@@ -66,7 +66,7 @@ impl Default for Transform {
 }
 
 /// A component that places an entity. Implement it for a game's own transform type, and draw with
-/// [`Renderer::render_with`](crate::Renderer::render_with).
+/// [`Renderer::render_with`](crate::Renderer::render_with). Entities without one are then placed by their [`Transform`].
 pub trait Placement: hecs::Component {
     /// From the entity's space to its parent's, or to the world's if it has no parent.
     fn matrix(&self) -> Affine3A;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Lights, order::RUN, patterns, report_faulty, run::Run};
 use crate::{
-    Hidden, Layers, Parent, Placement, PointLight, RectLight, SpotLight, TubeLight,
+    Hidden, Layers, Parent, Placement, PointLight, RectLight, SpotLight, Transform, TubeLight,
     error::Warnings,
     scene::{Hierarchy, InBake, Lamp},
 };
@@ -45,6 +45,8 @@ impl Lights {
         let (parents, masks) = (archetype.get::<&Parent>(), archetype.get::<&Layers>());
         let (lamps, locals) = (lamps.as_deref().unwrap_or_default(), locals.as_deref());
         let (parents, masks) = (parents.as_deref(), masks.as_deref());
+        let transforms = archetype.get::<&Transform>();
+        let transforms = transforms.as_deref();
         let (ids, has_pattern) = (archetype.ids(), patterns::are_on(archetype, L::SHAPE));
 
         let (slots, count) = (next.slot..next.slot + lamps.len(), self.count());
@@ -56,7 +58,8 @@ impl Lights {
             run.begin(places.len());
             for (light, index) in (number * RUN..).take(places.len()).enumerate() {
                 let parent = parents.map(|all| &all[index]);
-                let matrix = hierarchy.place(locals.map(|all| &all[index]), parent);
+                let matrix =
+                    hierarchy.place((locals.map(|all| &all[index]), transforms.map(|all| &all[index])), parent);
                 let layers = hierarchy.layers(masks.map(|all| &all[index]), parent).unwrap_or(Layers::ALL);
                 run.read(&lamps[index], (matrix, layers, has_pattern), (light, ids[index]));
             }

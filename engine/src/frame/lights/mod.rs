@@ -19,7 +19,7 @@ use crate::{
     error::Warnings,
     frame::Source,
     gpu::Mirror,
-    scene::{Hierarchy, InBake, Luminaire, radiance},
+    scene::{Hierarchy, InBake, Local, Luminaire, radiance},
 };
 
 /// The directional lights, then the point lights, the spots, the tubes and the rectangles.
@@ -69,7 +69,7 @@ impl Lights {
             &mut world.query::<(Entity, &AmbientLight, Option<&Parent>)>().without::<&Hidden>()
         {
             match radiance(light.color, light.intensity) {
-                Some(radiance) => self.ambient += hierarchy.place(None, parent).map_or(Vec3::ZERO, |_| radiance),
+                Some(radiance) => self.ambient += radiance * f32::from(hierarchy.shows(parent)),
                 None => report_faulty(warnings, entity.id()),
             }
         }
@@ -96,7 +96,7 @@ impl Lights {
     ) -> Vec<Light> {
         self.suns.clear();
         let mut suns = Vec::new();
-        let query = world.query::<(Entity, &DirectionalLight, Option<&T>, Option<&Parent>, Option<&Layers>)>();
+        let query = world.query::<(Entity, &DirectionalLight, Local<'_, T>, Option<&Parent>, Option<&Layers>)>();
         for (entity, sun, local, parent, layers) in &mut query.without::<hecs::Or<&Hidden, &InBake>>() {
             let Some(matrix) = hierarchy.place(local, parent) else { continue };
             let Some(sun) = Luminaire::of(sun, &matrix) else {

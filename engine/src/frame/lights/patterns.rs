@@ -5,7 +5,7 @@ use hecs::Archetype;
 
 use super::{Lights, Shape, bits, locals::live};
 use crate::{
-    Assets, Cookie, Error, IesProfile, Parent, Placement, PointLight, SpotLight,
+    Assets, Cookie, Error, IesProfile, Parent, Placement, PointLight, SpotLight, Transform,
     error::Warnings,
     frame::Source,
     gpu::{Binding, Gpu},
@@ -58,12 +58,16 @@ impl Lights {
             if !are_on(archetype, shape) {
                 continue;
             }
-            let (locals, parents) = (archetype.get::<&T>(), archetype.get::<&Parent>());
+            let (locals, transforms, parents) =
+                (archetype.get::<&T>(), archetype.get::<&Transform>(), archetype.get::<&Parent>());
             let (cookies, profiles) = (archetype.get::<&Cookie>(), archetype.get::<&IesProfile>());
             let spots = archetype.get::<&SpotLight>().filter(|_| shape == Shape::Spot);
             let slotted = slots.clone().map(|index| self.slot_of(index)).enumerate();
             for (index, slot) in slotted.filter(|&(_, slot)| self.places.items()[slot].range != 0.0) {
-                let Some(matrix) = hierarchy.place(at(&locals, index), at(&parents, index)) else { continue };
+                let Some(matrix) = hierarchy.place((at(&locals, index), at(&transforms, index)), at(&parents, index))
+                else {
+                    continue;
+                };
                 let gobo = match at(&spots, index) {
                     Some(spot) => Gobo::cone(&matrix, spot.outer_angle),
                     None => Gobo::panorama(&matrix),
