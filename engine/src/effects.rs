@@ -1,5 +1,7 @@
 //! What is done to a view's picture beyond lighting it.
 
+use crate::error::Warnings;
+
 /// A view's effects. One that is off costs nothing, and a [`DebugView`](crate::DebugView) turns all off.
 ///
 /// ```
@@ -37,6 +39,21 @@ impl Effects {
         dither: false,
         reflection_probes: false,
     };
+
+    pub(crate) fn clamp(&mut self, warnings: &mut Warnings) {
+        warnings.clamp("bloom", &mut self.bloom, 0.0..=1.0, Self::default().bloom);
+        if let Some(AmbientOcclusion { radius, strength }) = &mut self.ambient_occlusion {
+            let default = AmbientOcclusion::default();
+            warnings.clamp("ambient_occlusion.radius", radius, 1e-6..=1e6, default.radius);
+            warnings.clamp("ambient_occlusion.strength", strength, 0.0..=16.0, default.strength);
+        }
+        if let Some(AutoExposure { compensation, range, half_life }) = &mut self.auto_exposure {
+            let default = AutoExposure::default();
+            warnings.clamp("auto_exposure.compensation", compensation, -32.0..=32.0, default.compensation);
+            warnings.clamp("auto_exposure.range", range, 0.0..=32.0, default.range);
+            warnings.clamp("auto_exposure.half_life", half_life, 0.0..=1e6, default.half_life);
+        }
+    }
 }
 
 impl Default for Effects {

@@ -1,7 +1,10 @@
+use std::{fmt::Debug, ops::RangeInclusive};
+
 use hecs::Entity;
 use rustc_hash::FxHashSet;
 
-/// Why a frame wasn't drawn. The renderer and the view stay usable, and the encoder may be submitted or dropped.
+/// Why a frame wasn't drawn. The view stays usable. So does the renderer, and the encoder may be submitted,
+/// unless the device was lost.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the messages say it all")]
@@ -12,6 +15,10 @@ pub enum Error {
     Target(&'static str),
     #[error("the device lacks {0}")]
     Unsupported(&'static str),
+    #[error("the device's {name} is {found}, and Lampwick needs {needed}")]
+    Limit { name: &'static str, needed: u64, found: u64 },
+    #[error("the device was lost: drop the encoder, open another device, and make a new Renderer for it")]
+    DeviceLost,
     #[error("{what} would take {needed} {unit}, and the device allows {limit}")]
     TooLarge { what: &'static str, needed: u64, limit: u64, unit: &'static str },
     #[error("{needed} shadow maps are on screen, and the shadow budget has room for {limit}")]
@@ -40,5 +47,25 @@ impl Warnings {
             log::warn!("{message}");
             self.in_order.push(message.to_string());
         }
+    }
+
+    /// Brings a setting into its range, or from NaN to its default, and reports it if that was a change.
+    pub fn clamp<T: Copy + Debug + PartialOrd>(
+        &mut self,
+        name: &str,
+        value: &mut T,
+        range: RangeInclusive<T>,
+        default: T,
+    ) {
+        if range.contains(value) {
+            return;
+        }
+        let (least, most) = range.into_inner();
+        self.report(format_args!("the setting {name} is NaN or outside {least:?} to {most:?}, and is clamped"));
+        *value = match *value {
+            low if low < least => least,
+            high if high > most => most,
+            _ => default,
+        };
     }
 }

@@ -87,11 +87,9 @@ impl Renderer {
 
     /// A renderer for a device, whose limits must be at least WebGL2's.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
-        let limits = device.limits();
-        if limits.max_texture_dimension_2d < 2048 || limits.max_vertex_buffers < 8 || limits.max_bind_groups < 3 {
-            return Err(Error::Unsupported("the limits of WebGL2"));
-        }
-        Ok(Self { gpu: Gpu::new(device, queue), shared: Shared::default() })
+        let gpu = Gpu::new(device, queue);
+        gpu.check_limits()?;
+        Ok(Self { gpu, shared: Shared::default() })
     }
 
     /// Records a frame: the world as the view's camera sees it, lit and tone mapped into the target.
@@ -121,6 +119,7 @@ impl Renderer {
         extra: impl FnOnce(&mut wgpu::CommandEncoder, &Canvas),
     ) -> Result<(), Error> {
         puffin::profile_scope!("lampwick");
+        self.gpu.check_not_lost()?;
         let target = target.into();
         let Some(viewport) = target.clip(view.settings.viewport)? else { return Ok(()) };
         view.collect();
@@ -128,23 +127,30 @@ impl Renderer {
             view.kept = Kept::default();
         }
         let View { camera, settings, kept: Kept { workspace, plan, passes, stats }, .. } = view;
+        let settings = &settings.clamped(&mut self.shared.warnings);
         let hierarchy = &Hierarchy::<T>::new(world);
         let lens = view.lens.insert(Lens::new(world, hierarchy, *camera, viewport, settings.render_scale)?);
         passes.explainer.asked = view.asked.take().filter(|pixel| viewport.contains(pixel.as_vec2()));
 
         let source = &Source { world, hierarchy, assets, lens, settings };
         self.capture_probes(source, encoder)?;
-        Recorder::record(&mut self.gpu, encoder, workspace, settings.time_passes, |recorder| {
+        let outcome = Recorder::record(&mut self.gpu, encoder, workspace, settings.time_passes, |recorder| {
             let frame = plan.prepare(recorder, source, &mut self.shared)?;
             draw(recorder, &frame, passes, &target, extra)?;
             stats.count(recorder, &frame);
             Ok(())
-        })
-        .inspect_err(|_| plan.forget_shadows())
+        });
+        // What was made after a loss is invalid, and wgpu would complain of it on submit.
+        self.gpu.check_not_lost().and(outcome).inspect_err(|_| plan.forget_shadows())
     }
 
     /// The faults found so far in worlds and assets, oldest first. Each was also logged, once.
     pub fn warnings(&self) -> &[String] {
         &self.shared.warnings.in_order
+    }
+
+    /// Forgets those faults, so that any that remain are reported again. Only the first 1,000 are ever kept.
+    pub fn clear_warnings(&mut self) {
+        self.shared.warnings = Default::default();
     }
 }

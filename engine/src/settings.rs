@@ -1,15 +1,17 @@
 //! What can be chosen for each view. Every setting may change between any two frames.
 
-use crate::Effects;
+use crate::{Effects, error::Warnings};
 
 /// How a [`View`](crate::View) is drawn.
+///
+/// A number that is out of range is clamped, and NaN is taken as the default. Either is reported once.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     /// Deferred or forward.
     pub path: RenderPath,
     /// The part of the target to draw in, or `None` for all of it. The rest is left as it was.
     pub viewport: Option<Viewport>,
-    /// The size of the picture that is lit, as a share of the viewport's. It is stretched to fit.
+    /// The size of the picture that is lit, as a share of the viewport's, from 0.01 up. It is stretched to fit.
     pub render_scale: f32,
     /// How bright light is brought into the target's range.
     pub tone_curve: ToneCurve,
@@ -46,6 +48,19 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// A copy with every number in its range.
+    pub(crate) fn clamped(&self, warnings: &mut Warnings) -> Self {
+        let (mut copy, default) = (self.clone(), Self::default());
+        warnings.clamp("render_scale", &mut copy.render_scale, 0.01..=f32::INFINITY, default.render_scale);
+        warnings.clamp("frame_seconds", &mut copy.frame_seconds, 0.0..=1e6, default.frame_seconds);
+        let (shadows, default) = (&mut copy.shadows, default.shadows);
+        warnings.clamp("shadows.cascades", &mut shadows.cascades, 1..=8, default.cascades);
+        warnings.clamp("shadows.resolution", &mut shadows.resolution, 16..=8192, default.resolution);
+        warnings.clamp("shadows.distance", &mut shadows.distance, 0.0..=f32::INFINITY, default.distance);
+        copy.effects.clamp(warnings);
+        copy
+    }
+
     /// The debug view, if it replaces the picture rather than drawing over it.
     pub(crate) fn diagnostic(&self) -> Option<DebugView> {
         self.debug.filter(|&debug| debug != DebugView::LightVolumes)
@@ -104,7 +119,7 @@ pub struct ShadowSettings {
     pub filter: ShadowFilter,
     /// How many maps each directional light spreads over the view, from 1 to 8.
     pub cascades: u32,
-    /// The side of a cascade, rounded up to a power of two. A local light's face is at most half that.
+    /// The side of a cascade, from 16 to 8192, rounded up to a power of two. A local light's face is at most half that.
     pub resolution: u32,
     /// How far from the camera directional lights cast shadows. By default, as far as it sees.
     pub distance: f32,

@@ -35,6 +35,15 @@ impl Target {
         if !matches!(self.format.sample_type(None, None), Some(wgpu::TextureSampleType::Float { .. })) {
             return Err(Error::Target("has a depth or integer format, not a colour one"));
         }
+        if texture.dimension() != wgpu::TextureDimension::D2 {
+            return Err(Error::Target("isn't two-dimensional"));
+        }
+        if self.format.remove_srgb_suffix() != texture.format().remove_srgb_suffix() {
+            return Err(Error::Target("has a format that no view of its texture can have"));
+        }
+        if self.size.cmpgt(uvec2(texture.width(), texture.height())).any() {
+            return Err(Error::Target("has a size that is larger than its texture"));
+        }
         let Viewport { x, y, width, height } =
             wanted.unwrap_or(Viewport { x: 0, y: 0, width: u32::MAX, height: u32::MAX });
         let size = uvec2(width, height).min(self.size.saturating_sub(uvec2(x, y)));

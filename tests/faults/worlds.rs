@@ -1,17 +1,16 @@
 //! Bad input is skipped and reported, or refused. It never panics, trips validation or spoils other pixels.
 
 use lampwick::{
-    Appearance, Assets, Camera, DirectionalLight, Error, Falloff, Material, Mesh, Parent, PointLight, Projection,
-    RenderPath, SpotLight, Transform, Viewport,
-    glam::{Quat, Vec3, uvec2, vec3},
-    wgpu::TextureFormat,
+    Appearance, Assets, Camera, DirectionalLight, Effects, Error, Falloff, Handle, Maps, Material, Mesh, Parent,
+    PointLight, Projection, SpotLight, Texture, Transform,
+    glam::{Quat, Vec2, Vec3, vec3},
 };
 
 use crate::render::{rig::*, scenery::*};
 
 const BAD: [f32; 3] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY];
 
-fn lit_scene() -> Rig {
+pub fn lit_scene() -> Rig {
     let mut rig = Rig::random(1, 12);
     rig.sun(vec3(0.3, -1.0, 0.2));
     rig.world.spawn((Transform::from_xyz(0.0, 4.0, 0.0), PointLight { cast_shadows: true, ..Default::default() }));
@@ -123,30 +122,6 @@ fn a_view_that_fails_costs_the_others_nothing() {
 }
 
 #[test]
-fn small_buffers_cost_speed_or_give_an_error_but_never_a_wrong_picture() {
-    let mut rig = lit_scene();
-    rig.size = uvec2(640, 480);
-    rig.add(
-        Mesh::sphere(1.0, 8),
-        Material { alpha_mode: lampwick::AlphaMode::Blend, ..Default::default() },
-        Transform::IDENTITY,
-    );
-    let limits = lampwick::wgpu::Limits {
-        max_storage_buffer_binding_size: 400_000,
-        max_buffer_size: 4 << 20,
-        ..Default::default()
-    };
-    let (mut small, mut view) = (Gpu::open(lampwick::wgpu::Backends::PRIMARY, limits), rig.twin());
-    draw(&mut small, &rig.world, &rig.assets, &mut view, rig.size).unwrap().assert_same(&rig.draw(), "few masks");
-
-    let (mesh, lamp) =
-        (rig.assets.add(Mesh::cuboid(Vec3::ONE)), PointLight { cast_shadows: true, ..Default::default() });
-    rig.world.spawn_batch((0..900).map(|_| (Transform::IDENTITY, mesh, lamp))).for_each(drop);
-    let refused = draw(&mut small, &rig.world, &rig.assets, &mut view, rig.size);
-    assert!(refused.is_err_and(|error| error.to_string().contains("pairs of a caster")));
-}
-
-#[test]
 fn a_faulty_camera_is_an_error_that_the_view_recovers_from() {
     let mut rig = lit_scene();
     let (clean, good) = (rig.draw(), *rig.camera());
@@ -162,39 +137,104 @@ fn a_faulty_camera_is_an_error_that_the_view_recovers_from() {
         lens(1.0, 1.0, nan),
     ]
     .into_iter()
-    .chain([flat(0.0, 1.0), flat(1.0, f32::INFINITY), Camera { ev100: nan, ..good }])
-    {
+    .chain([
+        flat(0.0, 1.0),
+        flat(1.0, f32::INFINITY),
+        flat(nan, 1.0),
+        flat(-1.0, 1.0),
+        flat(1.0, -1.0),
+        lens(-1.0, 1.0, 2.0),
+        lens(1.0, -1.0, 2.0),
+    ])
+    .chain(BAD.into_iter().flat_map(|bad| {
+        let background = Vec3::splat(bad);
+        [Camera { ev100: bad, ..good }, Camera { background, ..good }, lens(bad, 1.0, 2.0), lens(1.0, bad, 2.0)]
+    })) {
         *rig.camera() = camera;
         assert!(matches!(rig.try_draw(), Err(Error::Camera { .. })), "{camera:?}");
     }
     *rig.camera() = good;
+    let eye = *rig.get::<Transform>(rig.view.camera);
+    let faulty = |bad| {
+        let rotation = Quat::from_xyzw(bad, 0.0, 0.0, 1.0);
+        [
+            Transform { translation: Vec3::splat(bad), ..eye },
+            eye.with_rotation(rotation),
+            eye.with_scale(Vec3::splat(bad)),
+        ]
+    };
+    for transform in BAD.into_iter().flat_map(faulty).chain([eye.with_scale(Vec3::ZERO)]) {
+        rig.aim(transform);
+        assert!(matches!(rig.try_draw(), Err(Error::Camera { .. })), "{transform:?}");
+    }
+    rig.aim(eye);
     rig.draw().assert_same(&clean, "after the errors");
     rig.world.despawn(rig.view.camera).unwrap();
     assert!(rig.try_draw().is_err_and(|error| error.to_string().contains("is despawned or has no Camera")));
 }
 
 #[test]
-fn empty_worlds_and_extreme_targets_are_fine_or_refused() {
+fn an_empty_world_shows_its_background_whatever_is_on() {
     let mut rig = Rig::new();
     rig.camera().background = Vec3::splat(0.25);
-    rig.sun(Vec3::NEG_Y);
-    rig.size = uvec2(1, 1);
-    rig.draw_every_way().iter().for_each(|picture| assert_eq!(picture.center(), Vec3::splat(0.25)));
+    for effects in [Effects::NONE, Effects::default()] {
+        rig.view.settings.effects = effects;
+        rig.draw_every_way().iter().for_each(|picture| assert_near(picture.center(), Vec3::splat(0.25), 0.002));
+        rig.sun(Vec3::NEG_Y);
+    }
+    rig.world.clear();
+    assert!(matches!(rig.try_draw(), Err(Error::Camera { .. })));
+}
 
-    for viewport in [Viewport { x: 0, y: 0, width: 0, height: 9 }, Viewport { x: 5, y: u32::MAX, width: 9, height: 9 }]
-    {
-        rig.view.settings.viewport = Some(viewport);
+#[test]
+fn a_handle_never_shows_an_asset_that_it_was_not_made_for() {
+    let mut rig = Rig::overhead(2.0);
+    let map = |texture: Handle<Texture>| Maps { albedo: Some(texture.into()), ..Default::default() };
+    let stock = |assets: &mut Assets, color: [u8; 4]| {
+        let texture = assets.add(Texture::from_fn(1, 1, |_, _| color));
+        (assets.add(Mesh::plane(Vec2::ONE)), assets.add(Material { maps: map(texture), ..unlit(Vec3::ONE) }), texture)
+    };
+    // Each lies at the same index of its store as the others, and another renderer has drawn the foreign ones.
+    let mut other_assets = Assets::new();
+    let (foreign, stale) = (stock(&mut other_assets, [0, 255, 0, 255]), stock(&mut rig.assets, [0, 0, 255, 255]));
+    let entity = rig.world.spawn((foreign.0, foreign.1));
+    assert_eq!(draw(&mut webgl(), &rig.world, &other_assets, &mut rig.view, rig.size).unwrap().center(), Vec3::Y);
+    rig.world.insert(entity, (stale.0, stale.1)).unwrap();
+    assert_eq!(rig.draw().center(), Vec3::Z);
+    _ = (rig.assets.remove(stale.0), rig.assets.remove(stale.1), rig.assets.remove(stale.2));
+    let (mesh, material, _) = stock(&mut rig.assets, [255, 0, 0, 255]);
+
+    for wrong in [stale, foreign] {
+        let unmapped = rig.assets.add(Material { maps: map(wrong.2), ..unlit(Vec3::ONE) });
+        for (handles, color, warnings) in [
+            ((wrong.0, material), Vec3::ZERO, 1),
+            ((mesh, wrong.1), Vec3::ZERO, 1),
+            ((mesh, unmapped), Vec3::ONE, 1),
+            ((mesh, material), Vec3::X, 0),
+        ] {
+            rig.gpu.renderer.clear_warnings();
+            rig.world.insert(entity, handles).unwrap();
+            assert_eq!(PATHS.map(|path| rig.draw_on(path).center()), [color; 2]);
+            assert_eq!(rig.warnings_with(""), warnings);
+        }
+    }
+}
+
+#[test]
+fn long_chains_and_cycles_of_parents_are_drawn_or_left_out() {
+    let mut rig = Rig::overhead(2.0);
+    let root = rig.world.spawn((Transform::IDENTITY,));
+    let last = (0..50_000).fold(root, |parent, _| rig.world.spawn((Transform::IDENTITY, Parent(parent))));
+    let floor = rig.floor(unlit(Vec3::ONE));
+    rig.world.insert_one(floor, Parent(last)).unwrap();
+    assert_eq!(rig.draw().center(), Vec3::ONE);
+    for ancestor in [root, last, floor] {
+        rig.world.insert_one(root, Parent(ancestor)).unwrap();
         assert_eq!(rig.draw().center(), Vec3::ZERO);
     }
-    rig.view.settings.viewport = None;
-    rig.view.settings.render_scale = 1e5;
-    assert!(matches!(rig.try_draw(), Err(Error::TooLarge { limit: 8192, .. })));
-    rig.view.settings.render_scale = f32::NAN;
-    assert_eq!(rig.draw().center(), Vec3::splat(0.25));
-
-    let (target, mut encoder) = (rig.gpu.target(rig.size, TextureFormat::R32Uint), rig.gpu.encoder());
-    let refused = rig.gpu.renderer.render(&rig.world, &rig.assets, &mut rig.view, &mut encoder, &target);
-    assert!(matches!(refused, Err(Error::Target(_))));
-    rig.view.settings.path = RenderPath::Deferred;
-    assert!(matches!(draw(&mut webgl(), &rig.world, &rig.assets, &mut rig.view, rig.size), Err(Error::Unsupported(_))));
+    assert_eq!(rig.warnings_with("form a cycle"), 1000, "the list of warnings is bounded");
+    rig.world.remove_one::<Parent>(root).unwrap();
+    assert_eq!(rig.draw().center(), Vec3::ONE);
+    rig.world.insert_one(rig.view.camera, Parent(rig.view.camera)).unwrap();
+    assert!(rig.try_draw().is_err_and(|error| error.to_string().contains("its own ancestor")));
 }

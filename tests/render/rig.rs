@@ -14,6 +14,18 @@ use lampwick::{
 pub const PATHS: [RenderPath; 2] = [RenderPath::Deferred, RenderPath::Forward];
 pub const EXPOSURE: f32 = 1.0 / 1.2;
 
+/// That of all devices but the one on OpenGL. The soak reads its counters.
+pub static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| instance(wgpu::Backends::PRIMARY));
+
+fn instance(backends: wgpu::Backends) -> wgpu::Instance {
+    let flags = wgpu::InstanceFlags::empty();
+    wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends,
+        flags,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    })
+}
+
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -22,16 +34,16 @@ pub struct Gpu {
 
 impl Gpu {
     pub fn open(backends: wgpu::Backends, limits: wgpu::Limits) -> Self {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
-            backends,
-            flags: wgpu::InstanceFlags::empty(),
-            ..wgpu::InstanceDescriptor::new_without_display_handle()
-        });
+        Self::try_open(backends, limits).unwrap()
+    }
+
+    pub fn try_open(backends: wgpu::Backends, limits: wgpu::Limits) -> Result<Self, Error> {
+        let instance = if backends == wgpu::Backends::PRIMARY { INSTANCE.clone() } else { instance(backends) };
         let adapter = pollster::block_on(instance.request_adapter(&Default::default()))
             .expect("the tests need an adapter; scripts/test installs a software one");
         let descriptor = wgpu::DeviceDescriptor { required_limits: limits, ..Renderer::device_descriptor(&adapter) };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-        Self { renderer: Renderer::new(&device, &queue).unwrap(), device, queue }
+        Ok(Self { renderer: Renderer::new(&device, &queue)?, device, queue })
     }
 
     pub fn wait(&self) {
@@ -116,7 +128,8 @@ impl Rig {
         view.settings.tone_curve = ToneCurve::None;
         view.settings.effects = Effects::NONE;
         view.settings.shadows.resolution = 512;
-        let gpu = DEFAULT.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut gpu = DEFAULT.lock().unwrap_or_else(PoisonError::into_inner);
+        gpu.renderer.clear_warnings();
         Self { gpu, world, assets: Assets::new(), view, size: uvec2(160, 120) }
     }
 
@@ -127,6 +140,12 @@ impl Rig {
         rig.aim(Transform::from_xyz(0.0, 20.0, 0.0).looking_along(Vec3::NEG_Y));
         rig.camera().projection = Projection::Orthographic { height: side, near: 0.0, far: 40.0 };
         rig
+    }
+
+    /// Makes pictures and shadow maps tiny, for a test that draws thousands.
+    pub fn shrink(&mut self) {
+        self.size = uvec2(40, 30);
+        (self.view.settings.shadows.resolution, self.view.settings.shadows.budget) = (64, 1 << 19);
     }
 
     pub fn aim(&mut self, transform: Transform) {

@@ -38,21 +38,16 @@ impl EffectNumbers {
             return Ok(None);
         }
         let (occlusion, exposure) = (ambient_occlusion.unwrap_or_default(), auto_exposure.unwrap_or_default());
-        let half_lives = within(settings.frame_seconds, 0.0, 1e6) / within(exposure.half_life, 1e-6, 1e6);
+        let half_lives = if exposure.half_life > 0.0 { settings.frame_seconds / exposure.half_life } else { f32::MAX };
         self.0.set(&[EffectsUniform {
-            occlusion_radius: within(occlusion.radius, 1e-6, 1e6),
-            occlusion_strength: within(occlusion.strength, 0.0, 16.0),
-            bloom: within(bloom, 0.0, 1.0),
-            exposure_aim: MIDDLE_GREY.log2() + within(exposure.compensation, -32.0, 32.0),
-            exposure_range: within(exposure.range, 0.0, 32.0),
+            occlusion_radius: occlusion.radius,
+            occlusion_strength: occlusion.strength,
+            bloom,
+            exposure_aim: MIDDLE_GREY.log2() + exposure.compensation,
+            exposure_range: exposure.range,
             adaptation: 1.0 - (-half_lives).exp2(),
             padding: [0.0; 2],
         }]);
         self.0.upload(recorder).map(Some)
     }
-}
-
-/// NaN is taken as zero.
-fn within(value: f32, least: f32, most: f32) -> f32 {
-    if value.is_nan() { 0.0 } else { value }.clamp(least, most)
 }

@@ -15,10 +15,7 @@ pub(super) fn choose_path(
     lights: &Lights,
     fog: &FogUniform,
 ) -> Result<RenderPath, Error> {
-    let limits = &gpu.limits;
-    let can_compute = limits.max_storage_buffers_per_shader_stage >= 6
-        && limits.max_storage_textures_per_shader_stage >= 1
-        && limits.max_compute_invocations_per_workgroup >= 64;
+    let can_compute = gpu.can_compute();
     // The forward path sends only the lights in view, so it can take over from a buffer that is full.
     let lights_fit = size_of_val(lights.looks.items()).max(size_of::<UVec4>() * lights.record_rows) as u64
         <= gpu.buffer_limit(wgpu::BufferUsages::STORAGE);

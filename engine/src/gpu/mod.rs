@@ -2,6 +2,7 @@
 
 mod bindings;
 mod compile;
+mod device;
 mod memory;
 mod mirror;
 mod pipelines;
