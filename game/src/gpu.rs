@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
-use lampwick::{Renderer, View, wgpu};
+use lampwick::{Error, Renderer, View, wgpu};
 
 use crate::stage::Stage;
 
@@ -39,8 +39,12 @@ impl Gpu {
     pub fn draw(&mut self, stage: &Stage, view: &mut View, target: &wgpu::TextureView) -> Result<wgpu::CommandEncoder> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         view.camera = stage.camera;
-        self.renderer.render(&stage.world, &stage.assets, view, &mut encoder, target)?;
-        Ok(encoder)
+        let outcome = self.renderer.render(&stage.world, &stage.assets, view, &mut encoder, target);
+        // The callback may come later: it waits for the queue to empty.
+        if matches!(outcome, Err(Error::DeviceLost)) {
+            _ = self.loss.set("the renderer found it gone".into());
+        }
+        Ok(outcome.map(|()| encoder)?)
     }
 
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<()> {

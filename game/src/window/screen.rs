@@ -1,6 +1,9 @@
 //! Everything that ties a window to a device, and goes when the device is lost.
 
-use std::sync::Arc;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result, bail};
 use lampwick::{View, wgpu};
@@ -10,13 +13,13 @@ use super::painter::Painter;
 use crate::{gpu::Gpu, stage::Stage};
 
 pub struct Screen {
-    /// `None` once it is lost.
-    surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     /// Whether the surface must be configured again, though its size is the same.
     outdated: bool,
     pub gpu: Gpu,
     painter: Painter,
+    /// `None` once it is lost. It is dropped after the queue, whose unfinished work may hold one of its targets.
+    surface: Option<wgpu::Surface<'static>>,
     /// egui sends its fonts to a painter only once, so it starts again with each new one.
     input: egui_winit::State,
     instance: wgpu::Instance,
@@ -80,12 +83,12 @@ impl Screen {
 
         use wgpu::CurrentSurfaceTexture::*;
         let acquired = surface.get_current_texture();
-        self.outdated = matches!(acquired, Suboptimal(_) | Outdated | Lost);
+        self.outdated = matches!(acquired, Suboptimal(_) | Outdated);
         match acquired {
             Success(target) | Suboptimal(target) => return Ok(Some(target)),
             Occluded => return Ok(None),
             Timeout | Outdated => {}
-            Lost => self.surface = None,
+            Lost => self.lose_surface(),
             Validation => {
                 self.gpu.check()?;
                 bail!("the window's surface can't be drawn on");
@@ -93,6 +96,12 @@ impl Screen {
         }
         self.window.request_redraw();
         Ok(None)
+    }
+
+    /// The next frame makes a new one. No target of the old one may be left.
+    pub fn lose_surface(&mut self) {
+        log::warn!("the window's surface was lost, and is being made again");
+        (self.surface, self.outdated) = (None, true);
     }
 
     /// Starts the panels that [`Screen::present`] draws.
@@ -103,17 +112,10 @@ impl Screen {
     }
 
     pub fn present(&mut self, target: wgpu::SurfaceTexture, stage: &Stage, view: &mut View) -> Result<()> {
-        let ui = self.input.egui_ctx().clone();
-        let mut output = ui.end_pass();
-        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
-
-        let canvas = target.texture.create_view(&Default::default());
-        let mut encoder = self.gpu.draw(stage, view, &canvas)?;
-        // egui's painter panics on a device that has been lost.
-        self.gpu.check()?;
-        self.painter.paint(&self.gpu, &mut encoder, &canvas, &ui, output);
-        self.gpu.submit(encoder)?;
-
+        if let Err(error) = self.draw(&target, stage, view) {
+            release(target);
+            return Err(error);
+        }
         puffin::profile_scope!("present");
         self.window.pre_present_notify();
         self.gpu.queue.present(target);
@@ -124,4 +126,26 @@ impl Screen {
         }
         Ok(())
     }
+
+    fn draw(&mut self, target: &wgpu::SurfaceTexture, stage: &Stage, view: &mut View) -> Result<()> {
+        let ui = self.input.egui_ctx().clone();
+        let mut output = ui.end_pass();
+        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+
+        let canvas = target.texture.create_view(&Default::default());
+        let mut encoder = self.gpu.draw(stage, view, &canvas)?;
+        // egui's painter panics on a device that has been lost.
+        self.gpu.check()?;
+        self.painter.paint(&self.gpu, &mut encoder, &canvas, &ui, output);
+        self.gpu.submit(encoder)
+    }
+}
+
+/// On a lost device wgpu 30 neither presents nor discards a target, and then panics as its surface is dropped.
+/// It does let go of one that is dropped during unwinding. This unwinds without a panic's message.
+fn release(target: wgpu::SurfaceTexture) {
+    _ = catch_unwind(AssertUnwindSafe(|| {
+        let _dropped = target;
+        resume_unwind(Box::new(()))
+    }));
 }

@@ -74,11 +74,11 @@ impl Session {
         if screen.gpu.is_lost() {
             // The assets are in main memory, so a new renderer needs only to be shown the same stage.
             log::warn!("the graphics device was lost, and is being opened again");
-            drop(screen);
+            // Direct3D 12 opens no new device while anything holds on to the lost one, as the view does.
+            let old_view = std::mem::replace(&mut self.view, View::new(self.stage.camera));
+            self.view.settings = old_view.settings.clone();
+            drop((screen, old_view));
             screen = Screen::new(event_loop, &self.window)?;
-            let settings = self.view.settings.clone();
-            self.view = View::new(self.stage.camera);
-            self.view.settings = settings;
             self.window.request_redraw();
             outcome = Ok(());
         }
@@ -102,8 +102,14 @@ impl Session {
             self.overlay.show(&ui, &mut self.stage, &mut self.view, seconds);
         }
         self.profiler.set_watched(self.overlay.is_profiling());
-        if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Q)) {
+        let [quits, loses_device, loses_surface] =
+            [Key::Q, Key::L, Key::U].map(|key| ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, key)));
+        if quits {
             event_loop.exit();
+        }
+        // Real losses are too rare to wait for, so two keys rehearse them.
+        if loses_device {
+            screen.gpu.device.destroy();
         }
         {
             puffin::profile_scope!("move the scene");
@@ -114,6 +120,9 @@ impl Session {
         }
 
         screen.present(target, &self.stage, &mut self.view)?;
+        if loses_surface {
+            screen.lose_surface();
+        }
         self.window.request_redraw();
         Ok(())
     }

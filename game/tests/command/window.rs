@@ -1,6 +1,7 @@
 //! Plays in a real window, on an X server of its own. It needs Xvfb, openbox, xdotool and ImageMagick.
 
 use std::{
+    fs::File,
     io::{BufRead, BufReader},
     process::{Command, Stdio},
 };
@@ -114,4 +115,38 @@ fn four_lights_follows_keys_and_mouse_through_resizing_and_minimising() {
     assert!(eventually("it quits", || game.0.try_wait().unwrap()).success());
     let capture = puffin::FrameView::read(&mut std::fs::File::open(folder.path("a.puffin")).unwrap()).unwrap();
     assert!(capture.scope_collection().fetch_by_name("present").is_some());
+}
+
+#[test]
+fn the_game_goes_on_after_its_device_or_surface_is_lost_or_outdated() {
+    let (desktop, folder) = (Desktop::start(), Folder::new());
+    let mut command = folder.command("play four-lights --size 600x340");
+    command.env("DISPLAY", &desktop.display).env("WINIT_X11_SCALE_FACTOR", "1");
+    let mut game = Running(command.stderr(File::create(folder.path("log")).unwrap()).spawn().unwrap());
+    let is_lit = |what, wanted| desktop.sees(what, |picture| ((brightness(picture) > 40.0) == wanted).then_some(()));
+    let log = || std::fs::read_to_string(folder.path("log")).unwrap();
+    is_lit("the floor is lit", true);
+    let window = desktop.visible_window().unwrap();
+    desktop.act(&format!("windowactivate --sync {window}"));
+
+    for (key, words) in [("ctrl+l", "device was lost"), ("ctrl+u", "surface was lost")] {
+        desktop.act("key 1 2 3 4");
+        is_lit("the lights are off", false);
+        desktop.act(&format!("key {key}"));
+        eventually(words, || log().contains(words).then_some(()));
+        // Only a game that still draws, and that kept the state of its switches, can show this.
+        desktop.act("key 1 2 3 4");
+        is_lit("the lights are on again", true);
+    }
+    // Each new size outdates the surface, at whatever point of a frame it comes.
+    for width in (620..=800).step_by(20) {
+        desktop.act(&format!("windowsize {window} {width} 450"));
+    }
+    desktop.sees("the picture fills the window", |picture| {
+        let fits = picture.dimensions() == (800 - SIDEBAR, 450 - TOP_BAR);
+        (fits && brightness(&crop_imm(picture, 350, 320, 60, 60).to_image()) > 40.0).then_some(())
+    });
+    desktop.act("key ctrl+q");
+    assert!(eventually("it quits", || game.0.try_wait().unwrap()).success());
+    assert_eq!(log().matches("was lost").count(), 2, "{}", log());
 }
