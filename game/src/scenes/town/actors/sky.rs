@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use lampwick::{
-    AlphaMode, AmbientLight, Appearance, DirectionalLight, Environment, Handle, Material, Mesh, Name, Panorama,
+    AlphaMode, AmbientLight, Appearance, DirectionalLight, Environment, Fog, Handle, Material, Mesh, Name, Panorama,
     Shading, Transform,
     glam::{FloatExt, Vec2, Vec3, ivec2, vec2, vec3},
     hecs::Entity,
@@ -81,6 +81,7 @@ pub struct Sky {
     /// It is turned and dimmed rather than painted again, which would have it prefiltered again.
     fill: Entity,
     ambient: Entity,
+    mist: Entity,
     /// Each disc, and its reflection.
     sun: [Entity; 2],
     moon: [Entity; 2],
@@ -110,6 +111,7 @@ impl Sky {
             key: world.spawn((Transform::IDENTITY, DirectionalLight::default(), Name("sun or moon".into()))),
             fill: world.spawn((fill, Name("skylight".into()))),
             ambient: world.spawn((AmbientLight::default(),)),
+            mist: world.spawn((Fog::default(),)),
             sun,
             moon,
             stars: world.spawn((Transform::IDENTITY, assets.add(stars()), assets.add(shining), SHADOWLESS)),
@@ -138,6 +140,11 @@ impl Sky {
             (fill.rotation, fill.intensity) = (-sun.z.atan2(sun.x), 0.8 * mood.horizon.z / TWILIGHT.horizon.z);
         });
         stage.edit(self.ambient, |ambient| *ambient = AmbientLight { color: mood.ambient, intensity: 1.0 });
+        // It gathers as the light goes. The canal's mirrored town lies in its depths, and so fades into it.
+        stage.edit(self.mist, |mist: &mut Fog| {
+            (mist.color, mist.thickness) = (mood.zenith.lerp(mood.horizon, 0.35), 5.0);
+            mist.ground_density = 0.002_f32.lerp(0.025, ramp(0.7, -1.0, daylight));
+        });
 
         let sunshine = vec3(8.0, 4.0, 1.5) * ramp(-0.3, 0.3, daylight);
         for (discs, direction, size, tint) in

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use fastrand::Rng;
 use lampwick::{
-    PointLight, Transform,
+    RectLight, Transform,
     glam::{Vec3, vec2, vec3},
 };
 
@@ -72,7 +72,7 @@ struct House<'a> {
     /// −1 for the left and 1 for the right, unless a neighbour hides it.
     open_sides: Vec<f32>,
     random: Rng,
-    lights: Vec<(Transform, PointLight)>,
+    lights: Vec<(Transform, RectLight)>,
 }
 
 impl House<'_> {
@@ -124,8 +124,10 @@ impl House<'_> {
             mason.turn(blossom, foot + vec3(x, 0.9, 0.2), 4, &[(0.15, 0.0), (0.0, 0.12 + 0.1 * self.random.f32())]);
         }
         if self.window(mason, foot + Vec3::Y * 1.45, 1.05) {
-            let spill = PointLight { color: vec3(1.0, 0.5, 0.17), intensity: 4.5, range: 4.5, ..Default::default() };
-            self.lights.push((Transform::from_translation(mason.locate(foot + vec3(0.0, 1.4, 0.9))), spill));
+            let (color, size) = (vec3(1.0, 0.5, 0.17), vec2(1.05, 1.1));
+            let spill = RectLight { color, size, intensity: 18.0, range: 4.5, cast_shadows: false };
+            let [pane, street] = [0.06, 1.0].map(|out| mason.locate(foot + vec3(0.0, 1.45, out)));
+            self.lights.push((Transform::from_translation(pane).looking_at(street), spill));
         }
     }
 
