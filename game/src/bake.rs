@@ -54,7 +54,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let &Options { texel_size, samples, probes, seed, plain, .. } = options;
     let has_panorama = options.surroundings.environment.is_some();
-    let (mut stage, _) = options.file.open(&Wishes { aspect: 1.0, lights: None, meshes: 0, plain, has_panorama })?;
+    let (mut stage, _) = options.file.open(&Wishes { aspect: 1.0, plain, has_panorama, ..Default::default() })?;
     options.surroundings.apply(&mut stage)?;
     mark_movable(&mut stage.world);
     if options.fully_baked {

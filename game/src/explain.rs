@@ -2,7 +2,7 @@
 
 use egui::{Color32, Rgba, Ui, vec2};
 use lampwick::{
-    DirectionalLight, Explanation, Name, PointLight, SpotLight, View,
+    DirectionalLight, Explanation, Name, PointLight, RectLight, SpotLight, TubeLight, View,
     glam::Vec3,
     hecs::{Entity, World},
 };
@@ -87,6 +87,8 @@ fn describe(world: &World, entity: Entity) -> String {
         Ok(found) if found.has::<DirectionalLight>() => "directional",
         Ok(found) if found.has::<PointLight>() => "point",
         Ok(found) if found.has::<SpotLight>() => "spot",
+        Ok(found) if found.has::<RectLight>() => "rectangle",
+        Ok(found) if found.has::<TubeLight>() => "tube",
         _ => "entity",
     };
     format!("{kind} #{}", entity.id())

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lampwick::{
-    AmbientLight, DebugView, DirectionalLight, Effects, Environment, PointLight, RenderPath, ShadowFilter, SpotLight,
-    ToneCurve, View, glam::Vec3, hecs::World,
+    AmbientLight, DebugView, DirectionalLight, Effects, Environment, Fog, PointLight, RectLight, RenderPath,
+    ShadowFilter, SpotLight, ToneCurve, TubeLight, View, glam::Vec3, hecs::World,
 };
 
 use crate::{cli::number_in, effects::EffectFlags, gpu::Gpu, headless, stage::Stage};
@@ -89,6 +89,7 @@ impl Look {
 fn make_plain(stage: &mut Stage) {
     stage.remove_all::<AmbientLight>();
     stage.remove_all::<Environment>();
+    stage.remove_all::<Fog>();
     stage.settings.effects = Effects::NONE;
     stage.edit_camera(|camera| (camera.ev100, camera.background) = (0.0, Vec3::ZERO));
     stage.settings.tone_curve = ToneCurve::None;
@@ -112,6 +113,12 @@ impl Shadows {
             light.cast_shadows = self == Self::All;
         }
         for light in world.query_mut::<&mut SpotLight>() {
+            light.cast_shadows = self == Self::All;
+        }
+        for light in world.query_mut::<&mut RectLight>() {
+            light.cast_shadows = self == Self::All;
+        }
+        for light in world.query_mut::<&mut TubeLight>() {
             light.cast_shadows = self == Self::All;
         }
     }

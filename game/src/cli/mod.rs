@@ -101,6 +101,9 @@ pub struct Setup {
     /// How many lights swarm has; bench takes a list, such as 8,1000,100000 [default: 1000]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = number_in(1..=swarm::MOST_LIGHTS))]
     pub lights: Vec<u32>,
+    /// What kind of light swarm has [default: point]
+    #[arg(long, value_name = "SHAPE")]
+    pub light_shape: Option<swarm::LightShape>,
     /// How many shapes swarm has
     #[arg(long, value_name = "N", default_value_t = swarm::USUAL_MESHES, value_parser = number_in(0..=1_000_000_u32))]
     pub meshes: u32,
@@ -115,6 +118,7 @@ impl Setup {
         Wishes {
             aspect,
             lights: self.lights.first().copied(),
+            light_shape: self.light_shape.unwrap_or_default(),
             meshes: self.meshes,
             plain: self.look.plain,
             has_panorama,
@@ -144,6 +148,9 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
     };
     if !setup.lights.is_empty() && *source != Source::Swarm {
         bail!("--lights applies only to swarm");
+    }
+    if setup.light_shape.is_some() && *source != Source::Swarm {
+        bail!("--light-shape applies only to swarm");
     }
     if setup.lights.len() > 1 && !matches!(command, Command::Bench(_)) {
         bail!("only bench takes a list of --lights");

@@ -5,6 +5,7 @@ mod file;
 mod four_lights;
 mod orbit;
 mod spheres;
+mod studio;
 pub mod swarm;
 pub mod town;
 
@@ -34,12 +35,14 @@ pub trait Scene {
 }
 
 /// What a scene is asked for as it is made.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Wishes {
     /// The picture's width over its height.
     pub aspect: f32,
     /// How many lights the swarm has.
     pub lights: Option<u32>,
+    /// What kind they are.
+    pub light_shape: swarm::LightShape,
     /// How many shapes the swarm has.
     pub meshes: u32,
     /// Whether a file gets no lights but its own.
@@ -59,15 +62,18 @@ pub enum Source {
     Spheres,
     /// Any number of moving lights.
     Swarm,
+    /// Area lights, patterns, haze, layers and a custom surface.
+    Studio,
     /// A glTF file.
     File(PathBuf),
 }
 
-const BUILT_IN: [(&str, Source); 4] = [
+const BUILT_IN: [(&str, Source); 5] = [
     ("town", Source::Town),
     ("four-lights", Source::FourLights),
     ("spheres", Source::Spheres),
     ("swarm", Source::Swarm),
+    ("studio", Source::Studio),
 ];
 
 impl Source {
@@ -92,9 +98,8 @@ impl Source {
             Self::Town => Box::new(town::Lamplighter::new(&mut stage)),
             Self::FourLights => Box::new(four_lights::FourLights::new(&mut stage)),
             Self::Spheres => Box::new(spheres::Spheres::new(&mut stage)),
-            Self::Swarm => {
-                Box::new(swarm::Swarm::new(&mut stage, wishes.lights.unwrap_or(swarm::USUAL_LIGHTS), wishes.meshes))
-            }
+            Self::Swarm => Box::new(swarm::Swarm::new(&mut stage, wishes)),
+            Self::Studio => Box::new(studio::Studio::new(&mut stage)?),
             Self::File(path) => Box::new(file::Viewer::load(&mut stage, path, wishes)?),
         };
         Ok((stage, scene))

@@ -4,12 +4,13 @@ use std::f32::consts::TAU;
 
 use fastrand::Rng;
 use lampwick::{
-    AmbientLight, Appearance, DirectionalLight, Material, Mesh, PointLight, Shading, Transform, View,
+    AmbientLight, Appearance, DirectionalLight, Material, Mesh, PointLight, RectLight, Shading, Transform, TubeLight,
+    View,
     glam::{Quat, Vec2, Vec3, vec3},
-    hecs::Entity,
+    hecs::{Component, Entity},
 };
 
-use super::{Controls, Scene, hue, orbit, orbit::Orbit};
+use super::{Controls, Scene, Wishes, hue, orbit, orbit::Orbit};
 use crate::stage::Stage;
 
 /// How many lights it has unless it is asked.
@@ -26,10 +27,41 @@ const OVERLAP: f32 = 8.0;
 const LANES: usize = 256;
 /// Among more lights than this, their bulbs would hide the picture.
 const MOST_BULBS: u32 = 4000;
+/// As shares of a light's range: the radius of a sphere and of a tube, and the sides of a rectangle.
+const GLOBE: f32 = 0.06;
+const PIPE: f32 = 0.008;
+const PANEL: Vec2 = Vec2::new(0.3, 0.15);
+
+/// What kind of light they all are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum LightShape {
+    /// Of no size.
+    #[default]
+    Point,
+    /// An eighth of its range across.
+    Sphere,
+    /// Level, and a third of its range long.
+    Tube,
+    /// Facing down, and a third of its range long.
+    Rect,
+}
+
+impl LightShape {
+    /// What shows the light, at a range of one metre.
+    fn bulb(self) -> Mesh {
+        match self {
+            Self::Point => Mesh::sphere(1.0, 6),
+            Self::Sphere => Mesh::sphere(GLOBE, 10),
+            Self::Tube => Mesh::cuboid(vec3(PANEL.x, 2.0 * PIPE, 2.0 * PIPE)),
+            Self::Rect => Mesh::quad(PANEL),
+        }
+    }
+}
 
 /// The scene.
 pub struct Swarm {
     lights: u32,
+    shape: LightShape,
     orbit: Orbit,
     time: f32,
     bulb: (lampwick::Handle<Mesh>, lampwick::Handle<Material>),
@@ -43,17 +75,18 @@ struct Flier {
 
 impl Swarm {
     /// Fills a stage.
-    pub fn new(stage: &mut Stage, lights: u32, meshes: u32) -> Self {
-        spawn_shapes(stage, meshes as usize);
+    pub fn new(stage: &mut Stage, wishes: &Wishes) -> Self {
+        let (lights, shape) = (wishes.lights.unwrap_or(USUAL_LIGHTS), wishes.light_shape);
+        spawn_shapes(stage, wishes.meshes as usize);
         let moon = DirectionalLight { color: vec3(0.6, 0.7, 1.0), intensity: 0.6, ..Default::default() };
         stage.world.spawn((Transform::IDENTITY.looking_along(vec3(0.8, -0.55, 0.3)), moon));
         stage.world.spawn((AmbientLight { color: vec3(0.5, 0.6, 1.0), intensity: 0.04 },));
 
         let glow = Material { shading: Shading::Unlit, albedo: Vec3::ONE, ..Default::default() };
-        let bulb = (stage.assets.add(Mesh::sphere(1.0, 6)), stage.assets.add(glow));
+        let bulb = (stage.assets.add(shape.bulb()), stage.assets.add(glow));
         let orbit = Orbit::through(vec3(0.0, 20.0, 31.0), vec3(0.0, 0.0, 7.0));
         stage.place(stage.camera, orbit.transform());
-        let swarm = Self { lights, orbit, time: 0.0, bulb };
+        let swarm = Self { lights, shape, orbit, time: 0.0, bulb };
         swarm.respawn_lights(stage);
         swarm
     }
@@ -64,7 +97,29 @@ impl Swarm {
         for entity in old.into_iter().rev() {
             stage.world.despawn(entity).ok();
         }
+        match self.shape {
+            LightShape::Point => self.spawn_lights(stage, |light| light),
+            LightShape::Sphere => self.spawn_lights(stage, |light| PointLight { radius: GLOBE * light.range, ..light }),
+            LightShape::Tube => self.spawn_lights(stage, |PointLight { color, intensity, range, .. }| TubeLight {
+                color,
+                intensity,
+                range,
+                length: PANEL.x * range,
+                radius: PIPE * range,
+                cast_shadows: false,
+            }),
+            LightShape::Rect => self.spawn_lights(stage, |PointLight { color, intensity, range, .. }| RectLight {
+                color,
+                intensity,
+                range,
+                size: PANEL * range,
+                cast_shadows: false,
+            }),
+        }
+    }
 
+    /// `shaped` makes each light from the point light that it stands for.
+    fn spawn_lights<L: Component>(&self, stage: &mut Stage, shaped: impl Fn(PointLight) -> L) {
         let reach = (RADIUS * (OVERLAP / self.lights as f32).sqrt()).min(RADIUS);
         let mut random = Rng::with_seed(1);
         let lights = (0..self.lights).map(|_| {
@@ -75,16 +130,17 @@ impl Swarm {
             let color = hue(around + 1.2 * out + 0.15 * random.f32(), 0.95);
             let light = PointLight { color, intensity: 0.22 * range * range, range, ..Default::default() };
             let place = Transform::from_xyz(flier.start.x, range * (0.2 + 0.2 * random.f32()), flier.start.y);
-            (place, light, flier)
+            let heading = Quat::from_rotation_y(40.0 * around) * Quat::from_rotation_x(-TAU / 4.0);
+            (if self.shape == LightShape::Point { place } else { place.with_rotation(heading) }, light, flier)
         });
         if self.lights > MOST_BULBS {
-            stage.world.spawn_batch(lights);
+            stage.world.spawn_batch(lights.map(|(place, light, flier)| (place, shaped(light), flier)));
         } else {
             stage.world.spawn_batch(lights.map(|(place, light, flier)| {
                 let look =
                     Appearance { tint: light.color.lerp(Vec3::ONE, 0.4), cast_shadows: false, ..Default::default() };
-                let size = Vec3::splat(0.04 * light.range.sqrt());
-                (place.with_scale(size), light, flier, self.bulb.0, self.bulb.1, look)
+                let size = if self.shape == LightShape::Point { 0.04 * light.range.sqrt() } else { light.range };
+                (place.with_scale(Vec3::splat(size)), shaped(light), flier, self.bulb.0, self.bulb.1, look)
             }));
         }
     }

@@ -34,6 +34,8 @@ fn bad_flags_are_named() {
         ("render swarm --out a.png --lights 0", "from 1 to"),
         ("render swarm --out a.png --lights 1,2", "only bench"),
         ("render town --out a.png --lights 5", "only to swarm"),
+        ("render town --out a.png --light-shape tube", "only to swarm"),
+        ("bench swarm --light-shape star", "rect"),
         ("bench swarm --frames 0", "--frames"),
         ("bench swarm --profile-out nowhere/a.puffin", "can't write nowhere/a.puffin"),
     ] {

@@ -87,3 +87,29 @@ fn with_no_display_the_game_saves_a_picture_and_says_where() {
     assert!(output.status.success() && said.contains("lampwick-town.png"), "{said}");
     assert_eq!(image::image_dimensions(folder.path("lampwick-town.png")).unwrap(), (64, 36));
 }
+
+#[test]
+fn the_swarms_lights_take_each_shape_and_cast_shadows_in_it() {
+    let folder = Folder::new();
+    let picture = |flags: &str| folder.picture(&format!("render swarm --lights 20 --plain {flags}"));
+    let points = picture("--shadows sun");
+    for shape in ["sphere", "tube", "rect"] {
+        let [bare, shadowed] = ["sun", "all"].map(|which| picture(&format!("--light-shape {shape} --shadows {which}")));
+        assert!(difference(&bare, &points) > 2.0 && brightness(&shadowed) < brightness(&bare) - 1.0, "{shape}");
+    }
+}
+
+#[test]
+fn the_studio_draws_without_a_warning_and_its_haze_glows_only_on_the_deferred_path() {
+    let folder = Folder::new();
+    let [deferred, forward] = ["deferred", "forward"].map(|path| {
+        let output = folder.command(&format!("render studio --path {path} --size 96x54 --out a.png")).output().unwrap();
+        let log = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && !log.contains("WARN"), "{log}");
+        image::open(folder.path("a.png")).unwrap().to_rgb8()
+    });
+    // The gobo's beam crosses the first of these pixels, and the second is on the wall beside the pink tubes.
+    let gain = |pixel| i32::from(deferred[pixel][1]) - i32::from(forward[pixel][1]);
+    assert!(gain((61, 11)) > 20 && gain((2, 28)).abs() < 5, "{} and {}", gain((61, 11)), gain((2, 28)));
+    assert!((20.0..200.0).contains(&brightness(&forward)));
+}
