@@ -52,11 +52,14 @@ fn lobe_of(normal: vec3f, to_eye: vec3f, roughness: f32) -> Lobe {
     return lobe;
 }
 
-// The GGX distribution (Walter et al. 2007) times the height-correlated Smith term (Heitz 2014).
-fn ggx(lobe: Lobe, n_dot_l: f32, n_dot_h: f32) -> f32 {
-    let spread = max(n_dot_h * n_dot_h * (lobe.alpha_squared - 1.0) + 1.0, lobe.alpha_squared);
+// The GGX distribution (Walter et al. 2007) times the height-correlated Smith term (Heitz 2014) and the cosine.
+// `sum` is the half vector before it is normalised, which would mean waiting for another division.
+fn ggx(lobe: Lobe, n_dot_l: f32, sum: vec3f) -> f32 {
+    let squared = max(dot(sum, sum), 1e-6);
+    let height = max(dot(lobe.normal, sum), 0.0);
+    let spread = max(height * height * (lobe.alpha_squared - 1.0) + squared, lobe.alpha_squared * squared);
     let smith = n_dot_l * lobe.view_masking + lobe.n_dot_v * masking(n_dot_l, lobe.alpha_squared);
-    return lobe.alpha_squared * (0.5 / PI) / (spread * spread * smith);
+    return (lobe.alpha_squared * (0.5 / PI) * (squared * squared) * n_dot_l) / (spread * spread * smith);
 }
 
 // The share of light that a clearcoat reflects, and so keeps from what is under it.
@@ -101,19 +104,18 @@ fn prepare(surface: Surface, position: vec3f, transmission: f32) -> Point {
 
 // Schlick's weight at the half vector. For unit vectors, v·h is half the length of their sum.
 fn grazing_between(to_eye: vec3f, to_light: vec3f) -> f32 {
-    let sum_squared = max(dot(to_light + to_eye, to_light + to_eye), 1e-12);
-    return grazing_weight(0.5 * sum_squared * inverseSqrt(sum_squared));
+    return grazing_weight(0.5 * sqrt(max(dot(to_light + to_eye, to_light + to_eye), 1e-6)));
 }
 
 // A lobe times the light's cosine, split into the parts that the reflectances head-on and at a graze multiply.
 fn highlight(lobe: Lobe, to_eye: vec3f, to_light: vec3f, n_dot_l: f32) -> vec2f {
     let sum = to_light + to_eye;
-    let n_dot_h = max(dot(lobe.normal, sum) * inverseSqrt(max(dot(sum, sum), 1e-12)), 0.0);
     @if(FINISH_PLANE) if lobe.shininess > 0.0 {
+        let n_dot_h = dot(lobe.normal, sum) * inverseSqrt(max(dot(sum, sum), 1e-12));
         return vec2f((lobe.shininess + 8.0) / (8.0 * PI) * pow(clamp(n_dot_h, 1e-6, 1.0), lobe.shininess) * n_dot_l, 0.0);
     }
     let grazing = grazing_between(to_eye, to_light);
-    return vec2f(1.0 - grazing, grazing) * (ggx(lobe, n_dot_l, n_dot_h) * n_dot_l);
+    return vec2f(1.0 - grazing, grazing) * ggx(lobe, n_dot_l, sum);
 }
 
 // The share of `point.diffuse` that isn't reflected on its way in.
