@@ -30,12 +30,9 @@ fn main() -> anyhow::Result<()> {
 
 /// A square that reaches the horizon, with its vertices closest together in the middle.
 fn sheet(cells: u32) -> Mesh {
-    let lattice = |side: u32| (0..side).flat_map(move |z| (0..side).map(move |x| (x, z)));
-    let spread = |step: u32| 0.5 * (14.0 * (step as f32 / cells as f32 - 0.5)).sinh();
-    let positions: Vec<_> = lattice(cells + 1).map(|(x, z)| vec3(spread(x), 0.0, spread(z))).collect();
-    let cell = |(x, z)| [0, cells + 1, 1, 1, cells + 1, cells + 2].map(|corner| z * (cells + 1) + x + corner);
-    let (normals, indices) = (vec![Vec3::Y; positions.len()], lattice(cells).flat_map(cell).collect());
-    Mesh { positions, normals, indices, ..Default::default() }
+    let mut mesh = Mesh::subdivided_plane(Vec2::splat(14.0), UVec2::splat(cells));
+    mesh.positions.iter_mut().for_each(|position| *position = 0.5 * position.map(f32::sinh));
+    mesh
 }
 
 /// A low sun, a buoy, and a row of posts with lanterns.

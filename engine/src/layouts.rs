@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use lampwick_shaders::{Variant, compile};
+use lampwick_shaders::{UserShader, Variant, compile};
 use wgpu::naga;
 
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
         EffectsUniform, FogUniform, Grid, Light, LightLook, LightPlace, MapPlace, ProbeUniform, ReflectionsUniform,
         ViewUniform,
     },
-    resident::{BakedUniform, GridUniform, MapPlacement, MaterialUniform},
+    resident::{BakedUniform, CustomUniform, GridUniform, MapPlacement, MaterialUniform},
 };
 
 /// Panics unless the WGSL struct has this size, and exactly these members at these offsets.
@@ -32,9 +32,11 @@ fn rust_and_wgsl_lay_out_shared_structs_alike() {
     ]
     .map(|(pass, variant)| naga::front::wgsl::parse_str(&compile(pass, variant).unwrap()).unwrap());
     macro_rules! check {
-        ($rust:ty, $wgsl:literal: $($field:ident)*) => {
-            assert_layout(&modules, $wgsl, size_of::<$rust>(), &[$((stringify!($field), offset_of!($rust, $field))),*])
-        };
+        ($rust:ty, $wgsl:literal: $($field:ident)*) => {{
+            let fields = [$((stringify!($field), offset_of!($rust, $field))),*];
+            assert_layout(&modules, $wgsl, size_of::<$rust>(), &fields);
+            fields
+        }};
     }
     check!(ViewUniform, "View": clip_from_relative eye exposure forward perspective film_corner near film_right
         depth_offset film_down depth_scale ambient sun_count background unculled_count size target_origin
@@ -46,8 +48,13 @@ fn rust_and_wgsl_lay_out_shared_structs_alike() {
     check!(LightPlace, "LightPlace": position range);
     check!(LightLook, "LightLook": intensity record cone);
     check!(MapPlacement, "MapPlacement": u second_set v strength);
-    check!(MaterialUniform, "Material": albedo emission metallic f0 specular roughness occlusion coat coat_roughness
-        transmission cutoff translucent covers maps);
+    let plain = check!(MaterialUniform, "Material": albedo emission metallic f0 specular roughness occlusion coat
+        coat_roughness transmission cutoff translucent covers maps);
+    let user = UserShader::new("still.wgsl", "fn displace(vertex: Vertex) -> Vertex { return vertex; }").unwrap();
+    let custom = naga::front::wgsl::parse_str(&user.compile("shadows", UserShader::TRIAL).unwrap()).unwrap();
+    let head = plain.map(|(name, offset)| (name, offset_of!(CustomUniform, plain) + offset));
+    let tail = [("reach", offset_of!(CustomUniform, reach)), ("parameters", offset_of!(CustomUniform, parameters))];
+    assert_layout(&[custom], "Material", size_of::<CustomUniform>(), &[&head[..], &tail].concat());
     check!(MapPlace, "MapPlace": corner side scale);
     check!(ProbeUniform, "Probe": axes center fade map);
     check!(ReflectionsUniform, "Reflections": environment turn texel to_sun sun_radius sun_disc probe_count probes);

@@ -30,7 +30,7 @@ pub use scene::{
     Material, Mesh, MeshError, MorphTarget, MorphWeights, Movable, Name, Panorama, Parameter, Parent, Placement,
     PointLight, ProbeVolume, Projection, Ray, RectLight, ReflectionProbe, Sampler, Scattering, ShaderError, Shading,
     Skin, Sky, SpotLight, Sun, SurfaceShader, Surroundings, Texture, Topology, Transform, TubeLight, Wrap, animate,
-    despawn_tree, kelvin, world_matrix,
+    despawn_tree, kelvin, world_matrix, world_matrix_with,
 };
 pub use settings::{DebugView, RenderPath, Settings, ShadowFilter, ShadowSettings, ToneCurve, Viewport};
 pub use stats::{ExplainedLight, ExplainedSurface, Explanation, PassTime, Stats};

@@ -58,12 +58,12 @@ fn draw(
         kept.volumes.draw(recorder, frame, canvas)?;
     }
     extra(recorder.encoder, canvas);
-    let layers = passes::output::Layers {
+    let inputs = passes::output::Inputs {
         gain: kept.exposure.adapt(recorder, frame, canvas)?,
         glow: passes::bloom::spread(recorder, frame, canvas)?,
         picture: passes::edges::smooth(recorder, frame, canvas)?,
     };
-    passes::output::draw(recorder, frame, layers, target);
+    passes::output::draw(recorder, frame, inputs, target);
     Ok(())
 }
 
@@ -118,9 +118,20 @@ impl Renderer {
         target: impl Into<Target>,
         extra: impl FnOnce(&mut wgpu::CommandEncoder, &Canvas),
     ) -> Result<(), Error> {
+        self.record::<T>((world, assets), view, encoder, target.into(), false, extra)
+    }
+
+    fn record<T: Placement>(
+        &mut self,
+        (world, assets): (&World, &Assets),
+        view: &mut View,
+        encoder: &mut wgpu::CommandEncoder,
+        target: Target,
+        is_rehearsal: bool,
+        extra: impl FnOnce(&mut wgpu::CommandEncoder, &Canvas),
+    ) -> Result<(), Error> {
         puffin::profile_scope!("lampwick");
         self.gpu.check_not_lost()?;
-        let target = target.into();
         let Some(viewport) = target.clip(view.settings.viewport)? else { return Ok(()) };
         view.collect();
         if !view.kept.workspace.is_on(&self.gpu) {
@@ -132,7 +143,7 @@ impl Renderer {
         let lens = view.lens.insert(Lens::new(world, hierarchy, *camera, viewport, settings.render_scale)?);
         passes.explainer.asked = view.asked.take().filter(|pixel| viewport.contains(pixel.as_vec2()));
 
-        let source = &Source { world, hierarchy, assets, lens, settings };
+        let source = &Source { world, hierarchy, assets, lens, settings, is_rehearsal };
         self.capture_probes(source, encoder)?;
         let outcome = Recorder::record(&mut self.gpu, encoder, workspace, settings.time_passes, |recorder| {
             let frame = plan.prepare(recorder, source, &mut self.shared)?;

@@ -1,10 +1,9 @@
 //! What a view reports about its frames.
 
-use std::time::Duration;
-
 use glam::{UVec2, Vec3};
 use hecs::Entity;
 
+pub use crate::gpu::PassTime;
 use crate::{RenderPath, frame::Frame, gpu::Recorder};
 
 /// The counters of a view's last frame.
@@ -15,7 +14,7 @@ use crate::{RenderPath, frame::Frame, gpu::Recorder};
 pub struct Stats {
     /// The path that was taken: never `Auto` once a frame was drawn.
     pub path: RenderPath,
-    /// Directional, point and spot lights in the world.
+    /// Directional, point, spot, tube and rectangle lights in the world.
     pub lights: u32,
     /// Those that survived culling. Measured on the GPU on the deferred path.
     pub visible_lights: u32,
@@ -69,22 +68,11 @@ impl Stats {
     }
 }
 
-/// How long the GPU spent on a pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PassTime {
-    /// Such as "g-buffer".
-    pub name: &'static str,
-    /// From the start of the frame's first pass.
-    pub start: Duration,
-    /// From the pass's start to its end.
-    pub duration: Duration,
-}
-
 /// Why a pixel has its colour. See [`View::explain`](crate::View::explain).
 ///
 /// Colours are linear and exposed, before edges are smoothed and before bloom, automatic exposure and the
-/// tone curve. `color` is the sum of `background`,
-/// `emission`, `ambient`, `blended` and every light's `contribution`.
+/// tone curve. `color` is the sum of `background`, `emission`, `ambient`, `fog`, `blended` and every light's
+/// `contribution`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {

@@ -4,7 +4,7 @@
 mod user;
 mod variant;
 
-pub use user::{Outline, ShaderError, UserShader};
+pub use user::{Declarations, ShaderError, UserShader};
 pub use variant::Variant;
 use wesl::{ModulePath, VirtualResolver, Wesl};
 
@@ -15,9 +15,9 @@ macro_rules! modules {
 }
 
 const COMMON: &[(&str, &str)] = modules!("common":
-    area, baked, brdf, custom, deform, depths, effects, fog, grid, indirect, lights, material, mesh, motes, outline,
-    panorama, patterns, reflection_map, reflections, screen_occlusion, shading, shadow_filter, shadows, surface, table,
-    tally, tone, view);
+    area, baked, brdf, custom, deform, depths, effects, fog, grid, indirect, lights, material, mesh, motes, octahedron,
+    outline, panorama, patterns, reflection_map, reflections, screen_occlusion, shading, shadow_filter, shadows,
+    surface, table, tally, tone, view);
 
 /// The name and source of each shader that has entry points.
 pub const PASSES: &[(&str, &str)] = modules!("passes":

@@ -3,8 +3,10 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use lampwick::{
-    Billboard, Hidden, Mesh, MorphTarget, MorphWeights, Parent, PointLight, Skin, Topology, Transform,
-    glam::{Affine3A, Quat, Vec2, Vec3, Vec4, vec3},
+    Billboard, DirectionalLight, Environment, Hidden, Mesh, MorphTarget, MorphWeights, Parent, Placement, PointLight,
+    Skin, Sky, Surroundings, Topology, Transform,
+    glam::{Affine3A, Quat, Vec2, Vec3, Vec4, uvec2, vec2, vec3},
+    hecs::World,
 };
 
 use super::{rig::*, scenery::*};
@@ -34,7 +36,7 @@ fn every_shape_faces_outward() {
             mesh.triangles().map(|triangle| corners(mesh, triangle)).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
         assert!((signed / volume - 1.0).abs() < 0.01, "{signed} for {volume}");
     }
-    let flat = [Mesh::plane(Vec2::ONE), Mesh::quad(Vec2::ONE)];
+    let flat = [Mesh::plane(Vec2::ONE), Mesh::quad(Vec2::ONE), Mesh::subdivided_plane(Vec2::ONE, uvec2(3, 0))];
     assert_eq!([flat[0].normals[0], flat[1].normals[0]], [Vec3::Y, Vec3::Z]);
     for mesh in closed.iter().map(|(mesh, _)| mesh).chain(&flat) {
         mesh.validate().unwrap();
@@ -196,4 +198,27 @@ fn morph_targets_move_positions_normals_bounds_and_shadows() {
     assert_shows(&mut rig, &[(Vec3::ZERO, lit), (Vec3::Z, 0.0)]);
     rig.get::<MorphWeights>(card).0 = vec![-0.48, 1.0];
     assert_shows(&mut rig, &[(Vec3::X * 2.0, 1.0), (vec3(2.0, 0.0, 1.0), 0.0), (Vec3::Z, lit / 2.0)]);
+}
+
+#[test]
+fn a_subdivided_plane_has_even_cells() {
+    let mesh = Mesh::subdivided_plane(vec2(8.0, 2.0), uvec2(4, 2));
+    let lattice = [-1.0, 0.0, 1.0].map(|z| [-4.0, -2.0, 0.0, 2.0, 4.0].map(|x| vec3(x, 0.0, z)));
+    assert_eq!((&mesh.positions[..], mesh.triangles().len()), (lattice.as_flattened(), 16));
+}
+
+#[test]
+fn a_games_own_placement_gives_world_matrices_and_the_skys_sun() {
+    struct Tilt(f32);
+    impl Placement for Tilt {
+        fn matrix(&self) -> Affine3A {
+            Affine3A::from_rotation_x(self.0)
+        }
+    }
+    let mut world = World::new();
+    let arm = world.spawn((Tilt(-1.0), Environment::from(Sky::default())));
+    let sun = world.spawn((Tilt(1.0 - FRAC_PI_2), Parent(arm), DirectionalLight::default()));
+    assert!(lampwick::world_matrix_with::<Tilt>(&world, sun).unwrap().z_axis.abs_diff_eq(Vec3::Y.into(), 1e-6));
+    let Surroundings::Sky(sky) = Environment::of_with::<Tilt>(&world).unwrap().surroundings else { panic!() };
+    assert!(sky.sun.unwrap().direction.abs_diff_eq(Vec3::Y, 1e-6));
 }

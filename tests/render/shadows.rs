@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use lampwick::{
-    AlphaMode, Appearance, DirectionalLight, Error, Maps, Material, Mesh, PointLight, Projection, ShadowFilter,
-    SpotLight, Texture, Transform,
+    AlphaMode, Appearance, DirectionalLight, Error, Handle, Maps, Material, Mesh, PointLight, Projection, RectLight,
+    Renderer, ShadowFilter, SpotLight, Texture, Transform, TubeLight,
     glam::{Quat, Vec2, Vec3, uvec2, vec3},
 };
 
@@ -251,6 +251,50 @@ fn a_lamp_shines_through_its_bulb_and_through_nothing_else() {
 }
 
 #[test]
+fn tubes_and_rectangles_shine_through_their_own_meshes_but_not_through_a_box_around_them() {
+    let tube = TubeLight { radius: 0.1, cast_shadows: true, ..Default::default() };
+    let upright = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
+    let place = Transform::from_xyz(0.0, 2.0, 0.0).looking_along(vec3(0.3, -1.0, 0.2));
+    for (mesh, rotation, scale, is_tube) in [
+        (Mesh::cylinder(tube.radius, tube.length, 16), upright, Vec3::ONE, true),
+        (Mesh::cylinder(1.0, 1.0, 16), upright, vec3(0.12, 1.25, 0.12), true),
+        (Mesh::cuboid(vec3(1.0, 1.0, 0.04)), Quat::IDENTITY, Vec3::ONE, false),
+    ] {
+        let mut rig = Rig::overhead(8.0);
+        rig.floor(white_matte());
+        let light = match is_tube {
+            true => rig.world.spawn((place, tube)),
+            false => rig.world.spawn((place, RectLight { cast_shadows: true, ..Default::default() })),
+        };
+        let body = rig.add(mesh, unlit(Vec3::ZERO), place.with_rotation(place.rotation * rotation).with_scale(scale));
+        let assert_free = |rig: &mut Rig| {
+            assert!(visibility(rig).pixels.iter().all(|pixel| pixel.x > 0.99) && rig.draw().mean() > 0.01);
+        };
+        assert_free(&mut rig);
+
+        // It is well within the light's length, and is no body.
+        let housing = rig.add(Mesh::cuboid(Vec3::splat(0.5)), unlit(Vec3::ZERO), place);
+        assert_eq!(rig.draw().mean(), 0.0);
+        rig.world.despawn(housing).unwrap();
+        assert_free(&mut rig);
+
+        // The cache follows when the mesh stops fitting, whichever of the two changes.
+        rig.get::<Transform>(body).scale *= 2.0;
+        assert_eq!(rig.draw().mean(), 0.0);
+        rig.get::<Transform>(body).scale = scale;
+        assert_free(&mut rig);
+        let free = rig.draw().mean();
+        match is_tube {
+            true => rig.get::<TubeLight>(light).length /= 2.0,
+            false => rig.get::<RectLight>(light).size /= 2.0,
+        }
+        // A ring of a cylinder's flat sides is within the tube's radius of its centre, and lets some light out.
+        let (cached, mut afresh) = (rig.draw(), rig.twin());
+        assert!(cached.mean() < 0.4 * free && cached == rig.draw_view(&mut afresh), "{} of {free}", cached.mean());
+    }
+}
+
+#[test]
 fn soft_shadows_widen_with_the_gap_and_the_lights_size() {
     let width = |gap: f32, angular_radius: f32| {
         let mut rig = Rig::overhead(4.0);
@@ -384,4 +428,26 @@ fn no_light_gets_inside_a_solid_from_any_side() {
         rig.world.despawn(shell).unwrap();
         assert!(rig.draw().mean() > 0.1);
     }
+}
+
+/// Leaving out a far side takes a pipeline of its own, which shows whether a mesh was examined.
+#[test]
+fn an_edited_mesh_is_not_examined_for_being_solid() {
+    let mut rig = Rig::new();
+    let (device, queue) = (rig.gpu.device.clone(), rig.gpu.queue.clone());
+    let mut gpu = Gpu { renderer: Renderer::new(&device, &queue).unwrap(), device, queue };
+    let mut compiled = |rig: &mut Rig| {
+        draw(&mut gpu, &rig.world, &rig.assets, &mut rig.view, rig.size).unwrap();
+        rig.stats().pipelines_compiled
+    };
+    rig.floor(white_matte());
+    rig.sun(vec3(0.5, -1.0, 0.2));
+    let block = rig.block(Vec3::Y, Vec3::ONE);
+    let mesh = *rig.get::<Handle<Mesh>>(block);
+    *rig.assets.get_mut(mesh).unwrap() = Mesh::plane(Vec2::ONE);
+    compiled(&mut rig);
+    *rig.assets.get_mut(mesh).unwrap() = Mesh::cuboid(Vec3::ONE);
+    assert_eq!(compiled(&mut rig), 0);
+    rig.block(vec3(2.0, 1.0, 0.0), Vec3::ONE);
+    assert_eq!(compiled(&mut rig), 1);
 }

@@ -7,6 +7,7 @@ use lampwick::{
     hecs::Entity,
     wgpu,
 };
+use lampwick_shaders::{UserShader, Variant};
 
 use super::{rig::*, scenery::*};
 
@@ -185,6 +186,52 @@ fn holes_that_a_shader_cuts_are_in_its_shadow_too() {
             rig.assert_shows(&[(at(0.0, 1.0), 1.0), (at(2.0, 1.0), 0.0), (at(0.0, -1.0), LIT), (at(2.0, -1.0), LIT)]);
         }
     }
+}
+
+/// It discards where `local.x` is negative, in every kind of block, and has names that could be mistaken for ours.
+const DISCARDING: &str = "
+    fn kept(x: f32) -> f32 { if x < -0.9 { discard; } else { return 1.0; } }
+    fn surface(at: Fragment, base: Surface) -> Surface {
+        var out = base;
+        let discarded0 = kept(at.local.x); // discard;
+        let no_discard = discarded0;
+        switch i32(at.local.x < -0.6) { case 1 { discard; } default {} }
+        loop { continuing { if at.local.x < -0.3 { discard ; } break if true; } }
+        for (var i = 0; i < 1; i++) { if at.local.x < 0.0 { { discard; } } }
+        out.albedo *= no_discard;
+        out.roughness += length(fwidth(out.normal));
+        return out;
+    }";
+
+#[test]
+fn a_discard_leaves_the_pixels_beside_it_as_they_were() {
+    let mut rig = Rig::new();
+    rig.view.settings.effects.smooth_highlights = true;
+    rig.light_with_shadows();
+    let material = Material { alpha_mode: AlphaMode::Mask(0.5), roughness: 0.2, ..Default::default() };
+    let ball = rig.add(Mesh::sphere(2.0, 24), material, Transform::from_xyz(0.0, 1.0, 0.0));
+    let by_opacity = "out.opacity = f32(at.local.x >= 0.0); out.roughness += length(fwidth(out.normal));";
+    rig.customize(ball, &shading("", by_opacity));
+    let expected = rig.draw_every_way();
+    rig.material(ball).alpha_mode = AlphaMode::Opaque;
+    rig.customize(ball, DISCARDING);
+    assert_alike(rig.draw_every_way(), &expected, 0.0);
+}
+
+/// A software driver may run a discarded pixel on, where a GPU wouldn't. So this reads the shader.
+#[test]
+fn a_discard_is_put_off_until_no_derivative_is_left_to_take() {
+    let compile = |source| {
+        let variant = Variant::CUSTOM | Variant::SMOOTH_HIGHLIGHTS;
+        UserShader::new("test.wgsl", source).unwrap().compile("gbuffer", variant).unwrap()
+    };
+    let wgsl = compile(DISCARDING);
+    assert_eq!(wgsl.matches(" discard;").count(), 1);
+    let functions: Vec<_> = wgsl.split("\nfn ").collect();
+    let with = |words: &str| functions.iter().find(|function| function.contains(words)).unwrap();
+    let (_, after) = with("discard_if_asked();").split_once("discard_if_asked();").unwrap();
+    assert!(with(" discard;").contains("discard_if_asked() {") && after.trim_start().starts_with("return "));
+    assert!(!compile(&shading("", "")).contains(" discard;"));
 }
 
 #[test]

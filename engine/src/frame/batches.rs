@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Vec4, vec4};
 use lampwick_shaders::Variant;
 
-use super::{Kind, Lens, Object, Objects, poses::rows_of};
+use super::{Lens, Object, Objects, poses::rows_of};
 use crate::{Aabb, gpu::Mirror, resident::Blending};
 
 pub(crate) struct Batch {
@@ -94,18 +94,6 @@ impl Batches {
 
     pub fn blended_objects<'a>(&'a self, objects: &'a Objects) -> impl Iterator<Item = &'a Object> {
         self.objects(objects).skip(self.blended.first().map_or(usize::MAX, |batch| batch.instances.start as usize))
-    }
-}
-
-impl Kind {
-    /// Whether its back faces must be drawn before its front ones, to blend in the right order.
-    pub fn blends_by_side(&self) -> bool {
-        let is_flat = self.mesh.bounds.half().min_element() == 0.0 && self.material.reach == 0.0;
-        self.material.double_sided && !is_flat && matches!(self.material.blending, Blending::Over | Blending::Glass)
-    }
-
-    fn blends_in_one_draw(&self) -> bool {
-        self.material.blending != Blending::Glass && !self.blends_by_side()
     }
 }
 

@@ -32,9 +32,39 @@ impl Kind {
         self.caster.is_some_and(|variant| variant.intersects(Variant::MASKED | Variant::CUSTOM))
     }
 
+    /// Whether its shadow is that of its mesh alone, unmoved and without holes.
+    pub fn casts_plainly(&self) -> bool {
+        self.caster == Some(Variant::empty())
+    }
+
     /// Whether half of its faces will do for its shadow.
     pub fn casts_as_solid(&self) -> bool {
-        self.mesh.is_solid && self.caster == Some(Variant::empty())
+        self.casts_plainly() && self.mesh.is_solid.get() == Some(&true)
+    }
+
+    /// Whether it has a pose.
+    pub fn is_deformed(&self) -> bool {
+        self.variant.intersects(Variant::SKINNED | Variant::MORPHED)
+    }
+
+    /// Whether its back faces must be drawn before its front ones, to blend in the right order.
+    pub fn blends_by_side(&self) -> bool {
+        let is_flat = self.mesh.bounds.half().min_element() == 0.0 && self.material.reach == 0.0;
+        self.material.double_sided && !is_flat && matches!(self.material.blending, Blending::Over | Blending::Glass)
+    }
+
+    pub fn blends_in_one_draw(&self) -> bool {
+        self.material.blending != Blending::Glass && !self.blends_by_side()
+    }
+
+    /// The faces that aren't drawn.
+    pub fn culled(&self) -> Option<wgpu::Face> {
+        (!self.material.double_sided).then_some(wgpu::Face::Back)
+    }
+
+    /// How many textures its material and its deformation bind.
+    pub fn texture_count(&self) -> u32 {
+        self.material.texture_count + u32::from(self.is_deformed()) + u32::from(self.mesh.morphs.is_some())
     }
 
     pub(super) fn new(
@@ -64,7 +94,7 @@ impl Kind {
         let holes = Variant::ALBEDO_MAP | Variant::COLORS | COORDINATES;
         let has_holes = variant.contains(Variant::MASKED)
             || material.blending == Blending::Over
-            || material.shader.as_ref().is_some_and(|shader| shader.outline.discards);
+            || material.shader.as_ref().is_some_and(|shader| shader.declarations.discards);
         let custom = Variant::CUSTOM | Variant::DISPLACED | Variant::NORMALS | Variant::UV0 | Variant::COLORS;
         let is_custom = variant.contains(Variant::DISPLACED) || (variant.contains(Variant::CUSTOM) && has_holes);
         let caster = (variant & (Variant::SKINNED | Variant::MORPHED | custom.when(is_custom)))

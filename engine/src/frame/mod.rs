@@ -17,6 +17,7 @@ mod path;
 mod plan;
 mod poses;
 mod probes;
+mod rehearsal;
 mod rounds;
 pub(crate) mod shadows;
 mod uniform;

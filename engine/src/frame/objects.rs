@@ -5,7 +5,7 @@ use hecs::Entity;
 use lampwick_shaders::Variant;
 use rustc_hash::FxHashMap;
 
-use super::{Kind, Lens, Shared, Source, baked::Applied, kind::KindKey, poses::Poses};
+use super::{Kind, Lens, Shared, Source, baked::Applied, kind::KindKey, poses::Poses, rehearsal};
 use crate::{
     Aabb, Appearance, Billboard, Handle, Hidden, Layers, Material, Mesh, MorphWeights, Parent, Placement, Skin,
     gpu::Recorder,
@@ -38,8 +38,6 @@ pub(crate) struct Objects {
     /// The optional G-buffer planes that any of them needs. Those off screen count too, so that
     /// turning the camera never calls for new pipelines.
     pub planes: Variant,
-    /// Whether the frame is drawn only for its pipelines. It then has a stand-in for each kind, hidden or not.
-    pub is_rehearsal: bool,
     /// The planes of the last rehearsal. They are kept, because every opaque pipeline depends on them.
     rehearsed_planes: Variant,
 }
@@ -56,8 +54,10 @@ impl Objects {
     }
 
     pub fn read<T: Placement>(&mut self, recorder: &mut Recorder<'_>, source: &Source<'_, T>, shared: &mut Shared) {
-        let (&Source { world, hierarchy, assets, lens, settings }, Shared { resident, lights, warnings, .. }) =
-            (source, shared);
+        let (
+            &Source { world, hierarchy, assets, lens, settings, is_rehearsal },
+            Shared { resident, lights, warnings, .. },
+        ) = (source, shared);
         puffin::profile_scope!("read meshes");
         self.all.clear();
         self.kinds.clear();
@@ -65,6 +65,7 @@ impl Objects {
         self.bake = Applied::of(world);
         resident.forget_stale(assets);
         let smoothing = Variant::SMOOTH_HIGHLIGHTS.when(settings.effects_in_use().smooth_highlights);
+        let has_shadows = !settings.shadows.kinds_in(lights.variant).is_empty();
         let mut kinds = FxHashMap::<KindKey, Option<u32>>::default();
         let mut query = world.query::<Components<'_, T>>();
         for (
@@ -73,7 +74,7 @@ impl Objects {
             (skin, morph, lightmap),
         ) in &mut query
         {
-            let matrix = match (self.is_rehearsal, is_hidden) {
+            let matrix = match (is_rehearsal, is_hidden) {
                 (true, _) => hierarchy.matrix(entity),
                 (false, true) => None,
                 (false, false) => hierarchy.place(local, parent),
@@ -91,7 +92,7 @@ impl Objects {
             let flags = (Variant::UNSHADOWED | Variant::DETAIL_PLANE).when(is_unshadowed)
                 | Variant::SKINNED.when(skin.is_some())
                 // A kind needs another pipeline whenever none of its entities has an appearance.
-                | Variant::TINTED.when(self.is_rehearsal && appearance.is_some())
+                | Variant::TINTED.when(is_rehearsal && appearance.is_some())
                 | smoothing
                 | baked;
             let key = (mesh, material.copied(), flags, matrix.matrix3.determinant() < 0.0);
@@ -113,6 +114,9 @@ impl Objects {
             }
             let mut appearance = appearance.copied().unwrap_or_default();
             appearance.cast_shadows &= !is_billboard && self.kinds[kind as usize].caster.is_some();
+            if has_shadows && appearance.cast_shadows && self.kinds[kind as usize].casts_plainly() {
+                resident.examine(assets, mesh, &self.kinds[kind as usize].mesh);
+            }
             let sum = bounds.half() + appearance.tint + appearance.emission + appearance.opacity;
             if !sum.is_finite() || bounds.is_empty() {
                 warnings.report(format_args!(
@@ -125,27 +129,12 @@ impl Objects {
         }
         let opaque = self.kinds.iter().filter(|kind| kind.material.blending == Blending::Opaque);
         self.planes = opaque.map(|kind| kind.variant & PLANES).collect();
-        if self.is_rehearsal {
+        if is_rehearsal {
             self.rehearsed_planes = self.planes;
-            self.keep_stand_ins(lens);
+            rehearsal::keep_stand_ins(self, lens);
         }
         self.planes |= self.rehearsed_planes - Variant::BAKED.when(self.bake.0.is_none());
         self.planes |= (Variant::LAYERS | Variant::DETAIL_PLANE).when(lights.variant.contains(Variant::LAYERS));
-    }
-
-    /// Leaves one object of each kind, in view, but shrunk so that it covers no pixel.
-    fn keep_stand_ins(&mut self, lens: &Lens) {
-        self.all.sort_by_key(|object| object.kind);
-        self.all.dedup_by_key(|object| object.kind);
-        let distance = (lens.near + lens.near.abs() + 1.0).min(lens.near.midpoint(lens.far));
-        let center = lens.eye + lens.forward * distance;
-        for object in &mut self.all {
-            // Behind the near plane, where even lines, points and displaced vertices are clipped.
-            let behind = lens.eye + lens.forward * (lens.near - 1.0 - self.kinds[object.kind as usize].material.reach);
-            object.matrix = Affine3A { matrix3: Mat3A::ZERO, translation: behind.into() };
-            object.bounds = Aabb::around(center, 1e-3 * (center.abs() + 1.0));
-            (object.layers, object.appearance.cast_shadows) = (Layers::ALL, false);
-        }
     }
 }
 

@@ -11,6 +11,7 @@ use super::{
     indirect::{Indirect, IndirectPlan},
     listing::{Listed, Listing},
     path::choose_path,
+    rehearsal,
     rounds::Crowd,
     shadows::{Shadows, Stage},
 };
@@ -29,6 +30,8 @@ pub(crate) struct Source<'a, T> {
     pub assets: &'a Assets,
     pub lens: &'a Lens,
     pub settings: &'a Settings,
+    /// Whether the frame is drawn only for its pipelines. It then has a stand-in for each kind, hidden or not.
+    pub is_rehearsal: bool,
 }
 
 /// What all of a renderer's views plan with.
@@ -43,7 +46,7 @@ pub(crate) struct Shared {
 
 /// One view's plan. It is kept from frame to frame, so that only its changes are sent.
 pub(crate) struct Plan {
-    pub objects: Objects,
+    objects: Objects,
     batches: Batches,
     shadows: Shadows,
     listing: Listing,
@@ -100,6 +103,9 @@ impl Plan {
         let (objects, batches, has_coarse_depth) = (&self.objects, &self.batches, recorder.gpu.is_opengl);
         let stage = Stage { lens, lights, objects, batches, settings: &settings.shadows, has_coarse_depth };
         self.shadows.plan(recorder.gpu, &stage)?;
+        if source.is_rehearsal {
+            rehearsal::cast_stand_ins(&mut self.shadows, objects);
+        }
 
         puffin::profile_scope!("upload");
         let indirect = self.indirect.prepare(recorder, source, (&mut shared.maps, &mut shared.warnings))?;

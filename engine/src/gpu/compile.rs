@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lampwick_shaders::{Outline, UserShader, Variant};
+use lampwick_shaders::{UserShader, Variant};
 
 use super::RenderState;
 
@@ -62,17 +62,4 @@ pub(super) fn render_pipeline(
         multiview_mask: None,
         cache: None,
     })
-}
-
-/// That of a material with no maps and this shader. wgpu can't derive one if only one stage filters a texture.
-pub(super) fn inputs_layout(device: &wgpu::Device, user: &UserShader) -> wgpu::BindGroupLayout {
-    use wgpu::BindingType::{Buffer, Sampler, Texture};
-    let uniform = Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
-    let texture = Texture { sample_type: Default::default(), view_dimension: Default::default(), multisampled: false };
-    let textures = user.outline.textures.iter().flat_map(|_| [texture, Sampler(wgpu::SamplerBindingType::Filtering)]);
-    let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-    let slots = (Outline::FIRST_BINDING as u32..).zip(textures).chain([(0, uniform)]);
-    let entries: Vec<_> =
-        slots.map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }

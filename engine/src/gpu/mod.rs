@@ -16,6 +16,7 @@ pub(crate) use mirror::{Mirror, Table};
 pub(crate) use pipelines::{RenderState, instance_rows};
 pub(crate) use readback::Readbacks;
 pub(crate) use recorder::{Recorder, Workspace};
+pub use timer::PassTime;
 use wgpu::util::StagingBelt;
 
 /// The staging belt's unit, and the most that is copied at once, so that every chunk can be reused.

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Gpu, Group,
-    compile::{inputs_layout, module, render_pipeline},
+    compile::{module, render_pipeline},
 };
 
 /// Everything about a draw but its bind groups.
@@ -87,15 +87,20 @@ impl Gpu {
         (std::mem::take(compiled), caches.map(|cache| (cache.render.len() + cache.compute.len()) as u32).sum())
     }
 
-    /// Whether the device can compile a user's shader in this state. Valid WGSL may still be more than OpenGL or a
-    /// driver can take. WebGPU would answer only later, but it takes all that is valid.
-    pub fn try_user_shader(&mut self, user: &Arc<UserShader>, state: &RenderState) -> Result<(), String> {
+    /// Whether the device can compile a user's shader in this state, with groups of these layouts. Valid WGSL may still
+    /// be more than OpenGL or a driver can take. WebGPU would answer only later, but it takes all that is valid.
+    pub fn try_user_shader(
+        &mut self,
+        user: &Arc<UserShader>,
+        state: &RenderState,
+        layouts: impl FnOnce(&wgpu::Device) -> GroupLayouts,
+    ) -> Result<(), String> {
         let (device, (cache, compiled)) = (&self.device, self.pipelines.of(Some(user)));
         let trial = || {
             *compiled += 1;
             let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal];
             let [outer, inner] = filters.map(|filter| device.push_error_scope(filter));
-            let layout = pipeline_layout(device, &[None, Some(inputs_layout(device, user)), None]);
+            let layout = pipeline_layout(device, &layouts(device));
             render_pipeline(device, state, &module(device, (state.shader, state.variant), Some(user)), &layout);
             [inner.pop(), outer.pop()].into_iter().try_for_each(|caught| {
                 match pin!(caught).poll(&mut Context::from_waker(Waker::noop())) {

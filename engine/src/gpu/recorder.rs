@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Binding, Buffer, Gpu, Group, Image, RenderState, Texture, memory::Entry, timer::Timer};
-use crate::{Error, PassTime};
+use super::{Binding, Buffer, Gpu, Group, Image, PassTime, RenderState, Texture, memory::Entry, timer::Timer};
+use crate::Error;
 
 /// How many frames a working texture or buffer outlives its last use.
 const PATIENCE: u64 = 60;

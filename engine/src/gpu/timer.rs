@@ -5,9 +5,20 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::{Buffer, Gpu, Readbacks};
-use crate::{Error, PassTime};
+use crate::Error;
 
 const MOST_PASSES: usize = 512;
+
+/// How long the GPU spent on a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PassTime {
+    /// Such as "g-buffer".
+    pub name: &'static str,
+    /// From the start of the frame's first pass.
+    pub start: Duration,
+    /// From the pass's start to its end.
+    pub duration: Duration,
+}
 
 #[derive(Default)]
 pub(super) struct Timer {

@@ -11,19 +11,6 @@ use crate::{
     resident::ResidentMesh,
 };
 
-impl Kind {
-    /// The faces that aren't drawn.
-    pub(super) fn culled(&self) -> Option<wgpu::Face> {
-        (!self.material.double_sided).then_some(wgpu::Face::Back)
-    }
-
-    /// How many textures its material and its deformation bind.
-    pub(super) fn texture_count(&self) -> u32 {
-        let is_deformed = self.variant.intersects(Variant::SKINNED | Variant::MORPHED);
-        self.material.texture_count + u32::from(is_deformed) + u32::from(self.mesh.morphs.is_some())
-    }
-}
-
 /// Fills in what `state` leaves to the mesh, and binds it and its material. `view` is bind group 0,
 /// and `rows` the length of an instance.
 pub(super) fn bind(

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// What the output is made from.
-pub(crate) struct Layers {
+pub(crate) struct Inputs {
     pub picture: TextureView,
     pub glow: Option<TextureView>,
     /// Automatic exposure's.
@@ -21,7 +21,7 @@ pub(crate) struct Layers {
 pub(crate) fn draw(
     recorder: &mut Recorder<'_>,
     frame: &Frame<'_>,
-    Layers { picture, glow, gain }: Layers,
+    Inputs { picture, glow, gain }: Inputs,
     target: &Target,
 ) {
     puffin::profile_scope!("output");

@@ -74,7 +74,7 @@ fn draw_casters(
                     without_fragment_shader: !draw.manner.variant.intersects(Variant::MASKED | Variant::BULB),
                     ..Default::default()
                 };
-                meshes::bind(recorder, pass, (frame, None), (kind, draw.rows()), state);
+                meshes::bind(recorder, pass, (frame, None), (kind, draw.manner.rows()), state);
             }
             let (start, size) = (tile.corner + draw.scissor.start, draw.scissor.end - draw.scissor.start);
             pass.set_scissor_rect(start.x, start.y, size.x, size.y);

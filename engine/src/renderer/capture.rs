@@ -63,7 +63,11 @@ impl Renderer {
             let viewport = Viewport { x: column as u32 * FACE, y: row * FACE, width: FACE, height: FACE };
             let lens = &Lens { is_probe: true, ..Lens::placed(probe.key.0, camera, matrix, viewport, 1.0)? };
             Recorder::record(&mut self.gpu, encoder, workspace, false, |recorder| {
-                let frame = plan.prepare(recorder, &Source { lens, settings, ..*source }, &mut self.shared)?;
+                let frame = plan.prepare(
+                    recorder,
+                    &Source { lens, settings, is_rehearsal: false, ..*source },
+                    &mut self.shared,
+                )?;
                 draw(recorder, &frame, passes, &Target::from(&faces.view), |_, _| {})
             })?;
         }

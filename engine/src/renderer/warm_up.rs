@@ -3,7 +3,7 @@
 use hecs::World;
 
 use super::Renderer;
-use crate::{Assets, Error, Placement, Target, Transform, View, gpu::Recorder, passes::Passes, view::Kept};
+use crate::{Assets, Error, Placement, Target, Transform, View, passes::Passes, view::Kept};
 
 impl Renderer {
     /// Uploads the assets and compiles the pipelines that this view of a world will need, so that no later frame
@@ -32,19 +32,14 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         target: impl Into<Target>,
     ) -> Result<(), Error> {
-        // An empty frame makes the view this renderer's, so that rendering won't replace its plan.
         view.kept = Kept::default();
-        Recorder::record(&mut self.gpu, encoder, &mut view.kept.workspace, false, |_| Ok(()))?;
-
         let (target, asked, mut compiled) = (target.into(), view.asked.take(), 0);
-        view.kept.plan.objects.is_rehearsal = true;
         // Twice, because what adapts from frame to frame takes another step on its first.
         let result = (0..2).try_for_each(|_| {
-            self.render_with::<T>(world, assets, view, encoder, target.clone(), |_, _| {})?;
+            self.record::<T>((world, assets), view, encoder, target.clone(), true, |_, _| {})?;
             compiled += view.kept.stats.pipelines_compiled;
             Ok(())
         });
-        view.kept.plan.objects.is_rehearsal = false;
         (view.kept.passes, view.kept.stats.pipelines_compiled, view.asked) = (Passes::default(), compiled, asked);
         result
     }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec4;
-use lampwick_shaders::{Outline, UserShader, Variant};
+use lampwick_shaders::{Declarations, UserShader, Variant};
 use rustc_hash::FxHashMap;
 
-use super::{ResidentMesh, textures::Textures};
+use super::{ResidentMesh, factors::MaterialUniform, textures::Textures};
 use crate::{
     Assets, CustomSurface, Handle, Material, Parameter, Sampler, SurfaceShader,
     error::Warnings,
@@ -21,7 +22,17 @@ pub(super) struct Customs {
     /// The last version of each shader that the device accepted.
     shaders: FxHashMap<Handle<SurfaceShader>, Arc<UserShader>>,
     /// These outlive changes to their materials, which may come on every frame.
-    uniforms: FxHashMap<Handle<Material>, Mirror<Vec4>>,
+    uniforms: FxHashMap<Handle<Material>, Mirror<CustomUniform>>,
+}
+
+/// `Material` in `material.wesl`, where it is `CUSTOM`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct CustomUniform {
+    pub plain: MaterialUniform,
+    pub reach: f32,
+    padding: [f32; 3],
+    pub parameters: [Vec4; Declarations::MOST_PARAMETERS],
 }
 
 /// A custom surface, ready to be bound.
@@ -29,8 +40,7 @@ pub(super) struct Custom {
     pub shader: Arc<UserShader>,
     /// Zero unless it moves vertices.
     pub reach: f32,
-    /// What follows the factors and maps in `material.wesl`.
-    pub rows: Vec<Vec4>,
+    parameters: [Vec4; Declarations::MOST_PARAMETERS],
     /// Each texture and then its sampler.
     pub bindings: Vec<Option<Binding>>,
 }
@@ -38,10 +48,10 @@ pub(super) struct Custom {
 impl Custom {
     /// Its code may bend normals, polish or glow, so it needs the G-buffer's planes for all of those.
     pub fn variant(&self) -> Variant {
-        let outline = &self.shader.outline;
+        let declarations = &self.shader.declarations;
         (Variant::CUSTOM | Variant::UV0 | Variant::DETAIL_PLANE)
-            | Variant::EMISSION_PLANE.when(outline.shades)
-            | Variant::DISPLACED.when(outline.displaces)
+            | Variant::EMISSION_PLANE.when(declarations.shades)
+            | Variant::DISPLACED.when(declarations.displaces)
     }
 }
 
@@ -60,10 +70,11 @@ impl Customs {
     ) -> Option<Custom> {
         let mut warn = |problem: &str| warnings.report(format_args!("{name} {problem}"));
         let shader = self.shader(gpu, assets, custom.shader, &mut warn)?;
-        let (outline, file) = (&shader.outline, &shader.file);
+        let (declarations, file) = (&shader.declarations, &shader.file);
         for (name, value) in &custom.parameters {
-            let is_number = outline.parameters.iter().any(|(own, count)| own == name && *count == value.floats().len());
-            if !(is_number || value.texture().is_some() && outline.textures.contains(name)) {
+            let is_number =
+                declarations.parameters.iter().any(|(own, count)| own == name && *count == value.floats().len());
+            if !(is_number || value.texture().is_some() && declarations.textures.contains(name)) {
                 warn(&format!("sets `{name}`, and {file} has no parameter of that name and type"));
             }
         }
@@ -72,9 +83,8 @@ impl Customs {
         if reach != custom.reach {
             warn("has a reach that is NaN or out of range, which is clamped");
         }
-        let mut rows = vec![Vec4::ZERO; 1 + Outline::MOST_PARAMETERS];
-        rows[0].x = reach;
-        for ((name, count), row) in outline.parameters.iter().zip(&mut rows[1..]) {
+        let mut parameters = [Vec4::ZERO; Declarations::MOST_PARAMETERS];
+        for ((name, count), row) in declarations.parameters.iter().zip(&mut parameters) {
             match custom.parameters.get(name).map(Parameter::floats).filter(|floats| floats.len() == *count) {
                 Some(floats) if floats.iter().all(|float| float.is_finite()) => {
                     row.as_mut()[..*count].copy_from_slice(floats)
@@ -85,7 +95,7 @@ impl Customs {
         }
 
         let mut bindings = Vec::new();
-        for name in &outline.textures {
+        for name in &declarations.textures {
             let given = custom.parameters.get(name).and_then(Parameter::texture);
             let found = given
                 .and_then(|(handle, sampler, is_srgb)| Some((textures.view(gpu, assets, handle, is_srgb)?, sampler)));
@@ -95,7 +105,7 @@ impl Customs {
             });
             bindings.extend([Binding::Filtered(view), Binding::Sampler(textures.sampler(gpu, sampler))].map(Some));
         }
-        Some(Custom { reach: if outline.displaces { reach } else { 0.0 }, shader, rows, bindings })
+        Some(Custom { reach: if declarations.displaces { reach } else { 0.0 }, shader, parameters, bindings })
     }
 
     fn shader(
@@ -116,7 +126,7 @@ impl Customs {
             depth: Some((wgpu::CompareFunction::Greater, true)),
             ..Default::default()
         };
-        match gpu.try_user_shader(latest, &trial) {
+        match gpu.try_user_shader(latest, &trial, |device| [None, Some(bare_layout(device, latest)), None]) {
             Ok(()) => drop(self.shaders.insert(handle, latest.clone())),
             Err(error) => {
                 warn(&format!("does without this version of {}, which the device refused: {error}", latest.file))
@@ -127,10 +137,16 @@ impl Customs {
 
     /// A material's uniform, with these contents. It is copied in the frame's encoder, so that frames which share
     /// a submit each see their own values.
-    pub fn uniform(&mut self, recorder: &mut Recorder<'_>, handle: Handle<Material>, rows: &[Vec4]) -> Option<Binding> {
+    pub fn uniform(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        handle: Handle<Material>,
+        plain: MaterialUniform,
+        custom: &Custom,
+    ) -> Option<Binding> {
         let new = || Mirror::buffer("a custom material", wgpu::BufferUsages::UNIFORM);
         let uniform = self.uniforms.entry(handle).or_insert_with(new);
-        uniform.set(rows);
+        uniform.set(&[CustomUniform { plain, reach: custom.reach, padding: [0.0; 3], parameters: custom.parameters }]);
         uniform.upload(recorder).ok()
     }
 
@@ -140,4 +156,18 @@ impl Customs {
             uniform.upload(recorder).ok();
         }
     }
+}
+
+/// That of a material with no maps and this shader. wgpu can't derive one if only one stage filters a texture.
+fn bare_layout(device: &wgpu::Device, user: &UserShader) -> wgpu::BindGroupLayout {
+    use wgpu::BindingType::{Buffer, Sampler, Texture};
+    let uniform = Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
+    let texture = Texture { sample_type: Default::default(), view_dimension: Default::default(), multisampled: false };
+    let sampler = Sampler(wgpu::SamplerBindingType::Filtering);
+    let textures = user.declarations.textures.iter().flat_map(|_| [texture, sampler]);
+    let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+    let slots = (Declarations::FIRST_BINDING as u32..).zip(textures).chain([(0, uniform)]);
+    let entries: Vec<_> =
+        slots.map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }

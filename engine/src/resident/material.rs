@@ -4,7 +4,7 @@ use std::{
 };
 
 use glam::vec3;
-use lampwick_shaders::{Outline, UserShader, Variant};
+use lampwick_shaders::{Declarations, UserShader, Variant};
 use rustc_hash::FxHasher;
 
 use super::{
@@ -93,15 +93,14 @@ impl ResidentMaterial {
 
         let parts = (&mut *recorder.gpu, assets, &mut *textures);
         let custom = material.custom.as_ref().and_then(|custom| customs.resolve(parts, custom, (&name, warnings)));
-        let mut bindings = vec![None; Outline::FIRST_BINDING];
+        let mut bindings = vec![None; Declarations::FIRST_BINDING];
         bindings.extend(custom.iter().flat_map(|custom| custom.bindings.iter().cloned()));
         let maps = maps_of(material);
         let variant =
             bind_maps((recorder.gpu, assets, textures), maps, (&mut uniform, &mut bindings), (&name, warnings));
 
         let (group, buffer) = if let Some((custom, handle)) = custom.as_ref().zip(handle) {
-            let rows = [bytemuck::cast_slice(&[uniform]), &custom.rows[..]].concat();
-            bindings[0] = Some(customs.uniform(recorder, handle, &rows)?);
+            bindings[0] = Some(customs.uniform(recorder, handle, uniform, custom)?);
             (recorder.render_group(&bindings), None)
         } else {
             let usage = wgpu::BufferUsages::UNIFORM;

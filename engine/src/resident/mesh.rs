@@ -1,11 +1,10 @@
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, ops::Range, sync::OnceLock};
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Vec3, Vec4};
 use lampwick_shaders::Variant;
 use wgpu::{VertexAttribute, vertex_attr_array};
 
-use super::solids::is_solid;
 use crate::{
     Aabb, Error, Mesh, Topology,
     gpu::{Buffer, Gpu, Table, Texture},
@@ -49,8 +48,8 @@ pub(crate) struct ResidentMesh {
     pub bounds: Aabb,
     /// From the middle of the bounds to the farthest vertex.
     pub radius: f32,
-    /// Whether, from outside, its front faces hide all of its back ones.
-    pub is_solid: bool,
+    /// Whether, from outside, its front faces hide all of its back ones. Unknown until it casts a shadow.
+    pub is_solid: OnceLock<bool>,
     /// The bounds, at rest, of the vertices that each joint moves.
     pub joint_bounds: Vec<Aabb>,
     pub morphs: Option<Morphs>,
@@ -102,7 +101,7 @@ impl ResidentMesh {
             corners: mesh.corner_count() as u32,
             bounds,
             radius: mesh.positions.iter().map(|position| position.distance(bounds.center())).fold(0.0, f32::max),
-            is_solid: mesh.topology == Topology::Triangles && is_solid(&mesh, &bounds),
+            is_solid: OnceLock::new(),
             joint_bounds: joint_bounds(&mesh.positions, &influences),
             morphs,
             vertices: gpu.filled_buffer("its vertices", &attributes.concat(), wgpu::BufferUsages::VERTEX)?,

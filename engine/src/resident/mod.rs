@@ -22,6 +22,8 @@ pub(crate) use baked::BakedUniform;
 #[cfg(test)]
 pub(crate) use baked::GridUniform;
 pub(crate) use baked::ResidentBakes;
+#[cfg(test)]
+pub(crate) use custom::CustomUniform;
 pub(crate) use factors::Blending;
 #[cfg(test)]
 pub(crate) use factors::{MapPlacement, MaterialUniform};
@@ -29,7 +31,7 @@ pub(crate) use material::ResidentMaterial;
 pub(crate) use mesh::{INSTANCE_SLOT, ResidentMesh};
 pub(crate) use pattern_atlas::{PatternAtlas, PatternKey};
 pub(crate) use reflection_maps::{ProbeKey, ReflectionMap, ReflectionMaps};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use slide::Slide;
 
 use crate::{
@@ -45,6 +47,8 @@ type MeshKey = (Handle<Mesh>, Option<usize>);
 pub(crate) struct Resident {
     /// With their stamps. `None` for meshes that can't be drawn.
     meshes: FxHashMap<MeshKey, (u64, Option<Arc<ResidentMesh>>)>,
+    /// The meshes that have changed since they were first drawn.
+    edited: FxHashSet<Handle<Mesh>>,
     /// `None` is the default material.
     materials: FxHashMap<Option<Handle<Material>>, Arc<ResidentMaterial>>,
     textures: textures::Textures,
@@ -58,7 +62,11 @@ impl Resident {
         if std::mem::replace(&mut self.stamp, assets.stamp()) == assets.stamp() {
             return;
         }
-        self.meshes.retain(|&(handle, _), (stamp, _)| assets.stamped(handle).is_some_and(|(_, now)| now == *stamp));
+        let stale = self
+            .meshes
+            .extract_if(|&(handle, _), (stamp, _)| assets.stamped(handle).is_none_or(|(_, now)| now != *stamp));
+        self.edited.extend(stale.map(|((handle, _), _)| handle));
+        self.edited.retain(|&handle| assets.get(handle).is_some());
         self.materials
             .retain(|&handle, kept| handle.is_none_or(|handle| material::stamp(assets, handle) == Some(kept.stamp)));
         self.textures.forget_stale(assets);
@@ -91,6 +99,14 @@ impl Resident {
             (stamp, uploaded.inspect_err(report).ok().filter(|mesh| mesh.corners > 0).map(Arc::new))
         });
         resident.clone()
+    }
+
+    /// Works out whether a mesh is solid, unless it was edited: it may well be again, and that would cost more than it saves.
+    pub fn examine(&self, assets: &Assets, handle: Handle<Mesh>, resident: &ResidentMesh) {
+        resident.is_solid.get_or_init(|| {
+            !self.edited.contains(&handle)
+                && assets.get(handle).is_some_and(|mesh| solids::is_solid(mesh, &resident.bounds))
+        });
     }
 
     /// `None`, with a warning, if it can't be drawn.

@@ -10,6 +10,7 @@ const MOST_TRIANGLES: usize = 1 << 16;
 
 /// Whether each connected part of a valid triangle mesh is closed, and wound so that it faces outwards.
 pub(super) fn is_solid(mesh: &Mesh, bounds: &Aabb) -> bool {
+    puffin::profile_function!();
     if mesh.triangles().len() > MOST_TRIANGLES {
         return false;
     }

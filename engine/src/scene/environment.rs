@@ -38,9 +38,15 @@ pub enum Surroundings {
 }
 
 impl Environment {
-    /// A copy of the world's environment, in which a sky that follows the sun has been told where that is.
+    /// A copy of the world's environment, in which a sky that follows the sun has been told where that is,
+    /// by the sun's [`Transform`].
     pub fn of(world: &World) -> Option<Self> {
-        Self::find(world, &Hierarchy::<Transform>::new(world))
+        Self::of_with::<Transform>(world)
+    }
+
+    /// As [`Environment::of`], for entities that are placed by a `T`.
+    pub fn of_with<T: Placement>(world: &World) -> Option<Self> {
+        Self::find(world, &Hierarchy::<T>::new(world))
     }
 
     pub(crate) fn find<T: Placement>(world: &World, hierarchy: &Hierarchy<'_, T>) -> Option<Self> {

@@ -26,7 +26,12 @@ pub struct Name(pub Arc<str>);
 ///
 /// `None` if the entity or an ancestor doesn't exist, or if its parents form a cycle.
 pub fn world_matrix(world: &World, entity: Entity) -> Option<Affine3A> {
-    Hierarchy::<Transform>::of(world, [entity]).matrix(entity)
+    world_matrix_with::<Transform>(world, entity)
+}
+
+/// As [`world_matrix`], for entities that are placed by a `T`.
+pub fn world_matrix_with<T: Placement>(world: &World, entity: Entity) -> Option<Affine3A> {
+    Hierarchy::<T>::of(world, [entity]).matrix(entity)
 }
 
 /// Despawns an entity and all of its descendants.

@@ -12,7 +12,7 @@ impl Layers {
     pub const FIRST: Self = Self(1);
 
     /// Whether the two share a layer.
-    pub const fn meets(self, other: Self) -> bool {
+    pub(crate) const fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 }

@@ -2,14 +2,22 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Vec2, Vec3, vec2, vec3};
+use glam::{UVec2, Vec2, Vec3, vec2, vec3};
 
 use super::{Mesh, Topology};
 
 impl Mesh {
     /// A rectangle that faces +Y, `size.x` by `size.y` along X and Z.
     pub fn plane(size: Vec2) -> Self {
-        Self::default().with_rectangle(Vec3::ZERO, Vec3::X * size.x, Vec3::Z * size.y, Vec3::Y)
+        Self::subdivided_plane(size, UVec2::ONE)
+    }
+
+    /// A [`plane`](Self::plane) with this many cells along X and Z, for waves or terrain to move.
+    pub fn subdivided_plane(size: Vec2, cells: UVec2) -> Self {
+        Self::default().with_sheet(cells.x.max(1), cells.y.max(1), |uv| {
+            let place = (uv - 0.5) * size;
+            (vec3(place.x, 0.0, place.y), Vec3::Y)
+        })
     }
 
     /// A rectangle that faces +Z, as a [`Billboard`](crate::Billboard) wants.

@@ -9,7 +9,7 @@ use super::{Mesh, MorphTarget};
 impl Mesh {
     /// Replaces the tangents with MikkTSpace's for one set of coordinates, splitting vertices where
     /// their triangles disagree. It does nothing to a mesh that is invalid or lacks that set.
-    pub fn generate_tangents(&mut self, uv_set: usize) {
+    pub(crate) fn generate_tangents(&mut self, uv_set: usize) {
         let Some(uvs) = self.uvs.get(uv_set).filter(|uvs| !uvs.is_empty()) else { return };
         if self.triangles().len() == 0 || self.validate().is_err() {
             return;

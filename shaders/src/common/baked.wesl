@@ -1,6 +1,6 @@
 // Baked light: lightmaps and probes, all in one image. `docs/baking.md` describes its layout.
 
-import package::surface::flatten;
+import package::octahedron::flatten;
 import package::view::view;
 
 const MOST_GRIDS = 32u;

@@ -4,6 +4,7 @@ import package::baked::{lightmap_light, lightmap_place, probe_light};
 import package::brdf::coat_weight;
 import package::custom::{custom_surface, custom_vertex};
 import package::deform::{Vertex, deformed, moved, unit, unit_or};
+import package::hooks::discard_if_asked;
 import package::material as maps;
 import package::material::{albedo_at, material, read_map};
 import package::surface::{LEAST_ROUGHNESS, Surface, plain_surface};
@@ -175,6 +176,8 @@ fn fragment_at(in: Varyings, front: bool) -> Fragment {
         let diffuse = surface.albedo * ((1.0 - surface.metallic) * (1.0 - transmission));
         surface.baked = vec4f(storable(light.rgb * view.exposure * diffuse), light.a);
     }
+    // These come last, because a pixel that is gone spoils the derivatives of its neighbours.
+    @if(CUSTOM) discard_if_asked();
     @if(MASKED) if albedo.a < material.cutoff {
         discard;
     }

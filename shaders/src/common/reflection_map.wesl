@@ -6,7 +6,7 @@
 //     |           |2 |        Tile 7 holds the integral of the BRDF.
 //     +-----------+3 4567
 
-import package::surface::fold;
+import package::octahedron::{flatten, unflatten};
 
 // Its lobe is the cosine's, so it is also the diffuse irradiance, over π.
 const ROUGHEST_TILE = 6.0;
@@ -30,16 +30,12 @@ fn tile_area(tile: f32, first_side: f32) -> vec3f {
     return vec3f(select(vec2f(), corner, tile > 0.0), side - 2.0);
 }
 
-// From a direction of any length to the unit square (Cigolle et al. 2014).
+// From a direction of any length to the unit square.
 fn to_square(direction: vec3f) -> vec2f {
-    let flat = direction.xz / max(abs(direction.x) + abs(direction.y) + abs(direction.z), 1e-20);
-    return select(fold(flat), flat, direction.y >= 0.0) * 0.5 + 0.5;
+    return flatten(direction) * 0.5 + 0.5;
 }
 
 // The point of the octahedron, which is not of unit length.
 fn from_square(place: vec2f) -> vec3f {
-    let flat = place * 2.0 - 1.0;
-    let up = 1.0 - abs(flat.x) - abs(flat.y);
-    let across = select(fold(flat), flat, up >= 0.0);
-    return vec3f(across.x, up, across.y);
+    return unflatten(place * 2.0 - 1.0);
 }

@@ -1,6 +1,7 @@
 // What a material makes of a pixel, and how the G-buffer stores it.
 
 import package::depths::screen_depth;
+import package::octahedron::{flatten, unflatten};
 import package::view::{whole, whole2};
 
 struct Surface {
@@ -68,16 +69,6 @@ fn unpack_color(word: u32) -> vec3f {
     return root * root;
 }
 
-fn fold(flat: vec2f) -> vec2f {
-    return (1.0 - abs(flat.yx)) * select(vec2f(-1.0), vec2f(1.0), flat >= vec2f());
-}
-
-// Octahedral mapping (Cigolle et al. 2014), from a direction to a square that runs from −1 to 1.
-fn flatten(direction: vec3f) -> vec2f {
-    let flat = direction.xz / (abs(direction.x) + abs(direction.y) + abs(direction.z));
-    return select(fold(flat), flat, direction.y >= 0.0);
-}
-
 // The steps are laid so that the six axes are exact.
 fn to_octahedron(normal: vec3f, bits: u32) -> vec2u {
     let half = f32(1u << (bits - 1u));
@@ -86,10 +77,7 @@ fn to_octahedron(normal: vec3f, bits: u32) -> vec2u {
 
 fn from_octahedron(steps: vec2u, bits: u32) -> vec3f {
     let half = f32(1u << (bits - 1u));
-    let flat = (vec2f(vec2i(steps)) - half) * (1.0 / (half - 1.0));
-    let up = 1.0 - abs(flat.x) - abs(flat.y);
-    let across = select(fold(flat), flat, up >= 0.0);
-    return normalize(vec3f(across.x, up, across.y));
+    return normalize(unflatten((vec2f(vec2i(steps)) - half) * (1.0 / (half - 1.0))));
 }
 
 fn pack_pair(pair: vec2u, bits: u32, shift: u32) -> u32 {

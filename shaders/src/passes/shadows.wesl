@@ -2,6 +2,7 @@
 
 import package::custom::{custom_surface, custom_vertex};
 import package::deform::{Vertex, deformed, moved, unit_or};
+import package::hooks::discard_if_asked;
 import package::material::{albedo_at, material};
 import package::user;
 
@@ -77,6 +78,7 @@ fn fragment(in: Varyings) {
     @if(MASKED) if opacity_at(in) < material.cutoff {
         discard;
     }
+    @if(MASKED && CUSTOM) discard_if_asked();
     @if(BULB) if dot(in.from_light, in.from_light) < 1.0 {
         discard;
     }

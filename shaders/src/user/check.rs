@@ -8,12 +8,12 @@ use naga::{
     valid::{Capabilities, FunctionInfo, ModuleInfo, ShaderStages, ValidationFlags, Validator},
 };
 
-use super::{Fault, INTERFACE, Outline};
+use super::{Declarations, Fault, INTERFACE};
 
 /// Drivers keep a shader's values in registers and on small stacks, and some crash on a huge one.
 const LARGEST_VALUE: u32 = 16 << 10;
 
-pub(super) fn outline(source: &str) -> Result<Outline, Fault> {
+pub(super) fn declarations(source: &str) -> Result<Declarations, Fault> {
     // The interface comes last, so that the user's lines keep their numbers.
     let (module, info) = validate_start(&format!("{source}\n{INTERFACE}"), source)?;
     if let Some(entry) = module.entry_points.first() {
@@ -32,7 +32,7 @@ pub(super) fn outline(source: &str) -> Result<Outline, Fault> {
         return Err(Fault::new(0, "a surface shader needs a function named `surface` or `displace`"));
     }
     let discards = surface.is_some_and(|surface| surface.may_kill);
-    Ok(Outline { displaces: displace.is_some(), shades: surface.is_some(), discards, ..inputs(&module)? })
+    Ok(Declarations { displaces: displace.is_some(), shades: surface.is_some(), discards, ..inputs(&module)? })
 }
 
 pub(super) fn validate(wgsl: &str) -> Result<(), Fault> {
@@ -109,19 +109,19 @@ fn hook<'a>(
 }
 
 /// The parameters and textures.
-fn inputs(module: &Module) -> Result<Outline, Fault> {
+fn inputs(module: &Module) -> Result<Declarations, Fault> {
     const COLORS: ImageClass = ImageClass::Sampled { kind: ScalarKind::Float, multi: false };
-    let (mut outline, mut samplers) = (Outline::default(), Vec::new());
+    let (mut declarations, mut samplers) = (Declarations::default(), Vec::new());
     for (handle, variable) in module.global_variables.iter() {
         let (name, span) = (variable.name.clone().unwrap_or_default(), module.global_variables.get_span(handle));
         match (variable.space, &module.types[variable.ty].inner) {
             (AddressSpace::Private, _) => {}
-            (AddressSpace::Uniform, TypeInner::Scalar(Scalar::F32)) => outline.parameters.push((name, 1)),
+            (AddressSpace::Uniform, TypeInner::Scalar(Scalar::F32)) => declarations.parameters.push((name, 1)),
             (AddressSpace::Uniform, &TypeInner::Vector { size, scalar: Scalar::F32 }) => {
-                outline.parameters.push((name, size as usize))
+                declarations.parameters.push((name, size as usize))
             }
             (_, TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class: COLORS }) => {
-                outline.textures.push(name)
+                declarations.textures.push(name)
             }
             (_, TypeInner::Sampler { comparison: false }) => samplers.push((name, span)),
             _ => {
@@ -129,17 +129,17 @@ fn inputs(module: &Module) -> Result<Outline, Fault> {
                 return Err(Fault::at(span, format!("`{name}` must be {allowed}")));
             }
         }
-        let (parameters, textures) = (Outline::MOST_PARAMETERS, Outline::MOST_TEXTURES);
-        if outline.parameters.len() > parameters || outline.textures.len() > textures {
+        let (parameters, textures) = (Declarations::MOST_PARAMETERS, Declarations::MOST_TEXTURES);
+        if declarations.parameters.len() > parameters || declarations.textures.len() > textures {
             let message = format!("a surface shader may have {parameters} parameters and {textures} textures");
             return Err(Fault::at(span, message));
         }
     }
-    match samplers.into_iter().find(|(name, _)| outline.binding_of(name).is_none()) {
+    match samplers.into_iter().find(|(name, _)| declarations.binding_of(name).is_none()) {
         Some((name, span)) => Err(Fault::at(
             span,
             format!("`{name}` must be named for its texture, as `ripples_sampler` is for `ripples`"),
         )),
-        None => Ok(outline),
+        None => Ok(declarations),
     }
 }

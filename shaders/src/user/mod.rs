@@ -18,17 +18,17 @@ pub struct UserShader {
     /// What messages call it.
     pub file: String,
     /// What it declares.
-    pub outline: Outline,
+    pub declarations: Declarations,
     /// By name.
     modules: [(&'static str, String); 2],
 }
 
 /// What a surface shader declares.
 #[derive(Debug, Default)]
-pub struct Outline {
+pub struct Declarations {
     /// The name of each, and its number of floats. Each takes a row of the material's `parameters`.
     pub parameters: Vec<(String, usize)>,
-    /// Their names. Each and its sampler take two bindings, from [`Outline::FIRST_BINDING`] on.
+    /// Their names. Each and its sampler take two bindings, from [`Declarations::FIRST_BINDING`] on.
     pub textures: Vec<String>,
     /// Whether it has a `displace` function.
     pub displaces: bool,
@@ -38,7 +38,7 @@ pub struct Outline {
     pub discards: bool,
 }
 
-impl Outline {
+impl Declarations {
     /// See `material.wesl`.
     pub const MOST_PARAMETERS: usize = 32;
     /// Even WebGL2 has room for these beside the lights.
@@ -56,8 +56,8 @@ impl UserShader {
 
     fn build(file: &str, source: &str) -> Result<Self, Fault> {
         limits::check(source)?;
-        let outline = check::outline(source)?;
-        let shader = Self { file: file.to_owned(), modules: link::modules(source, &outline)?, outline };
+        let declarations = check::declarations(source)?;
+        let shader = Self { file: file.to_owned(), modules: link::modules(source, &declarations)?, declarations };
         // Linking takes a second parser, which needn't agree with the first on everything.
         let linked = shader.compile("shadows", Self::TRIAL).map_err(|message| Fault::new(0, message))?;
         check::validate(&linked).map_err(|fault| Fault::new(0, fault.message))?;

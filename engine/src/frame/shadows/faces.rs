@@ -117,7 +117,7 @@ impl Face {
         Projector {
             origin: place.position.as_dvec3(),
             matrix: Mat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose(),
-            bulb: Some(Bulb { range: place.range.abs(), radius: special.radius, tangent }),
+            bulb: Some(Bulb { range: place.range.abs(), radius: special.radius, arms: special.arms, tangent }),
         }
     }
 }

@@ -1,24 +1,25 @@
 //! Decides which shadow maps a view needs, where they lie in its atlas, and what in them is stale.
 
 mod atlas;
+mod body;
 mod cascades;
 mod changes;
+mod draws;
 mod faces;
 mod projector;
 mod records;
 mod redraw;
+mod stale;
 
 pub(crate) use atlas::Tile;
+pub(crate) use draws::{Draw, Manner};
 use glam::UVec4;
 use lampwick_shaders::Variant;
+pub(crate) use projector::Rect;
 pub(crate) use redraw::{Job, Redraw};
 use rustc_hash::FxHashMap;
 
-use self::{
-    atlas::Atlas,
-    cascades::Cascade,
-    projector::{Projector, Rect},
-};
+use self::{atlas::Atlas, cascades::Cascade, projector::Projector};
 use super::{Batches, Lens, Lights, Objects, lights::Shape};
 use crate::{Aabb, Error, Layers, ShadowFilter, ShadowSettings, gpu::Gpu};
 
@@ -128,9 +129,6 @@ impl Shadows {
         let changes = self.casters.changes(stage.objects);
         let casters = (stage.objects, &self.casters);
         self.redraw.plan(casters, &self.maps, &changes, self.atlas.page_size, gpu.limits.max_buffer_size)?;
-        if stage.objects.is_rehearsal {
-            self.redraw.rehearse(stage.objects, self.variant.contains(Variant::LOCAL_SHADOWS));
-        }
         self.records = records::write(stage, &self.maps);
         self.variant |= Variant::COARSE_DEPTH.when(stage.has_coarse_depth);
         self.variant |= match settings.filter {

@@ -1,11 +1,11 @@
 //! How a shadow map sees the world.
 
 use glam::{Affine3A, BVec4A, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles, vec3, vec4};
-use lampwick_shaders::Variant;
 
 use crate::{
     Aabb, Layers,
     frame::{Object, Objects},
+    scene::Arms,
 };
 
 /// The corners of the cube from −1 to 1, in the order of [`Aabb::corners`].
@@ -34,6 +34,7 @@ pub(super) struct Projector {
 pub(super) struct Bulb {
     pub range: f32,
     pub radius: f32,
+    pub arms: Arms,
     /// Of half the angle that the whole tile spans.
     pub tangent: f32,
 }
@@ -54,7 +55,7 @@ impl Extent {
         // No direction is stretched more than this, by Gershgorin's theorem.
         let stretch = ((linear.transpose() * linear).abs() * Vec3::ONE).max_element().sqrt();
         let rounding = 8.0 * f32::EPSILON * bounds.center().abs().max_element();
-        let is_rigid = !kind.variant.intersects(Variant::SKINNED | Variant::MORPHED);
+        let is_rigid = !kind.is_deformed();
         let radius = if is_rigid { kind.mesh.radius * stretch + kind.material.reach + rounding } else { f32::MAX };
         Self { bounds, radius, layers: object.layers }
     }
@@ -93,7 +94,7 @@ impl Rect {
 }
 
 impl Projector {
-    fn offset_of(&self, point: Vec3) -> Vec3 {
+    pub fn offset_of(&self, point: Vec3) -> Vec3 {
         (point.as_dvec3() - self.origin).as_vec3()
     }
 

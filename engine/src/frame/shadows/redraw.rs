@@ -6,8 +6,7 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, UVec2, Vec4, vec4};
-use lampwick_shaders::Variant;
+use glam::{Vec4, vec4};
 use rstar::{
     AABB, RTree,
     primitives::{GeomWithData, Rectangle},
@@ -16,19 +15,15 @@ use rstar::{
 use super::{
     Map, Tile,
     changes::Casters,
+    draws::{Draw, draws},
     projector::{Extent, Rect},
+    stale::stale_rects,
 };
 use crate::{
     Aabb, Error,
-    frame::{Object, Objects, poses::rows_of},
+    frame::Objects,
     gpu::{Mirror, Recorder},
 };
-
-/// A draw costs about as much as this many texels. A floor or a wall is drawn once for each stale rectangle
-/// under it, if that is cheaper than drawing it whole and takes no more draws and triangles than these.
-const SPILL: u32 = 128 * 128;
-const MOST_PIECES: usize = 64;
-const MOST_PIECE_TRIANGLES: usize = 2048;
 
 /// What to draw in one tile.
 pub(crate) struct Job {
@@ -37,31 +32,6 @@ pub(crate) struct Job {
     pub is_whole: bool,
     pub wipes: Range<u32>,
     pub draws: Vec<Draw>,
-}
-
-/// How a caster is drawn.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Manner {
-    pub variant: Variant,
-    pub culled: Option<wgpu::Face>,
-}
-
-pub(crate) struct Draw {
-    pub kind: u32,
-    pub manner: Manner,
-    pub instances: Range<u32>,
-    pub scissor: Rect,
-}
-
-impl Draw {
-    /// The length of each of its instances in `Redraw::casters`.
-    pub fn rows(&self) -> usize {
-        rows_in(self.manner.variant)
-    }
-}
-
-fn rows_in(variant: Variant) -> usize {
-    if variant.contains(Variant::CUSTOM) { 8 } else { 5 }
 }
 
 pub(crate) struct Redraw {
@@ -96,25 +66,6 @@ impl Redraw {
     pub(super) fn cleared(mut self) -> Self {
         self.jobs.clear();
         self
-    }
-
-    /// Plans a wipe, and a draw in each way that any kind may cast, none of which covers a texel.
-    pub(super) fn rehearse(&mut self, objects: &Objects, has_bulbs: bool) {
-        let bulbs = [Variant::empty(), Variant::BULB.when(has_bulbs)];
-        let mut draws = Vec::new();
-        for (index, kind, caster) in
-            (0..).zip(&objects.kinds).filter_map(|(index, kind)| Some((index, kind, kind.caster?)))
-        {
-            let whole = bulbs.map(|bulb| Manner { variant: caster | bulb, culled: None });
-            let halves =
-                [wgpu::Face::Front, wgpu::Face::Back].map(|face| Manner { variant: caster, culled: Some(face) });
-            let manners = whole.into_iter().chain(halves.into_iter().filter(|_| kind.casts_as_solid()));
-            draws.extend(manners.map(|manner| Draw { kind: index, manner, instances: 0..1, scissor: Rect::square(1) }));
-        }
-        let tile = Tile { page: 0, corner: UVec2::ZERO, size: 1 };
-        self.jobs = vec![Job { tile, is_whole: false, wipes: 0..1, draws }];
-        self.wipes.set(&[Vec4::ZERO]);
-        self.casters.set(&vec![Vec4::ZERO; rows_in(Variant::CUSTOM)]);
     }
 
     pub(super) fn plan(
@@ -205,125 +156,8 @@ fn within_reach<'a>(
     Ok(found)
 }
 
-impl Map {
-    /// The texels that a caster may cover, unless none of them is ever read.
-    fn texels_of(&self, extent: &Extent) -> Option<Rect> {
-        if !self.layers.meets(extent.layers) {
-            return None;
-        }
-        let is_covered = |rect: Rect| self.covered.is_some_and(|covered| covered.union(rect) == covered);
-        self.projector.texels_of(extent, self.tile.size).filter(|&rect| !is_covered(rect))
-    }
-}
-
-fn stale_rects<'a>(map: &Map, changes: impl Iterator<Item = &'a Extent>) -> Vec<Rect> {
-    let whole = Rect::square(map.tile.size);
-    if map.is_new {
-        return vec![whole];
-    }
-    let rects: Vec<_> = changes.filter_map(|change| map.texels_of(change)).chain(map.uncovered).collect();
-    let area: u64 = rects.iter().map(|rect| u64::from(rect.area())).sum();
-    if area >= whole.area().into() { vec![whole] } else { rects }
-}
-
 fn clip_corners(rect: &Rect, tile: Tile, page_size: u32) -> Vec4 {
     let [start, end] =
         [rect.start, rect.end].map(|corner| (tile.corner + corner).as_vec2() * (2.0 / page_size as f32) - 1.0);
     vec4(start.x, -start.y, end.x, -end.y)
-}
-
-fn draws<'a>(
-    map: &Map,
-    stale: &[Rect],
-    (objects, nearby): (&Objects, impl Iterator<Item = (&'a Object, &'a Extent)>),
-    casters: &mut Vec<Vec4>,
-) -> Vec<Draw> {
-    let (projector, all_stale) =
-        (&map.projector, stale.iter().copied().reduce(Rect::union).expect("something is stale"));
-    let texels = (stale.len() > 1).then(|| Texels::of(stale, map.tile.size));
-    let mut pieces = Vec::new();
-    for (object, extent) in nearby {
-        let Some(rect) = map.texels_of(extent).and_then(|rect| rect.intersection(all_stale)) else {
-            continue;
-        };
-        if texels.as_ref().is_some_and(|texels| !texels.any_in(rect)) {
-            continue;
-        }
-        let kind = objects.kind(object);
-        let variant = kind.caster.unwrap_or_default() | Variant::BULB.when(projector.touches_bulb(&object.bounds));
-        let manner =
-            Manner { variant, culled: kind.casts_as_solid().then(|| projector.far_side_of(&object.bounds)).flatten() };
-        if rect.area() > SPILL && stale.len() > 1 {
-            let under: Vec<_> =
-                stale.iter().filter_map(|stale| stale.intersection(rect)).take(MOST_PIECES + 1).collect();
-            let is_cheap =
-                under.len() <= MOST_PIECES && under.len() * kind.mesh.triangles() as usize <= MOST_PIECE_TRIANGLES;
-            if is_cheap && under.iter().map(|rect| u64::from(rect.area() + SPILL)).sum::<u64>() < rect.area().into() {
-                pieces.extend(under.into_iter().map(|scissor| (object, manner, scissor)));
-                continue;
-            }
-        }
-        pieces.push((object, manner, all_stale));
-    }
-
-    // Most casters need no material, and all of those that share a mesh can share a draw.
-    let likeness = |&(object, manner, scissor): &(&Object, Manner, Rect)| {
-        let kind = objects.kind(object);
-        let material = if kind.casts_by_material() { object.kind } else { 0 };
-        let winding = manner.culled.map(|_| kind.is_mirrored);
-        (manner.variant, winding, kind.mesh.id(), material, scissor.start.to_array(), scissor.end.to_array())
-    };
-    pieces.sort_by_cached_key(likeness);
-    let to_radius =
-        projector.bulb.map_or(glam::Vec2::ZERO, |bulb| glam::vec2(bulb.tangent, 1.0) / bulb.radius.max(1e-9));
-    let draw = |run: &[(&Object, Manner, Rect)]| {
-        let (&(object, manner, scissor), rows) = (&run[0], rows_in(run[0].1.variant));
-        let first = casters.len().div_ceil(rows);
-        casters.resize(first * rows, Vec4::ZERO);
-        for (object, ..) in run {
-            let is_custom = manner.variant.contains(Variant::CUSTOM);
-            let unturned = Affine3A::from_translation(object.matrix.translation.into());
-            let [x, y, z, w] = projector.rows_for(if is_custom { &unturned } else { &object.matrix });
-            casters.extend([
-                x,
-                y,
-                z,
-                w,
-                vec4(to_radius.x, to_radius.y, object.appearance.opacity, object.pose.0 as f32),
-            ]);
-            if is_custom {
-                casters.extend(rows_of(&object.matrix));
-            }
-        }
-        Draw { kind: object.kind, manner, instances: first as u32..(first + run.len()) as u32, scissor }
-    };
-    pieces.chunk_by(|a, b| likeness(a) == likeness(b)).map(draw).collect()
-}
-
-/// A bit for each texel of a tile.
-struct Texels {
-    words: Vec<u64>,
-    stride: u32,
-}
-
-impl Texels {
-    fn of(rects: &[Rect], size: u32) -> Self {
-        let stride = size.div_ceil(64);
-        let mut words = vec![0; (stride * size) as usize];
-        rects.iter().flat_map(|&rect| Self::masks(rect, stride)).for_each(|(word, mask)| words[word] |= mask);
-        Self { words, stride }
-    }
-
-    fn any_in(&self, rect: Rect) -> bool {
-        Self::masks(rect, self.stride).any(|(word, mask)| self.words[word] & mask != 0)
-    }
-
-    fn masks(rect: Rect, stride: u32) -> impl Iterator<Item = (usize, u64)> {
-        (rect.start.x / 64..rect.end.x.div_ceil(64)).flat_map(move |column| {
-            let (before, after) =
-                (rect.start.x.saturating_sub(64 * column), (64 * column + 64).saturating_sub(rect.end.x));
-            (rect.start.y..rect.end.y)
-                .map(move |row| ((row * stride + column) as usize, (u64::MAX << before) & (u64::MAX >> after)))
-        })
-    }
 }

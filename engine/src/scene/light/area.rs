@@ -15,7 +15,7 @@ pub struct RectLight {
     pub range: f32,
     /// Along X and Y, in metres.
     pub size: Vec2,
-    /// Whether meshes block it, as seen from its centre.
+    /// Whether meshes block it, as seen from its centre. Its own mesh doesn't: see [`TubeLight::cast_shadows`].
     pub cast_shadows: bool,
 }
 
@@ -37,9 +37,10 @@ pub struct TubeLight {
     pub range: f32,
     /// In metres.
     pub length: f32,
-    /// In metres. Geometry this near its axis casts no shadow.
+    /// In metres. Geometry this near its centre casts no shadow.
     pub radius: f32,
-    /// Whether meshes block it, as seen from its centre.
+    /// Whether meshes block it, as seen from its centre. Its own mesh doesn't. That is any whose box holds the centre,
+    /// and stands out from the light by no more than a tenth of the way from there to its farthest point.
     pub cast_shadows: bool,
 }
 
