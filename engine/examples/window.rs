@@ -2,6 +2,7 @@
 //! lost device. Any key destroys the device, to show that.
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::{Arc, OnceLock},
     time::Instant,
 };
@@ -22,7 +23,7 @@ fn main() -> Result<()> {
     world.spawn((Transform::IDENTITY, PointLight { intensity: 15.0, cast_shadows: true, ..Default::default() }));
     world.spawn((AmbientLight::default(),));
     let camera = world.spawn((Transform::from_xyz(0.0, 1.5, 3.0).looking_at(Vec3::Y * 0.4), Camera::default()));
-    let mut game = Game { world, assets, view: View::new(camera), start: Instant::now(), screen: None };
+    let mut game = Game { world, assets, view: View::new(camera), start: Instant::now(), wreck: false, screen: None };
     Ok(EventLoop::new()?.run_app(&mut game)?)
 }
 
@@ -31,6 +32,7 @@ struct Game {
     assets: Assets,
     view: View,
     start: Instant,
+    wreck: bool,
     screen: Option<Screen>,
 }
 
@@ -49,9 +51,24 @@ impl Game {
         let Some(picture) = screen.next_picture()? else { return Ok(()) };
         let mut encoder = screen.device.create_command_encoder(&Default::default());
         let target = picture.texture.create_view(&Default::default());
-        screen.renderer.render(&self.world, &self.assets, &mut self.view, &mut encoder, &target)?;
-        screen.queue.submit([encoder.finish()]);
-        screen.queue.present(picture);
+        if std::mem::take(&mut self.wreck) {
+            screen.device.destroy();
+        }
+        match screen.renderer.render(&self.world, &self.assets, &mut self.view, &mut encoder, &target) {
+            Ok(()) => {
+                screen.queue.submit([encoder.finish()]);
+                screen.queue.present(picture);
+            }
+            Err(error @ Error::DeviceLost) => {
+                _ = screen.loss.set(error.to_string());
+                // wgpu 30 lets go of a lost device's picture only while unwinding. Otherwise its surface panics later.
+                _ = catch_unwind(AssertUnwindSafe(|| {
+                    let _dropped = picture;
+                    resume_unwind(Box::new(()))
+                }));
+            }
+            Err(error) => return Err(error.into()),
+        }
         screen.window.request_redraw();
         Ok(())
     }
@@ -67,9 +84,7 @@ impl ApplicationHandler for Game {
         match (event, &self.screen) {
             (WindowEvent::RedrawRequested, _) => self.frame(event_loop).expect("can't draw"),
             (WindowEvent::Occluded(false), Some(screen)) => screen.window.request_redraw(),
-            (WindowEvent::KeyboardInput { event, .. }, Some(screen)) if event.state.is_pressed() => {
-                screen.device.destroy();
-            }
+            (WindowEvent::KeyboardInput { event, .. }, _) => self.wreck |= event.state.is_pressed(),
             (WindowEvent::CloseRequested, _) => event_loop.exit(),
             _ => {}
         }
