@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 
 use lampwick::{
-    AlphaMode, AmbientLight, AmbientOcclusion, AutoExposure, Cookie, CustomSurface, DirectionalLight, Effects,
-    Environment, Falloff, Fog, Map, Maps, Material, Mesh, Parent, PointLight, RectLight, ReflectionProbe, Scattering,
-    Settings, Shading, SpotLight, Texture, Transform, TubeLight,
+    AlphaMode, AmbientLight, AmbientOcclusion, Appearance, AutoExposure, Cookie, CustomSurface, DirectionalLight,
+    Effects, Environment, Falloff, Fog, Map, Maps, Material, Mesh, Parent, PointLight, RectLight, ReflectionProbe,
+    Scattering, Settings, Shading, Sky, SpotLight, Texture, Transform, TubeLight,
     glam::{Quat, Vec3, vec3},
     hecs::{Component, DynamicBundle, Entity},
 };
@@ -35,9 +35,10 @@ fn in_lights() {
     let spot = SpotLight { cast_shadows: true, ..Default::default() };
     let (sun, ambient) = (DirectionalLight::default(), AmbientLight::default());
     fields!(trial, ambient, hang, { color.x: POSITIVE, intensity: POSITIVE });
-    fields!(trial, sun, hang, { color.y: POSITIVE, intensity: POSITIVE });
-    fields!(trial, point, hang, { color.z: POSITIVE, intensity: POSITIVE, range: UNBOUNDED });
-    fields!(trial, spot, hang, { color.x: POSITIVE, intensity: POSITIVE, range: UNBOUNDED });
+    fields!(trial, sun, hang, { color.y: POSITIVE, intensity: POSITIVE, angular_radius: POSITIVE });
+    fields!(trial, point, hang, { color.z: POSITIVE, intensity: POSITIVE, range: UNBOUNDED, radius: POSITIVE });
+    fields!(trial, spot, hang, { color.x: POSITIVE, intensity: POSITIVE, range: UNBOUNDED, radius: POSITIVE });
+    fields!(trial, spot, hang, { inner_angle: POSITIVE, outer_angle: POSITIVE });
     let fade = |rig: &mut Rig, terms: Vec3| {
         let (constant, linear, quadratic) = terms.into();
         hang(rig, PointLight { falloff: Falloff::Classic { constant, linear, quadratic }, ..point });
@@ -167,12 +168,27 @@ fn in_maps() {
 }
 
 #[test]
+fn in_appearances() {
+    let mut trial = Trial::new();
+    for alpha_mode in [AlphaMode::Opaque, AlphaMode::Blend] {
+        let assets = &mut trial.rig.assets;
+        let (mesh, material) =
+            (assets.add(Mesh::sphere(1.5, 8)), assets.add(Material { alpha_mode, ..Default::default() }));
+        let wear = |rig: &mut Rig, appearance| rig.world.spawn((aloft(), mesh, material, appearance));
+        fields!(trial, Appearance::default(), wear, { tint.x: POSITIVE, opacity: POSITIVE, emission.y: POSITIVE });
+    }
+    trial.conclude();
+}
+
+#[test]
 fn in_environments_and_probes() {
     let mut trial = Trial::new();
     let panorama = Environment::from(lampwick::Panorama::uniform(Vec3::ONE));
     fields!(trial, panorama, hang, { intensity: POSITIVE, rotation: FINITE });
+    let sky = |rig: &mut Rig, sky: Sky| hang(rig, Environment::from(sky));
+    fields!(trial, Sky::default(), sky, { haze: SHARE, ground.x: POSITIVE, night.y: POSITIVE });
     trial.rig.view.settings.effects.reflection_probes = true;
-    fields!(trial, ReflectionProbe::new(Vec3::splat(4.0)), hang, { size.x: FINITE });
+    fields!(trial, ReflectionProbe::new(Vec3::splat(4.0)), hang, { size.x: FINITE, fade: POSITIVE });
     trial.conclude();
 }
 

@@ -141,6 +141,7 @@ fn a_faulty_camera_is_an_error_that_the_view_recovers_from() {
         flat(0.0, 1.0),
         flat(1.0, f32::INFINITY),
         flat(nan, 1.0),
+        Camera { background: Vec3::NEG_X, ..good },
         flat(-1.0, 1.0),
         flat(1.0, -1.0),
         lens(-1.0, 1.0, 2.0),

@@ -7,7 +7,7 @@ use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 use super::{PlacedProbe, Source};
 use crate::{
-    Environment, Error, Panorama, Placement, Sun, Surroundings,
+    Environment, Error, Panorama, Placement, Sky, Sun, Surroundings,
     error::Warnings,
     gpu::{Binding, Image, Mirror, Recorder},
     resident::{ReflectionMap, ReflectionMaps},
@@ -177,9 +177,13 @@ impl<'a> Indirect<'a> {
 
 fn is_sound(environment: &Environment, warnings: &mut Warnings) -> bool {
     let Environment { intensity, rotation, .. } = *environment;
-    let is_sound = intensity >= 0.0 && rotation.is_finite() && environment.radiance(Vec3::NEG_Y).is_finite();
+    let is_in_range =
+        |Sky { haze, ground, night, .. }| (0.0..=1.0).contains(&haze) && ground.min(night).min_element() >= 0.0;
+    let is_faulty_sky = matches!(environment.surroundings, Surroundings::Sky(sky) if !is_in_range(sky));
+    let is_sound =
+        !is_faulty_sky && intensity >= 0.0 && rotation.is_finite() && environment.radiance(Vec3::NEG_Y).is_finite();
     if !is_sound {
-        warnings.report(format_args!("the environment is ignored: it has a value that is negative or not finite"));
+        warnings.report(format_args!("the environment is ignored: it has a value that is out of range or not finite"));
     }
     is_sound
 }

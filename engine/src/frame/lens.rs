@@ -69,12 +69,11 @@ impl Lens {
         if !(is_sound && half_height.is_normal() && half_height > 0.0 && near < far) {
             return Err(error("has a projection with no extent, or with no room between near and far"));
         }
-        if !(camera.exposure().is_normal() && camera.background.is_finite()) {
-            return Err(error("has an exposure or a background that isn't finite"));
+        if !(camera.exposure().is_normal() && camera.background.is_finite() && camera.background.min_element() >= 0.0) {
+            return Err(error("has an exposure or a background that is negative or not finite"));
         }
 
-        let size =
-            (viewport.size() * if render_scale > 0.0 { render_scale } else { 1.0 }).round().as_uvec2().max(UVec2::ONE);
+        let size = (viewport.size() * render_scale).round().as_uvec2().max(UVec2::ONE);
         let half_film = half_height * vec2(viewport.width as f32 / viewport.height as f32, 1.0);
         let (eye, up, planes) = (matrix.translation.into(), right.cross(forward), [Vec4::W; 6]);
         let lens = Self {
@@ -98,7 +97,7 @@ impl Lens {
 
     /// Limited to what half floats can hold.
     pub fn background(&self) -> Vec3 {
-        self.camera.background.clamp(Vec3::ZERO, Vec3::splat(65504.0))
+        self.camera.background.min(Vec3::splat(65504.0))
     }
 
     pub fn planes_between(&self, near: f32, far: f32) -> [Vec4; 6] {

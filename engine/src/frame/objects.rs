@@ -118,9 +118,10 @@ impl Objects {
                 resident.examine(assets, mesh, &self.kinds[kind as usize].mesh);
             }
             let sum = bounds.half() + appearance.tint + appearance.emission + appearance.opacity;
-            if !sum.is_finite() || bounds.is_empty() {
+            let least = appearance.tint.min(appearance.emission).min_element().min(appearance.opacity);
+            if !sum.is_finite() || least < 0.0 || bounds.is_empty() {
                 warnings.report(format_args!(
-                    "entity {entity:?} is not drawn: it has a value that isn't finite, or lacks a joint"
+                    "entity {entity:?} is not drawn: it has a value that is negative or not finite, or lacks a joint"
                 ));
                 continue;
             }

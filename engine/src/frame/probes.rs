@@ -26,7 +26,9 @@ impl PlacedProbe {
         let placed = query.iter().filter_map(|(entity, probe, local, parent)| {
             let placed = Self::new(entity, probe, hierarchy.place(local, parent)?);
             if placed.is_none() {
-                warnings.report(format_args!("reflection probe {entity:?} is ignored: its box is flat or not finite"));
+                warnings.report(format_args!(
+                    "reflection probe {entity:?} is ignored: its box is flat, or a value is negative or not finite"
+                ));
             }
             placed
         });
@@ -37,7 +39,7 @@ impl PlacedProbe {
         let edges = Mat3::from(matrix.matrix3) * Mat3::from_diagonal(probe.size);
         let axes = [edges.x_axis, edges.y_axis, edges.z_axis].map(|edge| edge.normalize().extend(edge.length() / 2.0));
         let (center, fade) = (Vec3::from(matrix.translation), probe.fade.max(1e-3));
-        let is_sound = axes.iter().all(|axis| axis.is_finite()) && center.extend(fade).is_finite();
+        let is_sound = axes.iter().all(|axis| axis.is_finite()) && center.extend(fade).is_finite() && probe.fade >= 0.0;
         is_sound.then_some(Self { key: (entity, probe.request), center, axes, fade })
     }
 

@@ -50,15 +50,16 @@ impl Luminaire {
     #[inline(always)]
     pub fn of<L: Lamp>(lamp: &L, matrix: &Affine3A) -> Option<Self> {
         let PointLight { color, intensity, range, radius, falloff, cast_shadows } = lamp.as_point();
+        let is_sized = range >= 0.0 && is_amount(radius);
         let (position, radius) = match L::SHAPE {
-            Shape::Directional => (matrix.z_axis.try_normalize()?, if radius > 0.0 { radius.min(1.0) } else { 0.0 }),
+            Shape::Directional => (matrix.z_axis.try_normalize()?, radius.min(1.0)),
             _ => (matrix.translation, if radius >= SIZES.0 { radius.min(SIZES.1) } else { 0.0 }),
         };
         let falloff = match falloff {
             Falloff::Physical => Vec3::Z,
             Falloff::Classic { constant, linear, quadratic } => radiance(Vec3::new(constant, linear, quadratic), 1.0)?,
         };
-        (position.is_finite() && range >= 0.0).then_some(Self {
+        (position.is_finite() && is_sized).then_some(Self {
             shape: L::SHAPE,
             position: position.into(),
             intensity: radiance(color, intensity)?,
@@ -140,7 +141,8 @@ impl Lamp for SpotLight {
     #[inline(always)]
     fn cone(&self, matrix: &Affine3A) -> Option<Vec4> {
         let (outer, rise) = self.ramp();
-        Some(matrix.z_axis.try_normalize()?.extend(-outer) * (1.0 / rise)).filter(|cone| cone.is_finite())
+        let cone = matrix.z_axis.try_normalize()?.extend(-outer) * (1.0 / rise);
+        (is_amount(self.inner_angle) && is_amount(self.outer_angle)).then_some(cone)
     }
 }
 
@@ -177,6 +179,12 @@ impl Lamp for RectLight {
         let arms = [right * not_too_thin(half.x, half.y), back.cross(right) * not_too_thin(half.y, half.x)];
         are_sizes(self.size.into()).then(|| arms.map(Vec3::from))
     }
+}
+
+/// Whether it is finite and not negative.
+#[inline(always)]
+fn is_amount(value: f32) -> bool {
+    (0.0..=f32::MAX).contains(&value)
 }
 
 fn are_sizes(sizes: [f32; 2]) -> bool {
