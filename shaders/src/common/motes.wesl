@@ -63,7 +63,12 @@ const FINEST_STEP = 0.01;
 // In one slice. `frame/rounds.rs` counts on it.
 const MOST_STEPS = 64.0;
 
-fn step_for(lamp: Lamp) -> f32 {
+// `tile` is the angle that the ray's tile fills.
+fn step_for(lamp: Lamp, tile: f32) -> f32 {
+    // Patterns are blurred over a tile, and wider steps would mottle their beams.
+    @if(PATTERNS) if lamp.pattern.is_there {
+        return clamp(0.5 * tile, 0.5 * FINEST_STEP, FINE_STEP);
+    }
     let cone = lamp.look.cone;
     let squared = dot(cone.xyz, cone.xyz);
     let outer_sine = sqrt(saturate(1.0 - cone.w * cone.w / max(squared, 1e-12)));
@@ -82,12 +87,12 @@ fn lamplight_in(ray: Ray, stretch: vec2f, index: u32) -> vec3f {
         return vec3f();
     }
     // A ray stands for a whole tile. Without its width, a halo would flicker as it crossed the ray.
-    let width = 0.35 * f32(TILE) * pixel_size_at(ray_at(ray, max(nearest, 0.0)));
-    let height = sqrt(dot(miss, miss) + width * width);
+    let tile = f32(TILE) * pixel_size_at(ray_at(ray, max(nearest, 0.0)));
+    let height = sqrt(dot(miss, miss) + tile * tile / 8.0);
     let first = atan(ends.x / height);
     let angle = atan2((ends.y - ends.x) * height, height * height + ends.x * ends.y);
     let lamp = lamp_of(index);
-    let steps = min(ceil(angle / step_for(lamp)), MOST_STEPS);
+    let steps = min(ceil(angle / step_for(lamp, tile / height)), MOST_STEPS);
     var sum = vec3f();
     for (var step = 0.5; step < steps; step += 1.0) {
         let along = nearest + clamp(height * tan(first + angle * step / steps), ends.x, ends.y);
