@@ -1,6 +1,6 @@
 // Lights with a surface: spheres, tubes and rectangles, each equally bright all over and from every side.
 
-import package::brdf::{Lobe, PI, Point, diffuse_reflectance, layered, reflectance};
+import package::brdf::{Lobe, PI, Point, brightest, diffuse_reflectance, highlight, layered, reflectance};
 import package::lights::{record_floats, record_words};
 import package::outline::{Outline, highlight_over, moments_of, transformed, unit_or_up};
 import package::view::any_across;
@@ -92,12 +92,25 @@ fn frame_of(normal: vec3f, to_eye: vec3f) -> mat3x3f {
 // A light is as good as a point while its radius is under this share of the angle over which the shading changes.
 const POINTLIKE = 0.08;
 
-// Whether a light, of this angular radius, needn't be integrated over for a highlight.
-fn is_pointlike(point: Point, lobe: Lobe, to_light: vec3f, size: f32) -> bool {
+// The square of a light's angular radius, over that of the angle in which a highlight changes there.
+fn coarseness(point: Point, lobe: Lobe, to_light: vec3f, size: f32) -> f32 {
     let miss = to_light + reflect(point.to_eye, lobe.normal);
-    let spread = dot(miss, miss) + 4.0 * lobe.alpha_squared * lobe.n_dot_v * lobe.n_dot_v;
-    let height = dot(lobe.normal, to_light);
-    return size * size < POINTLIKE * POINTLIKE * min(spread, 4.0 * height * abs(height));
+    return size * size / (dot(miss, miss) + 4.0 * lobe.alpha_squared * lobe.n_dot_v * lobe.n_dot_v);
+}
+
+// Whether one sample will do for the highlights. The more diffuse light there is, the less their error shows.
+fn has_even_highlights(point: Point, to_light: vec3f, size: f32) -> bool {
+    @if(MEDIUM) return true;
+    @else {
+        let n_dot_l = max(dot(point.base.normal, to_light), 0.05);
+        let specular = brightest(layered(point, 0.0, highlight(point.base, point.to_eye, to_light, n_dot_l), vec2f()));
+        let share = max(specular / max(specular + brightest(point.diffuse) * n_dot_l, 1e-12), 0.04);
+        // Near the horizon, masking changes faster than the lobe does.
+        let error = max(coarseness(point, point.base, to_light, size), 0.25 * size * size / (n_dot_l * n_dot_l) * share);
+        var is_even = error * share < POINTLIKE * POINTLIKE;
+        @if(FINISH_PLANE) is_even &= point.coat_weight == 0.0 || coarseness(point, point.coat, to_light, size) < POINTLIKE * POINTLIKE;
+        return is_even;
+    }
 }
 
 fn area_highlight(point: Point, lobe: Lobe, emitter: Emitter, offset: vec3f) -> vec2f {
@@ -112,23 +125,24 @@ fn area_reflectance(point: Point, emitter: Emitter, offset: vec3f) -> vec3f {
     let squared = max(dot(offset, offset), 1e-4);
     let to_light = normalize(offset);
     let size = emitter.extent * inverseSqrt(squared);
-    @if(MEDIUM) var is_small = size < 2.0 * POINTLIKE;
-    @else var is_small = is_pointlike(point, point.base, to_light, size);
-    @if(FINISH_PLANE) is_small &= point.coat_weight == 0.0 || is_pointlike(point, point.coat, to_light, size);
-    if is_small {
-        return reflectance(point, to_light, dot(point.base.normal, to_light)) * foreshortening(emitter, to_light);
+    let n_dot_l = dot(point.base.normal, to_light);
+    let is_even = has_even_highlights(point, to_light, size);
+    // A sphere that is all above the horizon gives the diffuse light of a point, however near it is.
+    if is_even && size < select(2.0 * POINTLIKE, 1.0, emitter.kind == SPHERE) * n_dot_l {
+        return reflectance(point, to_light, n_dot_l) * foreshortening(emitter, to_light);
     }
 
     let frame = frame_of(point.base.normal, point.to_eye);
     let arriving = moments_of(transformed(outline_of(emitter, offset, false), frame)).irradiance;
+    let mean = unit_or_up(arriving);
     let luminance = squared / widest_area(emitter);
-    @if(MEDIUM) return vec3f(length(arriving) * luminance);
-    @else {
-        let diffuse = diffuse_reflectance(point, frame * unit_or_up(arriving)) * arriving.z;
-        var coat = vec2f();
-        @if(FINISH_PLANE) if point.coat_weight > 0.0 {
-            coat = area_highlight(point, point.coat, emitter, offset);
-        }
-        return layered(point, diffuse, area_highlight(point, point.base, emitter, offset), coat) * luminance;
+    if is_even {
+        return reflectance(point, frame * mean, max(mean.z, 1e-6)) * (length(arriving) * luminance);
     }
+    var coat = vec2f();
+    @if(FINISH_PLANE) if point.coat_weight > 0.0 {
+        coat = area_highlight(point, point.coat, emitter, offset);
+    }
+    let diffuse = diffuse_reflectance(point, frame * mean) * arriving.z;
+    return layered(point, diffuse, area_highlight(point, point.base, emitter, offset), coat) * luminance;
 }
