@@ -46,6 +46,9 @@ impl Warnings {
         if self.reported.len() < Self::MOST && self.reported.insert(message.to_string()) {
             log::warn!("{message}");
             self.in_order.push(message.to_string());
+            if self.reported.len() == Self::MOST {
+                log::warn!("further faults go unreported until Renderer::clear_warnings is called");
+            }
         }
     }
 

@@ -73,8 +73,9 @@ fn parts(ui: &mut Ui, world: &World, explanation: &Explanation) {
     if !rest.is_empty() {
         row(&format!("{} more", rest.len()), rest.iter().map(|light| light.contribution).sum());
     }
-    let Explanation { ambient, emission, blended, background, color, .. } = *explanation;
-    let others = [("ambient", ambient), ("emission", emission), ("blended", blended), ("background", background)];
+    let Explanation { ambient, emission, fog, blended, background, color, .. } = *explanation;
+    let others =
+        [("ambient", ambient), ("emission", emission), ("fog", fog), ("blended", blended), ("background", background)];
     for (name, light) in others.into_iter().filter(|(_, light)| light.abs().max_element() >= FAINTEST) {
         row(name, light);
     }
