@@ -206,12 +206,7 @@ fn culling_loses_no_area_light() {
             let (transform, range) = (spot_above_ground(rng), between(rng, 0.2, 2.0));
             Shape::random(rng, kind).spawn(&mut rig, transform, range, false);
         }
-        for path in PATHS {
-            rig.view.settings.cull_lights = true;
-            let culled = rig.draw_on(path);
-            rig.view.settings.cull_lights = false;
-            culled.assert_same(&rig.draw(), (seed, path));
-        }
+        rig.assert_culling_changes_nothing(seed);
     }
 }
 

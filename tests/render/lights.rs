@@ -95,12 +95,7 @@ fn culling_changes_nothing_in_random_scenes() {
             rig.add(Mesh::sphere(2.5, 16), glass, Transform::from_xyz(0.0, 2.0, 0.0));
         }
         rig.world.spawn((AmbientLight::default(),));
-        for path in PATHS {
-            rig.view.settings.cull_lights = true;
-            let culled = rig.draw_on(path);
-            rig.view.settings.cull_lights = false;
-            culled.assert_same(&rig.draw(), (seed, path));
-        }
+        rig.assert_culling_changes_nothing(seed);
     }
 }
 

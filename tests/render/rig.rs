@@ -210,6 +210,17 @@ impl Rig {
         [self.draw_on(PATHS[0]), self.draw_on(PATHS[1]), self.draw_on_webgl()]
     }
 
+    /// Compares the culled picture with brute force's, on both paths.
+    #[track_caller]
+    pub fn assert_culling_changes_nothing(&mut self, seed: u64) {
+        for path in PATHS {
+            self.view.settings.cull_lights = true;
+            let culled = self.draw_on(path);
+            self.view.settings.cull_lights = false;
+            culled.assert_same(&self.draw(), (seed, path));
+        }
+    }
+
     pub fn stats(&mut self) -> Stats {
         self.view.stats().clone()
     }

@@ -16,11 +16,13 @@ pub(crate) fn fill(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canv
     let slices = recorder.texture("the fog's slices", image)?;
     let ends = recorder.buffer("the fog's ends", 8 * u64::from(image.size.element_product()))?;
     let lighting = recorder.compute_group(&Lighting { fog_volume: None, ..frame.lighting.clone() }.bindings());
-    let [lit, summed] = [(&canvas.depth, &slices), (&slices, volume)].map(|(source, target)| {
-        let (ends, source) = (Binding::WritableStorage(ends.clone()), Binding::Texels(source.clone()));
-        let [depths, slices] = if target == volume { [None, Some(source)] } else { [Some(source), None] };
-        recorder.compute_group(&[depths, slices, Some(ends), Some(Binding::WritableTexels(target.clone()))])
-    });
+    let mut own =
+        |depths: Option<&wgpu::TextureView>, slices: Option<&wgpu::TextureView>, target: &wgpu::TextureView| {
+            let [depths, slices] = [depths, slices].map(|read| read.cloned().map(Binding::Texels));
+            let written = [Binding::WritableStorage(ends.clone()), Binding::WritableTexels(target.clone())];
+            recorder.compute_group(&[[depths, slices], written.map(Some)].concat())
+        };
+    let (lit, summed) = (own(Some(&canvas.depth), None, &slices), own(None, Some(&slices), volume));
     // The volume is too coarse to show a wide filter.
     let variant = (frame.lighting.variant - Variant::SOFT_FILTER - Variant::VARIANCE_FILTER) | Variant::MEDIUM;
 
