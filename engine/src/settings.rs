@@ -36,7 +36,7 @@ impl Default for Settings {
             path: RenderPath::Auto,
             viewport: None,
             render_scale: 1.0,
-            tone_curve: ToneCurve::Neutral,
+            tone_curve: ToneCurve::Faithful,
             effects: Effects::default(),
             frame_seconds: 1.0 / 60.0,
             shadows: ShadowSettings::default(),
@@ -100,7 +100,9 @@ pub enum ToneCurve {
     None,
     /// `c / (1 + c)` on each channel.
     Reinhard,
-    /// Khronos PBR Neutral, which keeps colours true up to the highlights.
+    /// Leaves every colour as it is up to the highlights, which roll off as those of `Neutral` do.
+    Faithful,
+    /// Khronos PBR Neutral. It takes up to 0.04 from each channel, which deepens dim colours and shifts their hue.
     Neutral,
     /// The ACES film look: strong contrast, and bright colours that drift towards yellow and cyan.
     Aces,

@@ -8,6 +8,7 @@ impl ToneCurve {
         match self {
             Self::None => color,
             Self::Reinhard => color / (1.0 + color),
+            Self::Faithful => shoulder(color),
             Self::Neutral => neutral(color),
             Self::Aces => aces(color),
             Self::Agx => agx(color),
@@ -17,13 +18,17 @@ impl ToneCurve {
 
 /// The Khronos PBR Neutral specification's curve.
 fn neutral(color: Vec3) -> Vec3 {
+    let darkest = color.min_element().min(0.08);
+    shoulder(color - (darkest - darkest * darkest / 0.16))
+}
+
+/// Its second half, which compresses what is brighter than the knee, and fades that towards white.
+fn shoulder(color: Vec3) -> Vec3 {
     const KNEE: f32 = 0.76;
     const DESATURATION: f32 = 0.15;
-    let darkest = color.min_element().min(0.08);
-    let lowered = color - (darkest - darkest * darkest / 0.16);
-    let peak = lowered.max_element().max(KNEE);
+    let peak = color.max_element().max(KNEE);
     let compressed = 1.0 - (1.0 - KNEE).powi(2) / (peak + 1.0 - 2.0 * KNEE);
-    Vec3::splat(compressed).lerp(lowered * (compressed / peak), 1.0 / (DESATURATION * (peak - compressed) + 1.0))
+    Vec3::splat(compressed).lerp(color * (compressed / peak), 1.0 / (DESATURATION * (peak - compressed) + 1.0))
 }
 
 /// Stephen Hill's fit to the ACES 1.0 rendering and sRGB output transforms, brightened to match the other curves.

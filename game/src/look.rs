@@ -150,6 +150,7 @@ impl Named for ToneCurve {
     const ALL: &[(&str, Self)] = &[
         ("none", Self::None),
         ("reinhard", Self::Reinhard),
+        ("faithful", Self::Faithful),
         ("neutral", Self::Neutral),
         ("aces", Self::Aces),
         ("agx", Self::Agx),

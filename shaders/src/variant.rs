@@ -146,6 +146,8 @@ bitflags::bitflags! {
         const CUSTOM = 1 << 70;
         /// That moves vertices.
         const DISPLACED = 1 << 71;
+        /// The picture gets this tone curve.
+        const FAITHFUL = 1 << 100;
     }
 }
 

@@ -1,7 +1,7 @@
 //! Ambient occlusion, bloom, automatic exposure, anti-aliasing, dither and the film-like tone curves.
 
 use lampwick::{
-    AmbientLight, AmbientOcclusion, AutoExposure, Effects, Material, Mesh, RenderPath, ToneCurve, Transform,
+    AmbientLight, AmbientOcclusion, AutoExposure, Effects, Material, Mesh, RenderPath, Settings, ToneCurve, Transform,
     glam::{Quat, UVec2, Vec2, Vec3, uvec2, vec3},
     wgpu::TextureFormat,
 };
@@ -142,6 +142,20 @@ fn dither_keeps_a_level_that_lies_between_two_codes() {
     }
     let float = rig.draw();
     assert!(float.pixels.iter().all(|&pixel| pixel == float.center()), "a float target needs none");
+}
+
+#[test]
+fn the_default_curve_keeps_dim_colours_and_has_the_shoulder_of_neutral() {
+    let (mut rig, curve, sandstone) = (Rig::overhead(2.0), Settings::default().tone_curve, vec3(1.0, 0.8, 0.6));
+    rig.view.settings.tone_curve = curve;
+    let dim = [0.01, 0.05, 0.3, 0.75].map(|level| (sandstone * level, sandstone * level));
+    // PBR Neutral lowers a bright colour by 0.04 before it compresses it.
+    let bright = [0.9, 3.0, 500.0].map(|level| (sandstone * level, ToneCurve::Neutral.apply(sandstone * level + 0.04)));
+    for (light, shown) in dim.into_iter().chain(bright) {
+        rig.camera().background = light;
+        assert_near(rig.draw().center(), shown, 0.002);
+        assert_near(curve.apply(light), shown, 1e-5);
+    }
 }
 
 #[test]

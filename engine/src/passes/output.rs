@@ -41,6 +41,7 @@ pub(crate) fn draw(
         | match frame.settings.diagnostic().map_or(frame.settings.tone_curve, |_| ToneCurve::None) {
             ToneCurve::None => Variant::empty(),
             ToneCurve::Reinhard => Variant::REINHARD,
+            ToneCurve::Faithful => Variant::FAITHFUL,
             ToneCurve::Neutral => Variant::NEUTRAL,
             ToneCurve::Aces => Variant::ACES,
             ToneCurve::Agx => Variant::AGX,

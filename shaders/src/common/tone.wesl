@@ -3,13 +3,16 @@
 import package::brdf::brightest;
 
 fn neutral(color: vec3f) -> vec3f {
+    let darkest = min(min(color.r, color.g), min(color.b, 0.08));
+    return shoulder(color - (darkest - darkest * darkest / 0.16));
+}
+
+fn shoulder(color: vec3f) -> vec3f {
     const KNEE = 0.76;
     const DESATURATION = 0.15;
-    let darkest = min(min(color.r, color.g), min(color.b, 0.08));
-    let lowered = color - (darkest - darkest * darkest / 0.16);
-    let peak = max(brightest(lowered), KNEE);
+    let peak = max(brightest(color), KNEE);
     let compressed = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
-    return mix(vec3f(compressed), lowered * (compressed / peak), 1.0 / (DESATURATION * (peak - compressed) + 1.0));
+    return mix(vec3f(compressed), color * (compressed / peak), 1.0 / (DESATURATION * (peak - compressed) + 1.0));
 }
 
 fn aces(color: vec3f) -> vec3f {
@@ -29,6 +32,7 @@ fn agx(color: vec3f) -> vec3f {
 fn tone_mapped(color: vec3f) -> vec3f {
     var mapped = color;
     @if(REINHARD) mapped = color / (1.0 + color);
+    @if(FAITHFUL) mapped = shoulder(color);
     @if(NEUTRAL) mapped = neutral(color);
     @if(ACES) mapped = aces(color);
     @if(AGX) mapped = agx(color);
