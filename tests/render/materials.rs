@@ -145,6 +145,33 @@ fn a_normal_map_is_green_up_and_red_right_however_the_mesh_is_mirrored() {
 }
 
 #[test]
+fn normal_maps_turn_and_mirror_with_their_transforms() {
+    let (mut rig, to_light) = (Rig::overhead(2.0), vec3(0.6, 1.0, -0.2).normalize());
+    rig.sun(-to_light);
+    let (map, texel) = (solid(&mut rig, [180, 150, 240, 255]).unwrap(), vec3(180.0, 150.0, 240.0) / 127.5 - 1.0);
+    let varnish =
+        Material { albedo: Vec3::ZERO, specular: 0.0, clearcoat: 1.0, clearcoat_roughness: 0.7, ..Default::default() };
+    for tangents in [vec![], vec![Vec4::X + Vec4::W; 4]] {
+        let floor = rig.add(Mesh { tangents, ..Mesh::plane(Vec2::ONE) }, white_matte(), Transform::IDENTITY);
+        for (scale, angle) in
+            [(vec2(1.0, 1.0), 1.0), (vec2(-1.0, 1.0), 0.0), (vec2(6.0, -2.0), 2.5), (vec2(-1.0, -3.0), 0.0)]
+        {
+            let map = Some(Map { transform: Affine2::from_scale_angle_translation(scale, angle, Vec2::ONE), ..map });
+            // The way across the plane, where u is X and v is Z, in which the image runs as the texel leans.
+            let lean = Vec2::from_angle(-angle).rotate(vec2(texel.x, -texel.y)) * scale.signum();
+            let normal = vec3(lean.x, texel.z, lean.y).normalize();
+            *rig.material(floor) = Material { maps: Maps { normal: map, ..Default::default() }, ..white_matte() };
+            assert_center(&mut rig, Vec3::splat(normal.dot(to_light)), 0.005);
+
+            *rig.material(floor) =
+                Material { maps: Maps { clearcoat_normal: map, ..Default::default() }, ..varnish.clone() };
+            assert_center(&mut rig, gltf_reflectance(&varnish, normal, Vec3::Y, to_light) * PI, 0.04);
+        }
+        rig.world.despawn(floor).unwrap();
+    }
+}
+
+#[test]
 fn coordinates_follow_their_set_transform_and_wrap_mode() {
     let mut rig = Rig::overhead(2.0);
     let colors = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255, 255, 255, 255]];

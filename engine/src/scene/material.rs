@@ -132,7 +132,7 @@ pub struct Map {
     pub sampler: Sampler,
     /// Which of the mesh's two sets of coordinates it follows.
     pub uv_set: usize,
-    /// Applied to those coordinates.
+    /// Applied to those coordinates. A normal map's directions turn and mirror with it.
     pub transform: Affine2,
     /// The depth of a normal map, or the strength of an occlusion map. Other maps ignore it.
     pub strength: f32,

@@ -1,5 +1,7 @@
 // A material's factors and maps. Only the maps that a variant uses are bound.
 
+import package::deform::unit_or;
+
 const MAPS = 11u;
 
 // Texture coordinates are `vec3f(uv, 1)` dotted with `u` and `v`.
@@ -63,6 +65,16 @@ fn read_map(image: texture_2d<f32>, filtering: sampler, slot: u32, uvs: vec4f) -
     @if(UV1) let uv = vec3f(select(uvs.xy, uvs.zw, map.second_set != 0u), 1.0);
     @else let uv = vec3f(uvs.xy, 1.0);
     return textureSample(image, filtering, vec2f(dot(map.u, uv), dot(map.v, uv)));
+}
+
+// From the right and up of a map's image to those of the mesh's coordinates. It undoes the rotation or reflection
+// that is nearest to the map's transform, since a stretch doesn't change which way a bump faces.
+fn image_axes(slot: u32) -> mat2x2f {
+    let u = material.maps[slot].u;
+    let v = material.maps[slot].v;
+    let mirror = select(1.0, -1.0, u.x * v.y < u.y * v.x);
+    let turn = unit_or(vec3f(u.x + mirror * v.y, v.x - mirror * u.y, 0.0), vec3f(1.0, 0.0, 0.0));
+    return mat2x2f(turn.x, mirror * turn.y, -turn.y, mirror * turn.x);
 }
 
 fn albedo_at(uvs: vec4f) -> vec4f {

@@ -6,7 +6,7 @@ import package::custom::{custom_surface, custom_vertex};
 import package::deform::{Vertex, deformed, moved, unit, unit_or};
 import package::hooks::discard_if_asked;
 import package::material as maps;
-import package::material::{albedo_at, material, read_map};
+import package::material::{albedo_at, image_axes, material, read_map};
 import package::surface::{LEAST_ROUGHNESS, Surface, plain_surface};
 import package::user;
 import package::view::{direction_to_eye, relative, storable, view, whole};
@@ -71,9 +71,10 @@ fn to_screen(rest: Vertex, instance: Instance) -> Varyings {
 // `normal` is that of the side that is seen, and `side` is −1 for the back.
 fn mapped_normal(texel: vec4f, slot: u32, normal: vec3f, tangent: vec4f, side: f32) -> vec3f {
     let bent = texel.xyz * 2.0 - 1.0;
+    let lean = image_axes(slot) * bent.xy * material.maps[slot].strength;
     let along = unit(tangent.xyz - normal * dot(tangent.xyz, normal)) * side;
     let across = cross(normal, along) * (sign(tangent.w) * side);
-    return unit_or((along * bent.x + across * bent.y) * material.maps[slot].strength + normal * bent.z, normal);
+    return unit_or(along * lean.x + across * lean.y + normal * bent.z, normal);
 }
 
 // Widens a lobe by the spread of its normal within the pixel (Tokuyoshi and Kaplanyan 2019).
