@@ -1,9 +1,10 @@
 //! Ambient occlusion, bloom, automatic exposure, anti-aliasing, dither and the film-like tone curves.
 
 use lampwick::{
-    AmbientLight, AmbientOcclusion, AutoExposure, Effects, Material, Mesh, RenderPath, Settings, ToneCurve, Transform,
+    AlphaMode, AmbientLight, AmbientOcclusion, AutoExposure, Canvas, Effects, Material, Mesh, RenderPath, Settings,
+    ToneCurve, Transform,
     glam::{Quat, UVec2, Vec2, Vec3, uvec2, vec3},
-    wgpu::TextureFormat,
+    wgpu::{self, TextureFormat},
 };
 
 use super::{rig::*, scenery::*};
@@ -53,8 +54,70 @@ fn bloom_spreads_light_and_adds_none() {
     for picture in rig.draw_every_way() {
         assert!((picture.mean() / sharp.mean() - 1.0).abs() < 0.01, "{} for {}", picture.mean(), sharp.mean());
         let glow = [0.7, 2.0, 3.0, 5.0].map(|x| picture.at(rig.pixel_of(vec3(x, 0.0, 0.3))).x);
-        assert!(glow.is_sorted_by(|a, b| a > b) && glow[3] > 0.0 && glow[0] < 60.0, "{glow:?}");
+        assert!(glow.is_sorted_by(|a, b| a > b) && glow[3] > 0.0 && (50.0..80.0).contains(&glow[0]), "{glow:?}");
     }
+}
+
+#[test]
+fn bloom_is_as_strong_and_as_wide_at_any_size() {
+    let mut rig = Rig::overhead(20.0);
+    rig.add(Mesh::plane(Vec2::ONE), unlit(Vec3::splat(1000.0)), Transform::from_xyz(0.5, 0.0, 0.5));
+    rig.view.settings.effects.bloom = 0.04;
+    // At each of these sizes, the square covers whole pixels.
+    let [small, others @ ..] = [100, 180, 360, 500, 1080].map(|rows| {
+        rig.size = uvec2(rows * 3 / 2, rows);
+        let picture = rig.draw();
+        let square = |corner: UVec2| picture.places().filter(move |&pixel| pixel * 20 / rows == corner);
+        [17, 18, 19]
+            .map(|x| square(uvec2(x, 10)).map(|pixel| picture.at(pixel)).sum::<Vec3>() / (rows / 20).pow(2) as f32)
+    });
+    for (glow, expected) in others.into_iter().flat_map(|glows| glows.into_iter().zip(small)) {
+        assert!(glow.x > 0.005);
+        assert_near(glow, expected, 0.02);
+    }
+}
+
+#[test]
+fn blending_that_overflows_is_shown_as_the_brightest_light() {
+    let mut rig = Rig::overhead(20.0);
+    rig.floor(white_matte());
+    rig.sun(Vec3::NEG_Y);
+    let flame = Material { alpha_mode: AlphaMode::Add, emission: Vec3::splat(1e6), ..white_matte() };
+    let place = Transform::from_xyz(0.0, 1.0, 0.0).with_rotation(Quat::from_rotation_y(0.3));
+    let flames = [(); 2].map(|()| rig.add(Mesh::plane(Vec2::splat(3.0)), flame.clone(), place));
+    let adapting = Effects { auto_exposure: Some(AutoExposure::default()), ..Effects::NONE };
+    let [glowing, smooth] = [Effects { bloom: 0.04, ..Effects::NONE }, Effects { smooth_edges: true, ..Effects::NONE }];
+    for (effects, render_scale) in
+        [(Effects::NONE, 1.0), (Effects::NONE, 0.7), (adapting, 1.0), (glowing, 1.0), (smooth, 1.0)]
+    {
+        (rig.view.settings.effects, rig.view.settings.render_scale) = (effects, render_scale);
+        // One flame is as bright as a half float can be, and two are twice that.
+        let [one, two] = [0.0, 1.0].map(|opacity| {
+            rig.material(flames[1]).opacity = opacity;
+            rig.view = rig.twin();
+            rig.draw_every_way()
+        });
+        one.iter().zip(&two).for_each(|(one, two)| assert_eq!(two.share_unlike(one, 0.002), 0.0, "{effects:?}"));
+    }
+}
+
+#[test]
+fn what_a_callers_pass_leaves_is_made_finite() {
+    let mut rig = Rig::new();
+    rig.view.settings.effects = Effects { auto_exposure: Some(AutoExposure::default()), ..Default::default() };
+    rig.view.settings.tone_curve = ToneCurve::Reinhard;
+    let (target, mut encoder) = (rig.gpu.target(rig.size, TextureFormat::Rgba16Float), rig.gpu.encoder());
+    let spoil = |encoder: &mut wgpu::CommandEncoder, canvas: &Canvas| {
+        let load = wgpu::LoadOp::Clear(wgpu::Color { r: f64::NAN, g: f64::INFINITY, b: -1.0, a: 1.0 });
+        let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+        let color =
+            wgpu::RenderPassColorAttachment { view: &canvas.color, depth_slice: None, resolve_target: None, ops };
+        encoder
+            .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(color)], ..Default::default() });
+    };
+    let Rig { gpu, world, assets, view, .. } = &mut rig;
+    gpu.renderer.render_with::<Transform>(world, assets, view, &mut encoder, &target, spoil).unwrap();
+    gpu.read(encoder, &target).pixels.iter().for_each(|&pixel| assert_near(pixel, Vec3::Y, 0.02));
 }
 
 #[test]

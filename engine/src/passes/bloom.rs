@@ -1,5 +1,6 @@
-//! Spreads the picture's light into a glow, at a quarter of its resolution.
+//! Spreads the picture's light into a glow. Its pyramid goes by the picture's shape alone, so it looks alike at any size.
 
+use glam::UVec2;
 use wgpu::{BlendState, LoadOp, TextureUsages, TextureView};
 
 use super::Canvas;
@@ -9,12 +10,14 @@ use crate::{
     gpu::{Image, Recorder, RenderState},
 };
 
-const LEVELS: [&str; 8] = ["bloom 1", "bloom 2", "bloom 3", "bloom 4", "bloom 5", "bloom 6", "bloom 7", "bloom 8"];
-/// The pyramid ends at about this height, so that the glow is as wide in a picture of any size.
-const COARSEST: u32 = 8;
+const LEVELS: [&str; 5] = ["bloom 1", "bloom 2", "bloom 3", "bloom 4", "bloom 5"];
+/// The height of the last level, in texels.
+const COARSEST: f32 = 11.0;
+/// In a picture that is wider than this many times its height, the width sets the size of the glow.
+const WIDEST: f32 = 8.0;
 
 enum Step {
-    Quarter,
+    Resample,
     Halve,
     Double,
 }
@@ -30,13 +33,14 @@ pub(crate) fn spread(
 
 fn pyramid(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) -> Result<TextureView, Error> {
     let state = |step| RenderState { shader: "bloom", mode: Some(step as u32), ..Default::default() };
-    let (size, bilinear) = (frame.lens.size, &recorder.gpu.bilinear.clone());
-    let count = (size.y / (2 * COARSEST)).max(4).ilog2() as usize;
+    let (size, bilinear) = (frame.lens.size.as_vec2(), &recorder.gpu.bilinear.clone());
+    let coarsest = (size * COARSEST / size.y.max(size.x / WIDEST)).round().as_uvec2().max(UVec2::ONE);
     let mut levels = Vec::<TextureView>::new();
-    for (index, name) in LEVELS.into_iter().take(count).enumerate() {
-        let image = Image::new((size - 1) / (4 << index) + 1, Canvas::COLOR_FORMAT, TextureUsages::RENDER_ATTACHMENT);
+    for (index, name) in LEVELS.into_iter().enumerate() {
+        let size = coarsest * (1 << (LEVELS.len() - 1 - index));
+        let image = Image::new(size, Canvas::COLOR_FORMAT, TextureUsages::RENDER_ATTACHMENT);
         let level = recorder.texture(name, image)?;
-        let (step, source) = levels.last().map_or((Step::Quarter, &canvas.color), |finer| (Step::Halve, finer));
+        let (step, source) = levels.last().map_or((Step::Resample, &canvas.color), |finer| (Step::Halve, finer));
         recorder.filter("bloom", (source, bilinear), &level, state(step));
         levels.push(level);
     }

@@ -1,7 +1,7 @@
 // Smooths the stairs along edges, in the manner of FXAA (Lottes 2009), but before the tone curve: it follows
 // an edge to the ends of its step, and from those works out how much of the pixel the other side covers.
 
-import package::effects::{luminance, sample_at};
+import package::effects::{light_at, luminance, sample_at};
 import package::view::{fullscreen, whole2};
 
 // Less contrast than this, as a share of the brightness and outright, isn't an edge.
@@ -20,12 +20,12 @@ fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 }
 
 fn color_at(place: vec2f) -> vec3f {
-    return textureLoad(picture, min(whole2(floor(max(place, vec2f()))), textureDimensions(picture) - 1u), 0).rgb;
+    return light_at(picture, min(whole2(floor(max(place, vec2f()))), textureDimensions(picture) - 1u));
 }
 
 // Roughly how bright a colour will look once it is tone mapped and encoded.
 fn lightness(color: vec3f) -> f32 {
-    let light = max(luminance(color), 0.0);
+    let light = luminance(color);
     return sqrt(light / (1.0 + light));
 }
 

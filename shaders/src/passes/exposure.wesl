@@ -1,7 +1,7 @@
 // Meters the picture, and moves a gain towards the one that makes its mean logarithm a middle grey
 // (Reinhard et al. 2002). The gain stays on the device, in stops, as the bits of one texel.
 
-import package::effects::{effects, luminance};
+import package::effects::{effects, light_at, luminance};
 import package::view::fullscreen;
 
 // `Step` in `exposure.rs`.
@@ -26,7 +26,7 @@ fn metered(zone: vec2u) -> vec2f {
     var sum = vec2f();
     for (var index = 0u; index < SAMPLES * SAMPLES; index++) {
         let place = (vec2f(zone * SAMPLES + vec2u(index % SAMPLES, index / SAMPLES)) + 0.5) / f32(ZONES * SAMPLES);
-        let light = luminance(textureLoad(picture, vec2u(place * vec2f(textureDimensions(picture))), 0).rgb);
+        let light = luminance(light_at(picture, vec2u(place * vec2f(textureDimensions(picture)))));
         let weight = 1.0 - 1.8 * dot(place - 0.5, place - 0.5);
         sum += select(vec2f(), vec2f(log2(max(light, BLACK)), 1.0) * weight, light > BLACK);
     }

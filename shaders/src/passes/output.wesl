@@ -1,8 +1,8 @@
 // Finishes the lit picture into the caller's target: bloom, exposure, the tone curve and dither, in that order.
 
-import package::effects::{effects, sample_at};
+import package::effects::{effects, finite, light_at};
 import package::tone::tone_mapped;
-import package::view::{fullscreen, pixel_of, view};
+import package::view::{fullscreen, pixel_of, view, whole2};
 
 @group(1) @binding(0) var hdr: texture_2d<f32>;
 @group(1) @binding(1) var bilinear: sampler;
@@ -24,6 +24,16 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
     return out;
 }
 
+// The picture between its pixels.
+fn stretched(uv: vec2f) -> vec3f {
+    let place = max(uv * vec2f(view.size) - 0.5, vec2f());
+    let low = min(whole2(floor(place)), view.size - 1u);
+    let high = min(low + 1u, view.size - 1u);
+    let share = fract(place);
+    let above = mix(light_at(hdr, low), light_at(hdr, vec2u(high.x, low.y)), share.x);
+    return mix(above, mix(light_at(hdr, vec2u(low.x, high.y)), light_at(hdr, high), share.x), share.y);
+}
+
 // Adds interleaved gradient noise (Jimenez 2014) that spans one step of 8-bit sRGB. Black stays black.
 fn dithered(color: vec3f, pixel: vec2f) -> vec3f {
     let noise = fract(52.982918 * fract(dot(pixel, vec2f(0.06711056, 0.00583715)))) - 0.5;
@@ -39,9 +49,9 @@ fn encode_srgb(linear: vec3f) -> vec3f {
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    @if(SCALED) var color = textureSampleLevel(hdr, bilinear, in.uv, 0.0).rgb;
-    @else var color = textureLoad(hdr, pixel_of(in.clip) - view.target_origin, 0).rgb;
-    @if(BLOOM) color = mix(color, sample_at(glow, bilinear, in.uv * vec2f(view.size) / 4.0), effects.bloom);
+    @if(SCALED) var color = stretched(in.uv);
+    @else var color = light_at(hdr, pixel_of(in.clip) - view.target_origin);
+    @if(BLOOM) color = mix(color, finite(textureSampleLevel(glow, bilinear, in.uv, 0.0).rgb), effects.bloom);
     @if(AUTO_EXPOSURE) color = min(color * in.gain, vec3f(65504.0));
     color = tone_mapped(color);
     @if(DITHER) color = dithered(color, in.clip.xy);
