@@ -86,8 +86,8 @@ impl Default for AmbientOcclusion {
     }
 }
 
-/// Makes the picture's average a middle grey. It starts out adapted, and then follows
-/// [`Settings::frame_seconds`](crate::Settings::frame_seconds).
+/// Makes the average of what is lit a middle grey. It starts out adapted, and then follows
+/// [`Settings::frame_seconds`](crate::Settings::frame_seconds). It leaves unlit surfaces and the background alone.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AutoExposure {
     /// How many stops brighter than that to make it.

@@ -39,11 +39,14 @@ fn draw(
             None => passes::forward::draw_opaque(recorder, frame, canvas),
         }
         passes::background::draw(recorder, frame, canvas);
+        passes::unlit::lift(recorder, frame, canvas);
         passes::scatter::fill(recorder, frame, canvas)?;
         passes::fog::draw(recorder, frame, canvas);
         passes::forward::draw_blended(recorder, frame, canvas);
         Ok(())
     })?;
+    let gain = kept.exposure.adapt(recorder, frame, canvas)?;
+    passes::unlit::restore(recorder, canvas, gain.as_ref());
 
     if let Some(gbuffer) = &gbuffer {
         if let Some(question) = kept.explainer.measure(recorder, frame, gbuffer, canvas)? {
@@ -59,7 +62,7 @@ fn draw(
     }
     extra(recorder.encoder, canvas);
     let inputs = passes::output::Inputs {
-        gain: kept.exposure.adapt(recorder, frame, canvas)?,
+        gain,
         glow: passes::bloom::spread(recorder, frame, canvas)?,
         picture: passes::edges::smooth(recorder, frame, canvas)?,
     };

@@ -22,7 +22,7 @@ const COMMON: &[(&str, &str)] = modules!("common":
 /// The name and source of each shader that has entry points.
 pub const PASSES: &[(&str, &str)] = modules!("passes":
     background, bin, bloom, bounds, cluster, debug, edges, explain, exposure, fog, forward, gbuffer, lighting, occlusion,
-    output, prefilter, rounds, scatter, shadows, volumes, wipe);
+    output, prefilter, rounds, scatter, shadows, unlit, volumes, wipe);
 
 /// One variant of one of the [`PASSES`], as plain WGSL, or the message of what is wrong with it.
 pub fn compile(pass: &str, variant: Variant) -> Result<String, String> {

@@ -148,6 +148,10 @@ bitflags::bitflags! {
         const DISPLACED = 1 << 71;
         /// The picture gets this tone curve.
         const FAITHFUL = 1 << 100;
+        /// The surface's colour is left for the unlit layer.
+        const BLACKED_OUT = 1 << 101;
+        /// It is drawn into that layer, which fog dims but adds nothing to.
+        const UNLIT_LAYER = 1 << 102;
     }
 }
 

@@ -124,12 +124,13 @@ fn what_a_callers_pass_leaves_is_made_finite() {
 fn automatic_exposure_starts_adapted_and_then_follows_its_half_life() {
     let mut rig = Rig::overhead(4.0);
     // The black around it doesn't count.
-    let card = rig.add(Mesh::plane(Vec2::splat(2.0)), unlit(Vec3::splat(8.0)), Transform::IDENTITY);
+    rig.add(Mesh::plane(Vec2::splat(2.0)), white_matte(), Transform::IDENTITY);
+    let light = rig.world.spawn((AmbientLight { color: Vec3::ONE, intensity: 8.0 / EXPOSURE },));
     let exposure = AutoExposure { half_life: 0.5, ..Default::default() };
     (rig.view.settings.effects.auto_exposure, rig.view.settings.frame_seconds) = (Some(exposure), 0.5);
     rig.draw_every_way().iter().for_each(|picture| assert_near(picture.center(), Vec3::splat(0.18), 0.005));
 
-    rig.material(card).albedo = Vec3::splat(8.0 * 16.0);
+    rig.get::<AmbientLight>(light).intensity *= 16.0;
     for stops in [2.0_f32, 1.0, 0.5] {
         assert_near(rig.draw().center(), Vec3::splat(0.18 * stops.exp2()), 0.005);
     }

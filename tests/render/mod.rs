@@ -17,5 +17,6 @@ mod shadows;
 mod surface_errors;
 mod surfaces;
 mod tools;
+mod unlit;
 mod views;
 mod warm_up;

@@ -45,12 +45,15 @@ impl Exposure {
         }
         let [old, new] = gains;
 
+        // A blank texel stands in for a missing layer, so that unlit meshes come and go without a new pipeline.
+        let blank = Image::new(UVec2::ONE, Canvas::COLOR_FORMAT, TextureUsages::RENDER_ATTACHMENT);
+        let unlit = canvas.unlit.clone().map_or_else(|| recorder.texture("no unlit layer", blank), Ok)?;
         let numbers = recorder.render_group(&[None, frame.effect_numbers.clone()]);
         let step = if last.is_some() { Step::Adapt } else { Step::Jump };
         // The steps have one layout, so the first is handed a texture in place of the zones that it draws.
         for (step, metered, target) in [(Step::Meter, &old, &zones), (step, &zones, &new)] {
-            let own =
-                recorder.render_group(&[&canvas.color, metered, &old].map(|view| Some(Binding::Texels(view.clone()))));
+            let own = recorder
+                .render_group(&[&canvas.color, metered, &old, &unlit].map(|view| Some(Binding::Texels(view.clone()))));
             let state = RenderState { shader: "exposure", mode: Some(step as u32), ..Default::default() };
             recorder.fill("exposure", target, state, [&numbers, &own]);
         }

@@ -13,25 +13,43 @@ use crate::{
 const FOGGY: Variant = Variant::FOG.union(Variant::SCATTERING);
 const PRODUCT: BlendComponent =
     BlendComponent { src_factor: BlendFactor::Zero, dst_factor: BlendFactor::Src, operation: BlendOperation::Add };
+const OVER: Option<BlendState> = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+const MULTIPLY: Option<BlendState> = Some(BlendState { color: PRODUCT, alpha: PRODUCT });
+const TINTING: Step = (Variant::GLASS.union(Variant::TRANSMITTANCE), MULTIPLY);
+
+/// One draw of a batch: the flags that it adds, and how it blends.
+type Step = (Variant, Option<BlendState>);
+type Steps = fn(&Kind) -> &'static [Step];
 
 pub(crate) fn draw_opaque(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) {
     puffin::profile_scope!("forward");
     let [r, g, b] = frame.lens.background().as_dvec3().to_array();
-    let color = Some((&canvas.color, LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 })));
+    let color = Some((&canvas.color, LoadOp::Clear(wgpu::Color { r, g, b, a: 0.0 })));
     let mut pass = recorder.render_pass("forward", &[color], Some((&canvas.depth, LoadOp::Clear(0.0))));
-    draw_batches(recorder, &mut pass, frame, &frame.batches.opaque);
+    draw_batches(recorder, &mut pass, frame, &frame.batches.opaque, steps);
 }
 
 pub(crate) fn draw_blended(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) {
     puffin::profile_scope!("blended");
-    if !frame.batches.blended.is_empty() {
-        let color = Some((&canvas.color, LoadOp::Load));
+    let targets: &[(_, Steps)] = match &canvas.unlit {
+        _ if frame.batches.blended.is_empty() => &[],
+        None => &[(&canvas.color, steps)],
+        Some(layer) => &[(&canvas.color, steps_beside_layer), (layer, steps_in_layer)],
+    };
+    for &(target, steps) in targets {
+        let color = Some((target, LoadOp::Load));
         let mut pass = recorder.render_pass("blended", &[color], Some((&canvas.depth, LoadOp::Load)));
-        draw_batches(recorder, &mut pass, frame, &frame.batches.blended);
+        draw_batches(recorder, &mut pass, frame, &frame.batches.blended, steps);
     }
 }
 
-fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>, batches: &[Batch]) {
+fn draw_batches(
+    recorder: &mut Recorder<'_>,
+    pass: &mut wgpu::RenderPass<'_>,
+    frame: &Frame<'_>,
+    batches: &[Batch],
+    steps: Steps,
+) {
     let lighting = recorder.render_group(&frame.lighting.bindings());
     let lighting_textures = frame.lighting.texture_count();
     pass.set_vertex_buffer(INSTANCE_SLOT as u32, frame.batches.instances.slice());
@@ -74,14 +92,31 @@ fn draw_batches(recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, fr
     }
 }
 
-fn steps(kind: &Kind) -> &'static [(Variant, Option<BlendState>)] {
-    const OVER: Option<BlendState> = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-    const MULTIPLY: Option<BlendState> = Some(BlendState { color: PRODUCT, alpha: PRODUCT });
+fn steps(kind: &Kind) -> &'static [Step] {
     match kind.material.blending {
         Blending::Opaque => const { &[(Variant::empty(), None)] },
         Blending::Over | Blending::Add => const { &[(Variant::empty(), OVER)] },
-        Blending::Glass => {
-            const { &[(Variant::GLASS.union(Variant::TRANSMITTANCE), MULTIPLY), (Variant::GLASS, OVER)] }
-        }
+        Blending::Glass => &[TINTING, (Variant::GLASS, OVER)],
+    }
+}
+
+/// While there is an unlit layer, unlit surfaces only hide what is behind them in the picture.
+fn steps_beside_layer(kind: &Kind) -> &'static [Step] {
+    match (kind.variant.contains(Variant::UNLIT), kind.material.blending) {
+        (true, Blending::Add) => &[],
+        (true, Blending::Glass) => const { &[TINTING, (Variant::GLASS.union(Variant::BLACKED_OUT), OVER)] },
+        (true, _) => &[(Variant::BLACKED_OUT, OVER)],
+        (false, _) => steps(kind),
+    }
+}
+
+/// And lit ones do no more in that layer.
+fn steps_in_layer(kind: &Kind) -> &'static [Step] {
+    match (kind.variant.contains(Variant::UNLIT), kind.material.blending) {
+        (true, Blending::Glass) => &[TINTING, (Variant::UNLIT_LAYER, OVER)],
+        (true, _) => &[(Variant::UNLIT_LAYER, OVER)],
+        (false, Blending::Add) => &[],
+        (false, Blending::Glass) => &[TINTING],
+        (false, _) => &[(Variant::TRANSMITTANCE, MULTIPLY)],
     }
 }

@@ -18,6 +18,7 @@ pub(crate) mod prefilter;
 pub(crate) mod rounds;
 pub(crate) mod scatter;
 pub(crate) mod shadows;
+pub(crate) mod unlit;
 pub(crate) mod volumes;
 
 use wgpu::{TextureFormat, TextureUsages, TextureView};
@@ -42,7 +43,7 @@ pub(crate) struct Passes {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Canvas {
-    /// Linear, exposed light, in [`Canvas::COLOR_FORMAT`].
+    /// Linear, exposed light, in [`Canvas::COLOR_FORMAT`]. Its alpha is not an opacity.
     pub color: TextureView,
     /// Reversed depth, in [`Canvas::DEPTH_FORMAT`]: 1 at the near plane, and 0 where nothing was drawn.
     pub depth: TextureView,
@@ -50,6 +51,8 @@ pub struct Canvas {
     pub eye: glam::Vec3,
     /// Takes a world position minus `eye` to clip space.
     pub clip_from_relative: glam::Mat4,
+    /// See `unlit.rs`.
+    pub(crate) unlit: Option<TextureView>,
 }
 
 impl Canvas {
@@ -62,7 +65,9 @@ impl Canvas {
         let lens = frame.lens;
         let drawn = TextureUsages::RENDER_ATTACHMENT;
         let usage = if frame.is_deferred { drawn | TextureUsages::STORAGE_BINDING } else { drawn };
+        let layer = Image::new(lens.size, Self::COLOR_FORMAT, drawn);
         Ok(Self {
+            unlit: unlit::needs_layer(frame).then(|| recorder.texture("the unlit layer", layer)).transpose()?,
             color: recorder.texture("the picture", Image::new(lens.size, Self::COLOR_FORMAT, usage))?,
             depth: recorder.texture("the depth buffer", Image::new(lens.size, Self::DEPTH_FORMAT, drawn))?,
             eye: lens.eye,

@@ -11,10 +11,13 @@ const ZONES = 16u;
 const SAMPLES = 8u;
 // Anything darker is an empty background, which says nothing about the light.
 const BLACK = 1e-6;
+// Of a pixel that is nearly all unlit, too little is left to measure.
+const LEAST_LIT_SHARE = 0.01;
 
 @group(1) @binding(0) var picture: texture_2d<f32>;
 @group(1) @binding(1) var zones: texture_2d<u32>;
 @group(1) @binding(2) var last_gain: texture_2d<u32>;
+@group(1) @binding(3) var unlit_layer: texture_2d<f32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
@@ -27,8 +30,11 @@ fn metered(zone: vec2u) -> vec2f {
     for (var index = 0u; index < SAMPLES * SAMPLES; index++) {
         let place = (vec2f(zone * SAMPLES + vec2u(index % SAMPLES, index / SAMPLES)) + 0.5) / f32(ZONES * SAMPLES);
         let light = luminance(light_at(picture, vec2u(place * vec2f(textureDimensions(picture)))));
-        let weight = 1.0 - 1.8 * dot(place - 0.5, place - 0.5);
-        sum += select(vec2f(), vec2f(log2(max(light, BLACK)), 1.0) * weight, light > BLACK);
+        let lit_share = 1.0 - textureLoad(unlit_layer, vec2u(place * vec2f(textureDimensions(unlit_layer))), 0).a;
+        let weight = lit_share * (1.0 - 1.8 * dot(place - 0.5, place - 0.5));
+        if light > BLACK && lit_share > LEAST_LIT_SHARE {
+            sum += vec2f(log2(light / lit_share), 1.0) * weight;
+        }
     }
     return sum;
 }

@@ -41,7 +41,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     @if(GLASS) let reflected = mix(brightest(surface.f0), surface.f90, grazing_weight(point.base.n_dot_v));
     @if(GLASS) let kept = mix(vec3f(1.0), surface.albedo * passing * (1.0 - reflected), seen.opacity);
     @else let kept = vec3f(1.0 - material.covers * seen.opacity);
-    @if(TRANSMITTANCE) return vec4f(kept, 1.0);
+    @if(TRANSMITTANCE) return vec4f(kept, brightest(kept));
     @else {
         var light = vec3f();
         @if(!UNLIT) {
@@ -49,9 +49,13 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
             light = clustered_light(point, cluster) + indirect_light(surface, point, passing, in.clip.xy);
         }
         var color = storable(light * view.exposure + surface.emission) * seen.opacity;
+        @if(BLACKED_OUT) color = vec3f();
         // The fog in front is already in the picture, and is put back as far as this surface wipes it out.
         @if(FOG) let fog = veil(in.clip.xy, dot(in.position, view.forward));
-        @if(FOG) color = color * (1.0 - fog.a) + fog.rgb * (1.0 - kept);
-        return vec4f(color, material.covers * seen.opacity);
+        @if(FOG) color *= 1.0 - fog.a;
+        @if(FOG && !UNLIT_LAYER) color += fog.rgb * (1.0 - kept);
+        // An alpha of 0 marks an opaque, unlit surface: see `unlit.rs`.
+        @if(UNLIT) return vec4f(color, material.covers * seen.opacity * material.translucent);
+        @else return vec4f(color, material.covers * seen.opacity);
     }
 }

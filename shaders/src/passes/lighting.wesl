@@ -11,8 +11,8 @@ import package::view::{distance_at, position_at, storable, view};
 
 struct Pixel {
     point: Point,
-    // What needs no light, exposed.
-    glow: vec3f,
+    // What needs no light, exposed. Alpha is 0 for an unlit surface and the background: see `unlit.rs`.
+    glow: vec4f,
 }
 
 fn load_pixel(pixel: vec2u) -> Pixel {
@@ -23,12 +23,12 @@ fn load_pixel(pixel: vec2u) -> Pixel {
     let center = vec2f(vec2i(inside)) + 0.5;
     let point = prepare(surface, position_at(center, distance_at(select(depth, 1.0, depth == 0.0))), 0.0);
     let glow = surface.emission + indirect_light(surface, point, 0.0, center) * view.exposure;
-    return Pixel(point, select(glow, view.background, depth == 0.0));
+    return Pixel(point, vec4f(select(glow, view.background, depth == 0.0), f32(surface.roughness > 0.0)));
 }
 
-fn store_pixel(pixel: vec2u, glow: vec3f, light: vec3f) {
+fn store_pixel(pixel: vec2u, glow: vec4f, light: vec3f) {
     if all(pixel < view.size) {
-        textureStore(hdr, pixel, vec4f(storable(light * view.exposure + glow), 1.0));
+        textureStore(hdr, pixel, vec4f(storable(light * view.exposure + glow.rgb), glow.a));
     }
 }
 
@@ -44,7 +44,7 @@ fn nth_pixel(first: vec2u, n: u32) -> vec2u {
 fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) id: vec3u) {
     let first = tile.xy * TILE + id.xy;
     var points: Points;
-    var glows: array<vec3f, POINTS>;
+    var glows: array<vec4f, POINTS>;
     for (var n = 0u; n < POINTS; n++) {
         let pixel = load_pixel(nth_pixel(first, n));
         points[n] = pixel.point;
