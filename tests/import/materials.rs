@@ -25,6 +25,13 @@ fn the_default_material_is_rough_white_metal() {
 }
 
 #[test]
+fn an_unlit_material_leaves_out_its_emissive_fallback() {
+    let file = with_material(json!({"emissiveFactor": [1, 0.5, 0], "extensions": {"KHR_materials_unlit": {}}}));
+    let material = file.spawn().material().clone();
+    assert_eq!((material.shading, material.albedo, material.emission), (Shading::Unlit, Vec3::ONE, Vec3::ZERO));
+}
+
+#[test]
 fn factors_reach_their_fields() {
     let file = with_material(json!({
         "pbrMetallicRoughness": {"baseColorFactor": [0.1, 0.2, 0.3, 0.4], "metallicFactor": 0.5, "roughnessFactor": 0.6},
@@ -32,7 +39,6 @@ fn factors_reach_their_fields() {
         "alphaMode": "MASK",
         "doubleSided": true,
         "extensions": {
-            "KHR_materials_unlit": {},
             "KHR_materials_emissive_strength": {"emissiveStrength": 8},
             "KHR_materials_ior": {"ior": 1.3},
             "KHR_materials_specular": {"specularFactor": 0.7, "specularColorFactor": [0, 2, 0]},
@@ -41,7 +47,6 @@ fn factors_reach_their_fields() {
         },
     }));
     let expected = Material {
-        shading: Shading::Unlit,
         albedo: vec3(0.1, 0.2, 0.3),
         opacity: 0.4,
         alpha_mode: AlphaMode::Mask(0.5),

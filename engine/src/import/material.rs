@@ -87,6 +87,8 @@ impl PendingMaterial {
 fn factors(json: &schema::Material) -> Material {
     let (pbr, extensions) = (&json.pbr_metallic_roughness, &json.extensions);
     let color = pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from);
+    // An unlit material's emission is only a fallback, for viewers that lack `KHR_materials_unlit`.
+    let glow = if extensions.unlit.is_some() { 0.0 } else { extensions.emission.emissive_strength.unwrap_or(1.0) };
     let material = Material {
         shading: if extensions.unlit.is_some() { Shading::Unlit } else { Shading::Pbr },
         albedo: color.truncate(),
@@ -98,7 +100,7 @@ fn factors(json: &schema::Material) -> Material {
         },
         metallic: pbr.metallic_factor.unwrap_or(1.0),
         roughness: pbr.roughness_factor.unwrap_or(1.0),
-        emission: Vec3::from(json.emissive_factor) * extensions.emission.emissive_strength.unwrap_or(1.0),
+        emission: Vec3::from(json.emissive_factor) * glow,
         double_sided: json.double_sided,
         specular: extensions.specular.specular_factor.unwrap_or(1.0),
         specular_color: extensions.specular.specular_color_factor.map_or(Vec3::ONE, Vec3::from),
