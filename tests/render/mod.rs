@@ -4,6 +4,7 @@ mod area_lights;
 mod effects;
 mod environment;
 mod fog;
+mod hierarchy;
 mod layers;
 mod lights;
 mod materials;

@@ -77,7 +77,8 @@ pub(super) fn read<'a, T: Placement>(
         let matrix = hierarchy.place(local, parent).filter(|matrix| matrix.is_finite() && !movers.has(entity))?;
         let (mesh, stamp) =
             assets.stamped(handle).filter(|(mesh, _)| mesh.morph_targets.is_empty() && mesh.triangles().len() > 0)?;
-        let finish = Finish::new(assets, material.copied(), appearance.copied().unwrap_or_default())?;
+        let appearance = hierarchy.appearance(appearance, parent).copied().unwrap_or_default();
+        let finish = Finish::new(assets, material.copied(), appearance)?;
         let checksum = (*checksums.entry(handle).or_insert_with(|| mesh.validate().ok().map(|()| checksum(mesh))))?;
         let shape = Shape { triangles: mesh.triangles().len() as u32, checksum, sides: finish.lit_sides };
         let normal_matrix = matrix.matrix3.inverse_or_zero().transpose();

@@ -80,6 +80,7 @@ impl Objects {
                 (false, false) => hierarchy.place(local, parent),
             };
             let Some(mut matrix) = matrix else { continue };
+            let appearance = hierarchy.appearance(appearance, parent);
             let skin = skin
                 .filter(|_| assets.get(mesh).is_some_and(|mesh| !mesh.joints.is_empty() && !mesh.weights.is_empty()));
             if let Some(skin) = skin {

@@ -6,7 +6,7 @@ use glam::Affine3A;
 use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Layers, Placement, Transform};
+use super::{Appearance, Layers, Placement, Transform};
 
 /// Makes an entity's transform relative to another's, and hides it when that one is hidden.
 ///
@@ -61,6 +61,21 @@ struct Node {
     matrix: Affine3A,
     hidden: bool,
     layers: Option<Layers>,
+    appearance: Option<Appearance>,
+}
+
+impl Node {
+    const ROOT: Self = Self { matrix: Affine3A::IDENTITY, hidden: false, layers: None, appearance: None };
+
+    /// From a node within its parent to the same within the world.
+    fn under(self, parent: Self) -> Self {
+        Self {
+            matrix: parent.matrix * self.matrix,
+            hidden: parent.hidden || self.hidden,
+            layers: self.layers.or(parent.layers),
+            appearance: self.appearance.or(parent.appearance),
+        }
+    }
 }
 
 /// The world matrices of a world's parents. Leaves, which may number millions, are placed on demand.
@@ -70,6 +85,8 @@ pub(crate) struct Hierarchy<'w, T> {
     nodes: FxHashMap<Entity, Option<Node>>,
     /// Whether any node has layers. Most worlds then save a lookup for each light.
     has_layers: bool,
+    /// Likewise for each mesh.
+    has_appearances: bool,
     placement: PhantomData<T>,
 }
 
@@ -83,35 +100,32 @@ impl<'w, T: Placement> Hierarchy<'w, T> {
 
     fn of(world: &'w World, entities: impl IntoIterator<Item = Entity>) -> Self {
         let mut nodes = FxHashMap::<Entity, Option<Node>>::default();
-        let mut query = world.query::<(Local<'_, T>, Option<&Parent>, Option<&Hidden>, Option<&Layers>)>();
+        let mut query =
+            world.query::<(Local<'_, T>, Option<&Parent>, Option<&Hidden>, Option<&Layers>, Option<&Appearance>)>();
         let components = query.view();
         let mut chain = Vec::new();
         for start in entities {
             let mut next = Some(start);
             let mut above = loop {
-                let Some(entity) = next else {
-                    break Some(Node { matrix: Affine3A::IDENTITY, hidden: false, layers: None });
-                };
+                let Some(entity) = next else { break Some(Node::ROOT) };
                 if let Some(&known) = nodes.get(&entity) {
                     break known;
                 }
                 // Broken until proven otherwise, which is also what a cycle finds.
                 nodes.insert(entity, None);
-                let Some((local, parent, hidden, layers)) = components.get(entity) else { break None };
-                chain.push((entity, matrix_of(local), hidden.is_some(), layers.copied()));
+                let Some((local, parent, hidden, layers, appearance)) = components.get(entity) else { break None };
+                let (hidden, layers, appearance) = (hidden.is_some(), layers.copied(), appearance.copied());
+                chain.push((entity, Node { matrix: matrix_of(local), hidden, layers, appearance }));
                 next = parent.map(|parent| parent.0);
             };
-            while let Some((entity, local, hidden, layers)) = chain.pop() {
-                above = above.map(|node| Node {
-                    matrix: node.matrix * local,
-                    hidden: node.hidden || hidden,
-                    layers: layers.or(node.layers),
-                });
+            while let Some((entity, node)) = chain.pop() {
+                above = above.map(|parent| node.under(parent));
                 nodes.insert(entity, above);
             }
         }
         let has_layers = nodes.values().flatten().any(|node| node.layers.is_some());
-        Self { world, nodes, has_layers, placement: PhantomData }
+        let has_appearances = nodes.values().flatten().any(|node| node.appearance.is_some());
+        Self { world, nodes, has_layers, has_appearances, placement: PhantomData }
     }
 
     /// The world matrix of any entity, hidden or not.
@@ -141,6 +155,12 @@ impl<'w, T: Placement> Hierarchy<'w, T> {
     #[inline(always)]
     pub fn layers(&self, own: Option<&Layers>, parent: Option<&Parent>) -> Option<Layers> {
         own.copied().or_else(|| self.nodes.get(&parent.filter(|_| self.has_layers)?.0)?.as_ref()?.layers)
+    }
+
+    /// The appearance of an entity with these components, if it or an ancestor has one.
+    #[inline(always)]
+    pub fn appearance<'a>(&'a self, own: Option<&'a Appearance>, parent: Option<&Parent>) -> Option<&'a Appearance> {
+        own.or_else(|| self.nodes.get(&parent.filter(|_| self.has_appearances)?.0)?.as_ref()?.appearance.as_ref())
     }
 
     /// Parents that are despawned, or whose own ancestry is broken or circular.

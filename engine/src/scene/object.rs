@@ -6,6 +6,8 @@ use glam::{Affine3A, Vec3};
 use hecs::Entity;
 
 /// How one entity differs from others with the same mesh and material. They still draw together.
+///
+/// An entity without one takes its nearest ancestor's, so one on a model's root covers the model.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Appearance {
     /// Multiplies the albedo.
