@@ -46,7 +46,7 @@ fn faulty_entities_are_left_out_and_reported_once() {
         rig.add(Mesh { positions: vec![Vec3::splat(bad); 3], ..Default::default() }, Material::default(), up);
     }
     rig.world.spawn((up, SpotLight { inner_angle: f32::NAN, ..Default::default() }));
-    rig.world.spawn((up.with_scale(Vec3::ZERO), mesh, SpotLight::default()));
+    rig.world.spawn((up.with_scale(Vec3::ZERO), mesh));
     rig.add(Mesh { indices: vec![0, 1, 999], ..Mesh::sphere(1.0, 8) }, Material::default(), up);
     rig.add(Mesh { normals: vec![Vec3::Y], ..Mesh::sphere(1.0, 8) }, Material::default(), up);
     rig.add(Mesh::default(), Material::default(), up);
@@ -164,7 +164,7 @@ fn a_faulty_camera_is_an_error_that_the_view_recovers_from() {
             eye.with_scale(Vec3::splat(bad)),
         ]
     };
-    for transform in BAD.into_iter().flat_map(faulty).chain([eye.with_scale(Vec3::ZERO)]) {
+    for transform in BAD.into_iter().flat_map(faulty) {
         rig.aim(transform);
         assert!(matches!(rig.try_draw(), Err(Error::Camera { .. })), "{transform:?}");
     }

@@ -82,7 +82,7 @@ impl<'a, T: Placement> Reader<'_, 'a, T> {
             (Local<'q, T>, Option<&'q Parent>, Option<&'q Layers>, Option<&'q Cookie>, Option<&'q IesProfile>);
         let mut query = self.world.query_one::<Parts<'_, T>>(entity);
         let (local, parent, layers, cookie, profile) = query.get().ok()?;
-        let matrix = self.hierarchy.place(local, parent)?;
+        let matrix = self.hierarchy.aim(local, parent)?;
         let light = Luminaire::of(component, &matrix).filter(Luminaire::is_on)?;
         let gobo = match L::SHAPE {
             Shape::Directional => cookie.and_then(|cookie| Gobo::tiles(&matrix, cookie.size)),

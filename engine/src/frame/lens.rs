@@ -38,7 +38,7 @@ impl Lens {
     ) -> Result<Self, Error> {
         let error = |problem| Error::Camera { entity, problem };
         let camera = *world.get::<&Camera>(entity).map_err(|_| error("is despawned or has no Camera"))?;
-        let matrix = hierarchy.matrix(entity).ok_or(error("has a despawned parent or is its own ancestor"))?;
+        let matrix = hierarchy.aimed_matrix(entity).ok_or(error("has a despawned parent or is its own ancestor"))?;
         let (own, parent) = (world.get::<&Layers>(entity).ok(), world.get::<&Parent>(entity).ok());
         let layers = hierarchy.layers(own.as_deref(), parent.as_deref()).unwrap_or(Layers::ALL);
         Ok(Self { layers, ..Self::placed(entity, camera, matrix, viewport, render_scale)? })
@@ -56,7 +56,7 @@ impl Lens {
         let forward = -Vec3::from(matrix.z_axis).normalize();
         let right = forward.cross(matrix.y_axis.into()).normalize();
         if !(right.is_finite() && matrix.translation.is_finite()) {
-            return Err(error("has a transform that isn't finite or has no size"));
+            return Err(error("has a transform that isn't finite"));
         }
         let (is_perspective, half_height, near, far, is_sound) = match camera.projection {
             Projection::Perspective { fov_y, near, far } => {

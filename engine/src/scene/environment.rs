@@ -95,7 +95,7 @@ impl From<Sky> for Environment {
 fn brightest_sun<T: Placement>(world: &World, hierarchy: &Hierarchy<'_, T>) -> Option<Sun> {
     let mut lights = world.query::<(&DirectionalLight, Local<'_, T>, Option<&Parent>)>().without::<&Hidden>();
     let suns = lights.iter().filter_map(|(light, local, parent)| {
-        let direction = hierarchy.place(local, parent)?.z_axis.try_normalize()?.into();
+        let direction = hierarchy.aim(local, parent)?.z_axis.try_normalize()?.into();
         let illuminance = light.color * light.intensity;
         illuminance.is_finite().then_some(Sun { direction, illuminance: illuminance.max(Vec3::ZERO) })
     });

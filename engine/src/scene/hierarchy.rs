@@ -2,7 +2,7 @@
 
 use std::{marker::PhantomData, sync::Arc};
 
-use glam::Affine3A;
+use glam::{Affine3A, Mat3A, Quat};
 use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -56,25 +56,49 @@ fn matrix_of<T: Placement>((own, transform): Local<'_, T>) -> Affine3A {
     own.map_or_else(|| transform.map_or(Affine3A::IDENTITY, Transform::matrix), T::matrix)
 }
 
+/// The same, but unscaled if its scale leaves nothing of an axis, so that it still says which way things face.
+#[inline(always)]
+fn aim_of<T: Placement>(local @ (own, transform): Local<'_, T>) -> Affine3A {
+    const LEAST_SCALE: f32 = 1e-6;
+    let mut matrix = matrix_of(local);
+    if [matrix.x_axis, matrix.y_axis, matrix.z_axis]
+        .iter()
+        .any(|axis| axis.length_squared() < LEAST_SCALE * LEAST_SCALE)
+    {
+        let rotation = own.map_or_else(|| transform.map_or(Quat::IDENTITY, Transform::orientation), T::orientation);
+        matrix.matrix3 = Mat3A::from_quat(rotation);
+    }
+    matrix
+}
+
 #[derive(Clone, Copy)]
 struct Node {
     matrix: Affine3A,
+    /// Those of the matrix, without any scale that would flatten them.
+    axes: Mat3A,
     hidden: bool,
     layers: Option<Layers>,
     appearance: Option<Appearance>,
 }
 
 impl Node {
-    const ROOT: Self = Self { matrix: Affine3A::IDENTITY, hidden: false, layers: None, appearance: None };
+    const ROOT: Self =
+        Self { matrix: Affine3A::IDENTITY, axes: Mat3A::IDENTITY, hidden: false, layers: None, appearance: None };
 
     /// From a node within its parent to the same within the world.
     fn under(self, parent: Self) -> Self {
         Self {
             matrix: parent.matrix * self.matrix,
+            axes: parent.axes * self.axes,
             hidden: parent.hidden || self.hidden,
             layers: self.layers.or(parent.layers),
             appearance: self.appearance.or(parent.appearance),
         }
+    }
+
+    #[inline(always)]
+    fn aim(&self, child: Affine3A) -> Affine3A {
+        Affine3A { matrix3: self.axes * child.matrix3, translation: self.matrix.transform_point3a(child.translation) }
     }
 }
 
@@ -115,7 +139,10 @@ impl<'w, T: Placement> Hierarchy<'w, T> {
                 nodes.insert(entity, None);
                 let Some((local, parent, hidden, layers, appearance)) = components.get(entity) else { break None };
                 let (hidden, layers, appearance) = (hidden.is_some(), layers.copied(), appearance.copied());
-                chain.push((entity, Node { matrix: matrix_of(local), hidden, layers, appearance }));
+                chain.push((
+                    entity,
+                    Node { matrix: matrix_of(local), axes: aim_of(local).matrix3, hidden, layers, appearance },
+                ));
                 next = parent.map(|parent| parent.0);
             };
             while let Some((entity, node)) = chain.pop() {
@@ -144,6 +171,22 @@ impl<'w, T: Placement> Hierarchy<'w, T> {
         let local = matrix_of(local);
         let Some(parent) = parent else { return Some(local) };
         self.nodes.get(&parent.0)?.as_ref().filter(|node| !node.hidden).map(|node| node.matrix * local)
+    }
+
+    /// As [`Self::matrix`], for a light or a camera. No scale of zero, its own or an ancestor's, flattens its axes.
+    pub fn aimed_matrix(&self, entity: Entity) -> Option<Affine3A> {
+        let mut query = self.world.query_one::<(Local<'_, T>, Option<&Parent>)>(entity);
+        let (local, parent) = query.get().ok()?;
+        let Some(parent) = parent else { return Some(aim_of(local)) };
+        Some(self.nodes.get(&parent.0)?.as_ref()?.aim(aim_of(local)))
+    }
+
+    /// As [`Self::place`], in the same way.
+    #[inline(always)]
+    pub fn aim(&self, local: Local<'_, T>, parent: Option<&Parent>) -> Option<Affine3A> {
+        let local = aim_of(local);
+        let Some(parent) = parent else { return Some(local) };
+        self.nodes.get(&parent.0)?.as_ref().filter(|node| !node.hidden).map(|node| node.aim(local))
     }
 
     /// Whether no ancestor hides an entity with this parent.

@@ -8,7 +8,7 @@ use super::{Lights, order::RUN, patterns, report_faulty, run::Run};
 use crate::{
     Hidden, Layers, Parent, Placement, PointLight, RectLight, SpotLight, Transform, TubeLight,
     error::Warnings,
-    scene::{Hierarchy, InBake, Lamp},
+    scene::{Hierarchy, InBake, Lamp, Shape},
 };
 
 /// Where the next archetype's lights go.
@@ -58,8 +58,12 @@ impl Lights {
             run.begin(places.len());
             for (light, index) in (number * RUN..).take(places.len()).enumerate() {
                 let parent = parents.map(|all| &all[index]);
-                let matrix =
-                    hierarchy.place((locals.map(|all| &all[index]), transforms.map(|all| &all[index])), parent);
+                let local = (locals.map(|all| &all[index]), transforms.map(|all| &all[index]));
+                // A point has no axes to pay for.
+                let matrix = match L::SHAPE {
+                    Shape::Point => hierarchy.place(local, parent),
+                    _ => hierarchy.aim(local, parent),
+                };
                 let layers = hierarchy.layers(masks.map(|all| &all[index]), parent).unwrap_or(Layers::ALL);
                 run.read(&lamps[index], (matrix, layers, has_pattern), (light, ids[index]));
             }

@@ -98,7 +98,7 @@ impl Lights {
         let mut suns = Vec::new();
         let query = world.query::<(Entity, &DirectionalLight, Local<'_, T>, Option<&Parent>, Option<&Layers>)>();
         for (entity, sun, local, parent, layers) in &mut query.without::<hecs::Or<&Hidden, &InBake>>() {
-            let Some(matrix) = hierarchy.place(local, parent) else { continue };
+            let Some(matrix) = hierarchy.aim(local, parent) else { continue };
             let Some(sun) = Luminaire::of(sun, &matrix) else {
                 report_faulty(warnings, entity.id());
                 continue;

@@ -42,7 +42,7 @@ impl Lights {
         patterns.atlas.begin_frame();
         for (slot, &sun) in self.suns.iter().enumerate() {
             let Ok(cookie) = world.get::<&Cookie>(sun) else { continue };
-            match hierarchy.matrix(sun).and_then(|matrix| Gobo::tiles(&matrix, cookie.size)) {
+            match hierarchy.aimed_matrix(sun).and_then(|matrix| Gobo::tiles(&matrix, cookie.size)) {
                 Some(gobo) => patterns.add(slot, gobo, (Some(&cookie), None), assets, warnings),
                 None => warnings.report(format_args!(
                     "the cookie of {sun:?} is left out: its size must be above zero, and that and its place finite"
@@ -64,7 +64,7 @@ impl Lights {
             let spots = archetype.get::<&SpotLight>().filter(|_| shape == Shape::Spot);
             let slotted = slots.clone().map(|index| self.slot_of(index)).enumerate();
             for (index, slot) in slotted.filter(|&(_, slot)| self.places.items()[slot].range != 0.0) {
-                let Some(matrix) = hierarchy.place((at(&locals, index), at(&transforms, index)), at(&parents, index))
+                let Some(matrix) = hierarchy.aim((at(&locals, index), at(&transforms, index)), at(&parents, index))
                 else {
                     continue;
                 };
