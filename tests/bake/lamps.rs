@@ -3,8 +3,8 @@
 use std::f32::consts::PI;
 
 use lampwick::{
-    Bake, BakeError, Cookie, DirectionalLight, FullyBaked, Layers, Mesh, Parent, PointLight, RectLight, SpotLight,
-    Transform, TubeLight,
+    Appearance, Bake, BakeError, Cookie, DirectionalLight, FullyBaked, Layers, Mesh, Parent, PointLight, RectLight,
+    SpotLight, Transform, TubeLight,
     glam::{Quat, Vec2, Vec3, vec2, vec3},
     hecs::DynamicBundle,
 };
@@ -55,6 +55,18 @@ fn surfaces_bake_as_they_are_drawn_with_the_same_window() {
     assert_bakes_as_it_is_drawn(rig, (above, spot));
     // Half of this one is under the floor.
     assert_bakes_as_it_is_drawn(rig, (Transform::from_xyz(0.0, 0.0, 1.3), RectLight::default()));
+}
+
+#[test]
+fn a_spot_with_no_size_bakes_as_it_is_drawn_through_a_model_that_casts_no_shadow() {
+    let rig = &mut floor();
+    let root = rig.world.spawn((Appearance { cast_shadows: false, ..Default::default() },));
+    // It faces down, so the camera sees through it.
+    let below = Transform::from_xyz(0.0, 1.0, 0.0).with_rotation(Quat::from_rotation_x(PI));
+    let roof = rig.add(Mesh::plane(Vec2::ONE), matte(Vec3::ZERO), below);
+    rig.world.insert_one(roof, Parent(root)).unwrap();
+    let spot = SpotLight { inner_angle: 0.0, cast_shadows: true, ..Default::default() };
+    assert_bakes_as_it_is_drawn(rig, (askew(vec3(0.1, 2.0, -0.2)).with_scale(Vec3::ZERO), spot));
 }
 
 #[test]
