@@ -152,6 +152,8 @@ bitflags::bitflags! {
         const BLACKED_OUT = 1 << 101;
         /// It is drawn into that layer, which fog dims but adds nothing to.
         const UNLIT_LAYER = 1 << 102;
+        /// The albedo map is bound a second time, for the alpha that cuts holes.
+        const CUT_OUT_MAP = 1 << 103;
     }
 }
 

@@ -9,6 +9,7 @@ mod layers;
 mod lights;
 mod materials;
 mod meshes;
+mod mipmaps;
 pub mod patterns;
 mod reflection_probes;
 pub mod rig;

@@ -91,7 +91,7 @@ impl Kind {
         variant -= (Variant::LIGHTMAPPED | Variant::PROBED).when(variant.contains(Variant::UNLIT));
         variant |= Variant::EMISSION_PLANE.when(variant.contains(Variant::UNLIT));
 
-        let holes = Variant::ALBEDO_MAP | Variant::COLORS | COORDINATES;
+        let holes = Variant::ALBEDO_MAP | Variant::CUT_OUT_MAP | Variant::COLORS | COORDINATES;
         let has_holes = variant.contains(Variant::MASKED)
             || material.blending == Blending::Over
             || material.shader.as_ref().is_some_and(|shader| shader.declarations.discards);

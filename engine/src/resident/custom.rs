@@ -7,9 +7,9 @@ use glam::Vec4;
 use lampwick_shaders::{Declarations, UserShader, Variant};
 use rustc_hash::FxHashMap;
 
-use super::{ResidentMesh, factors::MaterialUniform, textures::Textures};
+use super::{ResidentMesh, factors::MaterialUniform, mipmaps::Content, textures::Textures};
 use crate::{
-    Assets, CustomSurface, Handle, Material, Parameter, Sampler, SurfaceShader,
+    AlphaMode, Assets, CustomSurface, Handle, Material, Parameter, Sampler, SurfaceShader,
     error::Warnings,
     gpu::{Binding, Gpu, Mirror, Recorder, RenderState, instance_rows},
 };
@@ -66,6 +66,7 @@ impl Customs {
         &mut self,
         (gpu, assets, textures): (&mut Gpu, &Assets, &mut Textures),
         custom: &CustomSurface,
+        alpha_mode: AlphaMode,
         (name, warnings): (&str, &mut Warnings),
     ) -> Option<Custom> {
         let mut warn = |problem: &str| warnings.report(format_args!("{name} {problem}"));
@@ -94,11 +95,16 @@ impl Customs {
             }
         }
 
+        // Only a surface that can be seen through may be using a colour's alpha as its coverage.
+        let is_solid = alpha_mode == AlphaMode::Opaque && !declarations.discards;
+        let color = if is_solid { Content::Color } else { Content::Translucent };
         let mut bindings = Vec::new();
         for name in &declarations.textures {
             let given = custom.parameters.get(name).and_then(Parameter::texture);
-            let found = given
-                .and_then(|(handle, sampler, is_srgb)| Some((textures.view(gpu, assets, handle, is_srgb)?, sampler)));
+            let found = given.and_then(|(handle, sampler, is_srgb)| {
+                let content = if is_srgb { color } else { Content::Data };
+                Some((textures.view(gpu, assets, handle, content)?, sampler))
+            });
             let (view, sampler) = found.unwrap_or_else(|| {
                 warn(&format!("has no texture for `{name}` in {file}, or it is gone, so that is white"));
                 (textures.white(gpu), Sampler::default())

@@ -3,20 +3,25 @@ use std::{
     sync::Arc,
 };
 
-use glam::vec3;
+use glam::{uvec2, vec3};
 use lampwick_shaders::{Declarations, UserShader, Variant};
 use rustc_hash::FxHasher;
 
 use super::{
+    coverage::Coverage,
     custom::{Custom, Customs},
     factors::{Blending, MapPlacement, MaterialUniform, class_and_planes, factors},
+    mipmaps::Content,
     textures::Textures,
 };
 use crate::{
-    Assets, Handle, Map, Material, Shading,
+    AlphaMode, Assets, Handle, Map, Material, Shading,
     error::Warnings,
     gpu::{Binding, Buffer, Gpu, Group, Recorder},
 };
+
+/// See `material.wesl`.
+const CUT_OUT_BINDING: usize = 23;
 
 pub(crate) struct ResidentMaterial {
     pub stamp: u64,
@@ -34,23 +39,28 @@ pub(crate) struct ResidentMaterial {
     _uniform: Option<Buffer>,
 }
 
-/// The maps that have an effect, in the order of their bindings, each with its flag and whether it is sRGB.
-fn maps_of(material: &Material) -> [(Option<Map>, Variant, bool); 11] {
+/// The maps that have an effect, in the order of their bindings, each with its flag and what it reads.
+fn maps_of(material: &Material) -> [(Option<Map>, Variant, Content); 11] {
     let (maps, is_lit, is_pbr) = (&material.maps, material.shading != Shading::Unlit, material.shading == Shading::Pbr);
     let is_coated = is_pbr && material.clearcoat > 0.0;
     let only = |map: Option<Map>, condition: bool| map.filter(|_| condition);
+    let albedo = match material.alpha_mode {
+        AlphaMode::Blend | AlphaMode::Add => Content::Translucent,
+        AlphaMode::Mask(cutoff) if cutoff > 0.0 => Content::CutOut,
+        AlphaMode::Mask(_) | AlphaMode::Opaque => Content::Color,
+    };
     [
-        (maps.albedo, Variant::ALBEDO_MAP, true),
-        (only(maps.normal, is_lit), Variant::NORMAL_MAP, false),
-        (only(maps.metallic_roughness, is_pbr), Variant::METALLIC_ROUGHNESS_MAP, false),
-        (only(maps.occlusion, is_lit), Variant::OCCLUSION_MAP, false),
-        (maps.emission, Variant::EMISSION_MAP, true),
-        (only(maps.specular, is_pbr), Variant::SPECULAR_MAP, false),
-        (only(maps.specular_color, is_lit), Variant::SPECULAR_COLOR_MAP, true),
-        (only(maps.clearcoat, is_coated), Variant::COAT_MAP, false),
-        (only(maps.clearcoat_roughness, is_coated), Variant::COAT_ROUGHNESS_MAP, false),
-        (only(maps.clearcoat_normal, is_coated), Variant::COAT_NORMAL_MAP, false),
-        (only(maps.transmission, is_pbr && material.transmission > 0.0), Variant::TRANSMISSION_MAP, false),
+        (maps.albedo, Variant::ALBEDO_MAP, albedo),
+        (only(maps.normal, is_lit), Variant::NORMAL_MAP, Content::Data),
+        (only(maps.metallic_roughness, is_pbr), Variant::METALLIC_ROUGHNESS_MAP, Content::Data),
+        (only(maps.occlusion, is_lit), Variant::OCCLUSION_MAP, Content::Data),
+        (maps.emission, Variant::EMISSION_MAP, Content::Color),
+        (only(maps.specular, is_pbr), Variant::SPECULAR_MAP, Content::Data),
+        (only(maps.specular_color, is_lit), Variant::SPECULAR_COLOR_MAP, Content::Color),
+        (only(maps.clearcoat, is_coated), Variant::COAT_MAP, Content::Data),
+        (only(maps.clearcoat_roughness, is_coated), Variant::COAT_ROUGHNESS_MAP, Content::Data),
+        (only(maps.clearcoat_normal, is_coated), Variant::COAT_NORMAL_MAP, Content::Data),
+        (only(maps.transmission, is_pbr && material.transmission > 0.0), Variant::TRANSMISSION_MAP, Content::Data),
     ]
 }
 
@@ -92,7 +102,10 @@ impl ResidentMaterial {
         }
 
         let parts = (&mut *recorder.gpu, assets, &mut *textures);
-        let custom = material.custom.as_ref().and_then(|custom| customs.resolve(parts, custom, (&name, warnings)));
+        let custom = material
+            .custom
+            .as_ref()
+            .and_then(|custom| customs.resolve(parts, custom, material.alpha_mode, (&name, warnings)));
         let mut bindings = vec![None; Declarations::FIRST_BINDING];
         bindings.extend(custom.iter().flat_map(|custom| custom.bindings.iter().cloned()));
         let maps = maps_of(material);
@@ -128,15 +141,15 @@ impl ResidentMaterial {
 /// Places and binds the maps that can be, and returns their flags. `name` is what warnings call the material.
 fn bind_maps(
     (gpu, assets, textures): (&mut Gpu, &Assets, &mut Textures),
-    maps: [(Option<Map>, Variant, bool); 11],
+    maps: [(Option<Map>, Variant, Content); 11],
     (uniform, bindings): (&mut MaterialUniform, &mut [Option<Binding>]),
     (name, warnings): (&str, &mut Warnings),
 ) -> Variant {
     let mut variant = Variant::empty();
-    for (slot, (map, flag, is_srgb)) in maps.into_iter().enumerate() {
+    for (slot, (map, flag, content)) in maps.into_iter().enumerate() {
         let Some(map) = map else { continue };
         let is_sound = map.transform.is_finite() && map.strength.is_finite();
-        let Some(view) = textures.view(gpu, assets, map.texture, is_srgb).filter(|_| is_sound) else {
+        let Some(view) = textures.view(gpu, assets, map.texture, content).filter(|_| is_sound) else {
             warnings
                 .report(format_args!("{name} leaves out a map whose texture is gone or whose numbers aren't finite"));
             continue;
@@ -160,10 +173,26 @@ fn bind_maps(
             continue;
         }
         variant |= flag;
+        if let Some(last_level) = last_cut_out_level(content, view.texture()) {
+            variant |= Variant::CUT_OUT_MAP;
+            bindings[CUT_OUT_BINDING] = Some(Binding::Filtered(view.clone()));
+            bindings[CUT_OUT_BINDING + 1] =
+                Some(Binding::Sampler(textures.cut_out_sampler(gpu, map.sampler, last_level)));
+        }
         bindings[1 + 2 * slot] = Some(Binding::Filtered(view));
         bindings[2 + 2 * slot] = Some(Binding::Sampler(textures.sampler(gpu, map.sampler)));
     }
     variant
+}
+
+/// The last mipmap that holes may be cut by, if the map cuts any.
+fn last_cut_out_level(content: Content, texture: &wgpu::Texture) -> Option<u32> {
+    match content {
+        Content::CutOut => Some(Coverage::last_level(uvec2(texture.width(), texture.height()))),
+        // Its shadow has holes. Its mipmaps hold mean opacities, for blending, which would thin that out.
+        Content::Translucent => Some(0),
+        Content::Data | Content::Color => None,
+    }
 }
 
 fn texture_count(bindings: &[Option<Binding>]) -> u32 {

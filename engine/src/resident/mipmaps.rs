@@ -5,9 +5,28 @@ use rayon::prelude::*;
 
 use crate::scene::from_srgb;
 
+/// What a map reads from a texture, which decides how its mipmaps are made.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Content {
+    /// Four linear numbers.
+    Data,
+    /// An sRGB colour. Alpha has nothing to do with it.
+    Color,
+    /// An sRGB colour, and how much of it there is.
+    Translucent,
+    /// The same, but that is all or nothing.
+    CutOut,
+}
+
+impl Content {
+    pub fn is_srgb(self) -> bool {
+        self != Self::Data
+    }
+}
+
 /// Halves images, averaging light and not its encoding.
 pub(super) struct Halver {
-    is_srgb: bool,
+    weighs_by_alpha: bool,
     decoded: [f32; 256],
     /// The code for each of evenly spaced linear values.
     encoded: Vec<u8>,
@@ -16,17 +35,22 @@ pub(super) struct Halver {
 impl Halver {
     const STEPS: usize = 1 << 13;
 
-    pub fn of(is_srgb: bool) -> &'static Self {
-        static BOTH: LazyLock<[Halver; 2]> = LazyLock::new(|| [false, true].map(Halver::new));
-        &BOTH[usize::from(is_srgb)]
+    pub fn of(content: Content) -> &'static Self {
+        static ALL: LazyLock<[Halver; 3]> =
+            LazyLock::new(|| [Content::Data, Content::Color, Content::Translucent].map(Halver::new));
+        match content {
+            Content::Data => &ALL[0],
+            Content::Color => &ALL[1],
+            Content::Translucent | Content::CutOut => &ALL[2],
+        }
     }
 
-    fn new(is_srgb: bool) -> Self {
-        let decode = |code: f32| if is_srgb { from_srgb(code / 255.0) } else { code / 255.0 };
+    fn new(content: Content) -> Self {
+        let decode = |code: f32| if content.is_srgb() { from_srgb(code / 255.0) } else { code / 255.0 };
         let boundaries: [f32; 255] = array::from_fn(|code| decode(code as f32 + 0.5));
         let encode = |step| boundaries.partition_point(|&boundary| boundary < step as f32 / Self::STEPS as f32) as u8;
         Self {
-            is_srgb,
+            weighs_by_alpha: content == Content::Translucent,
             decoded: array::from_fn(|code| decode(code as f32)),
             encoded: (0..=Self::STEPS).map(encode).collect(),
         }
@@ -44,7 +68,7 @@ impl Halver {
                 for source_y in 2 * y..2 * y + taps.y {
                     for &[r, g, b, a] in &pixels[source_y * width + 2 * x..][..taps.x] {
                         // The colour of a transparent texel is often junk, which must not fringe its neighbours.
-                        let weight = if self.is_srgb { f32::from(a) + 0.01 } else { 1.0 };
+                        let weight = if self.weighs_by_alpha { f32::from(a) + 0.01 } else { 1.0 };
                         let [r, g, b] = [r, g, b].map(|code| self.decoded[usize::from(code)]);
                         sum += Vec4::new(r, g, b, 1.0) * weight;
                         alpha += usize::from(a);

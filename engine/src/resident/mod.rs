@@ -5,6 +5,7 @@
 //! which may change on every frame, are rewritten in place.
 
 mod baked;
+mod coverage;
 mod custom;
 mod factors;
 mod material;

@@ -57,14 +57,21 @@ struct Material {
 @group(1) @binding(20) var coat_normal_sampler: sampler;
 @group(1) @binding(21) var transmission_map: texture_2d<f32>;
 @group(1) @binding(22) var transmission_sampler: sampler;
+// The albedo map again. OpenGL allows a texture only one sampler.
+@group(1) @binding(23) var cut_out_map: texture_2d<f32>;
+@group(1) @binding(24) var cut_out_sampler: sampler;
 // A custom surface's textures follow.
 
 // `uvs` holds both sets of coordinates.
-fn read_map(image: texture_2d<f32>, filtering: sampler, slot: u32, uvs: vec4f) -> vec4f {
+fn place_in_map(slot: u32, uvs: vec4f) -> vec2f {
     let map = material.maps[slot];
     @if(UV1) let uv = vec3f(select(uvs.xy, uvs.zw, map.second_set != 0u), 1.0);
     @else let uv = vec3f(uvs.xy, 1.0);
-    return textureSample(image, filtering, vec2f(dot(map.u, uv), dot(map.v, uv)));
+    return vec2f(dot(map.u, uv), dot(map.v, uv));
+}
+
+fn read_map(image: texture_2d<f32>, filtering: sampler, slot: u32, uvs: vec4f) -> vec4f {
+    return textureSample(image, filtering, place_in_map(slot, uvs));
 }
 
 // From the right and up of a map's image to those of the mesh's coordinates. It undoes the rotation or reflection
@@ -77,7 +84,18 @@ fn image_axes(slot: u32) -> mat2x2f {
     return mat2x2f(turn.x, mirror * turn.y, -turn.y, mirror * turn.x);
 }
 
+// A cut-out's mipmaps keep their coverage only while single texels are read, which its own sampler sees to.
+// In place of anisotropy, a slant gets a finer mipmap, whose texels have about the area of a pixel.
+fn cut_out_alpha(uv: vec2f) -> f32 {
+    let across = dpdx(uv);
+    let down = dpdy(uv);
+    let roundness = abs(across.x * down.y - across.y * down.x) / max(max(dot(across, across), dot(down, down)), 1e-30);
+    return textureSampleBias(cut_out_map, cut_out_sampler, uv, 0.5 * log2(max(roundness, 0.125))).a;
+}
+
 fn albedo_at(uvs: vec4f) -> vec4f {
-    @if(ALBEDO_MAP) return material.albedo * read_map(albedo_map, albedo_sampler, 0u, uvs);
-    @else return material.albedo;
+    var texel = vec4f(1.0);
+    @if(ALBEDO_MAP) texel = read_map(albedo_map, albedo_sampler, 0u, uvs);
+    @if(MASKED && CUT_OUT_MAP) texel.a = cut_out_alpha(place_in_map(0u, uvs));
+    return material.albedo * texel;
 }

@@ -44,7 +44,7 @@ impl Declarations {
     /// Even WebGL2 has room for these beside the lights.
     pub const MOST_TEXTURES: usize = 8;
     /// The first after a material's own maps.
-    pub const FIRST_BINDING: usize = 23;
+    pub const FIRST_BINDING: usize = 25;
 }
 
 impl UserShader {
