@@ -100,7 +100,7 @@ pub enum ToneCurve {
     None,
     /// `c / (1 + c)` on each channel.
     Reinhard,
-    /// Leaves every colour as it is up to the highlights, which roll off as those of `Neutral` do.
+    /// The contrast and the highlights of `Neutral`, but all dimmer colours keep their hue and saturation.
     Faithful,
     /// Khronos PBR Neutral. It takes up to 0.04 from each channel, which deepens dim colours and shifts their hue.
     Neutral,

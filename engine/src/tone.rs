@@ -8,21 +8,22 @@ impl ToneCurve {
         match self {
             Self::None => color,
             Self::Reinhard => color / (1.0 + color),
-            Self::Faithful => shoulder(color),
-            Self::Neutral => neutral(color),
+            Self::Faithful => shoulder(color * (1.0 - toe(color) / (color.element_sum() / 3.0).max(1e-20))),
+            Self::Neutral => shoulder(color - toe(color)),
             Self::Aces => aces(color),
             Self::Agx => agx(color),
         }
     }
 }
 
-/// The Khronos PBR Neutral specification's curve.
-fn neutral(color: Vec3) -> Vec3 {
+/// What the Khronos PBR Neutral specification takes from each channel. `Faithful` takes as much in all, but from each in
+/// proportion.
+fn toe(color: Vec3) -> f32 {
     let darkest = color.min_element().min(0.08);
-    shoulder(color - (darkest - darkest * darkest / 0.16))
+    darkest - darkest * darkest / 0.16
 }
 
-/// Its second half, which compresses what is brighter than the knee, and fades that towards white.
+/// The rest of that curve, which compresses what is brighter than the knee, and fades that towards white.
 fn shoulder(color: Vec3) -> Vec3 {
     const KNEE: f32 = 0.76;
     const DESATURATION: f32 = 0.15;

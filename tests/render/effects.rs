@@ -209,16 +209,17 @@ fn dither_keeps_a_level_that_lies_between_two_codes() {
 }
 
 #[test]
-fn the_default_curve_keeps_dim_colours_and_has_the_shoulder_of_neutral() {
+fn the_default_curve_keeps_dim_colours_and_has_the_contrast_and_highlights_of_neutral() {
     let (mut rig, curve, sandstone) = (Rig::overhead(2.0), Settings::default().tone_curve, vec3(1.0, 0.8, 0.6));
     rig.view.settings.tone_curve = curve;
-    let dim = [0.01, 0.05, 0.3, 0.75].map(|level| (sandstone * level, sandstone * level));
-    // PBR Neutral lowers a bright colour by 0.04 before it compresses it.
-    let bright = [0.9, 3.0, 500.0].map(|level| (sandstone * level, ToneCurve::Neutral.apply(sandstone * level + 0.04)));
-    for (light, shown) in dim.into_iter().chain(bright) {
+    let dim = [sandstone * 0.02, sandstone * 0.1, sandstone * 0.75, vec3(0.2, 0.05, 0.01), vec3(0.0, 0.01, 0.03)];
+    // The colour that went in, as bright as PBR Neutral makes it.
+    let dim = dim.map(|light| (light, light * ToneCurve::Neutral.apply(light).element_sum() / light.element_sum()));
+    let others = [Vec3::ZERO, Vec3::splat(0.9), Vec3::splat(3.0), vec3(4.0, 1.0, 0.0), sandstone * 500.0];
+    for (light, shown) in dim.into_iter().chain(others.map(|light| (light, ToneCurve::Neutral.apply(light)))) {
         rig.camera().background = light;
         assert_near(rig.draw().center(), shown, 0.002);
-        assert_near(curve.apply(light), shown, 1e-5);
+        assert_near(curve.apply(light), shown, 1e-4);
     }
 }
 

@@ -2,9 +2,9 @@
 
 import package::brdf::brightest;
 
-fn neutral(color: vec3f) -> vec3f {
+fn toe(color: vec3f) -> f32 {
     let darkest = min(min(color.r, color.g), min(color.b, 0.08));
-    return shoulder(color - (darkest - darkest * darkest / 0.16));
+    return darkest - darkest * darkest / 0.16;
 }
 
 fn shoulder(color: vec3f) -> vec3f {
@@ -32,8 +32,8 @@ fn agx(color: vec3f) -> vec3f {
 fn tone_mapped(color: vec3f) -> vec3f {
     var mapped = color;
     @if(REINHARD) mapped = color / (1.0 + color);
-    @if(FAITHFUL) mapped = shoulder(color);
-    @if(NEUTRAL) mapped = neutral(color);
+    @if(FAITHFUL) mapped = shoulder(color * (1.0 - toe(color) / max(dot(color, vec3f(1.0 / 3.0)), 1e-20)));
+    @if(NEUTRAL) mapped = shoulder(color - toe(color));
     @if(ACES) mapped = aces(color);
     @if(AGX) mapped = agx(color);
     return mapped;
