@@ -1,7 +1,10 @@
 //! Finds the exposure for lights of unknown strength, as a camera does: by looking.
 
 use anyhow::Result;
-use lampwick::{AmbientLight, Effects, Environment, Settings, ToneCurve, View, glam::UVec2};
+use lampwick::{
+    AmbientLight, Effects, Environment, Settings, ToneCurve, View,
+    glam::{UVec2, Vec3, vec3},
+};
 
 use super::Canvas;
 use crate::{gpu::Gpu, stage::Stage};
@@ -16,6 +19,9 @@ const BRIGHTEST_SHARE: f32 = 0.04;
 const HIGHLIGHT: f32 = 0.8;
 /// What a white surface shows where no light reaches it.
 const FILL: f32 = 0.06;
+/// What automatic exposure aims at, and how it weighs the channels.
+const MIDDLE_GREY: f32 = 0.18;
+const LUMINANCE: Vec3 = vec3(0.2126, 0.7152, 0.0722);
 
 /// Sets the camera's exposure, and adds a little ambient light to suit if there is no environment.
 pub fn meter(stage: &mut Stage, gpu: &mut Gpu) -> Result<()> {
@@ -23,17 +29,18 @@ pub fn meter(stage: &mut Stage, gpu: &mut Gpu) -> Result<()> {
     let mut view = View::new(stage.camera);
     view.settings = Settings { tone_curve: ToneCurve::None, effects: Effects::NONE, ..stage.settings.clone() };
     view.settings.shadows.resolution = 256;
-    let mut brightness_at = |ev100: f32| -> Result<Vec<f32>> {
+    let mut light_at = |stage: &mut Stage, ev100: f32| -> Result<Vec<Vec3>> {
         stage.edit_camera(|camera| camera.ev100 = ev100);
         canvas.draw(gpu, stage, &mut view)?;
-        Ok(canvas.read(gpu)?.to_rgb32f().pixels().map(|pixel| pixel.0.into_iter().fold(0.0, f32::max)).collect())
+        Ok(canvas.read(gpu)?.to_rgb32f().pixels().map(|pixel| pixel.0.into()).collect())
     };
 
     // The background and unlit surfaces ignore exposure. They are all that shows with the shutter closed.
-    let fixed = brightness_at(60.0)?;
+    let fixed = light_at(stage, 60.0)?;
     let mut ev100 = 0.0;
     for trial in TRIAL_EV100 {
-        let mut lit: Vec<f32> = brightness_at(trial)?.iter().zip(&fixed).map(|(all, fixed)| all - fixed).collect();
+        let mut lit: Vec<f32> =
+            light_at(stage, trial)?.iter().zip(&fixed).map(|(all, fixed)| (all - fixed).max_element()).collect();
         lit.retain(|&brightness| brightness > 0.0);
         lit.sort_by(|a, b| b.total_cmp(a));
         if let Some(&highlight) = lit.get((lit.len() as f32 * BRIGHTEST_SHARE) as usize)
@@ -52,6 +59,14 @@ pub fn meter(stage: &mut Stage, gpu: &mut Gpu) -> Result<()> {
     });
     if Environment::of(&stage.world).is_none() {
         stage.world.spawn((AmbientLight { intensity: FILL / exposure, ..Default::default() },));
+    }
+
+    // A model that is lit all over is brighter than middle grey, and adapting mustn't undo the exposure that suits it.
+    if let Some(mut adapting) = stage.settings.effects.auto_exposure {
+        let lit = light_at(stage, ev100)?.into_iter().zip(&fixed).map(|(all, fixed)| (all - fixed).dot(LUMINANCE));
+        let stops: Vec<f32> = lit.filter(|&light| light > FAINTEST).map(|light| (light / MIDDLE_GREY).log2()).collect();
+        adapting.compensation = adapting.compensation.max(stops.iter().sum::<f32>() / stops.len() as f32);
+        stage.settings.effects.auto_exposure = Some(adapting);
     }
     Ok(())
 }
