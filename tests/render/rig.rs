@@ -112,11 +112,12 @@ pub fn webgl() -> MutexGuard<'static, Gpu> {
 }
 
 pub struct Rig {
-    pub gpu: MutexGuard<'static, Gpu>,
     pub world: World,
     pub assets: Assets,
     pub view: View,
     pub size: UVec2,
+    /// Last, so that the view's memory is freed before the next test can count it.
+    pub gpu: MutexGuard<'static, Gpu>,
 }
 
 impl Rig {
