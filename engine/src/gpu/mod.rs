@@ -49,6 +49,8 @@ pub(crate) struct Gpu {
     belt_peak: u64,
     belt_idle_frames: u32,
     unfinished: Vec<readback::Receipt>,
+    /// All views time their passes with this one set, since Metal allows only 32.
+    timestamps: Option<wgpu::QuerySet>,
 }
 
 impl Gpu {
@@ -80,6 +82,7 @@ impl Gpu {
             belt_peak: 0,
             belt_idle_frames: 0,
             unfinished: Vec::new(),
+            timestamps: None,
         }
     }
 

@@ -1,8 +1,10 @@
-//! Times passes on the GPU, and shows them to puffin as a thread of their own.
+//! Times passes on the GPU.
+
+mod track;
 
 use std::time::Duration;
 
-use rustc_hash::FxHashMap;
+use track::Track;
 
 use super::{Buffer, Gpu, Readbacks};
 use crate::Error;
@@ -20,13 +22,20 @@ pub struct PassTime {
     pub duration: Duration,
 }
 
+impl PassTime {
+    fn end(&self) -> Duration {
+        self.start + self.duration
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Timer {
+    /// The renderer's set, which is free again once a frame has resolved it into this view's buffer.
     queries: Option<(wgpu::QuerySet, Buffer)>,
     /// The passes of the frame that is being recorded, if it is timed.
     names: Option<Vec<&'static str>>,
     readbacks: Readbacks<TimedFrame>,
-    scopes: FxHashMap<&'static str, puffin::ScopeId>,
+    track: Track,
 }
 
 struct TimedFrame {
@@ -45,8 +54,8 @@ impl Timer {
             let (label, count) = ("pass times", 2 * MOST_PASSES as u32);
             let descriptor = wgpu::QuerySetDescriptor { label: Some(label), ty: wgpu::QueryType::Timestamp, count };
             let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
-            self.queries =
-                Some((gpu.device.create_query_set(&descriptor), gpu.buffer(label, 8 * u64::from(count), usage)?));
+            let queries = gpu.timestamps.get_or_insert_with(|| gpu.device.create_query_set(&descriptor)).clone();
+            self.queries = Some((queries, gpu.buffer(label, 8 * u64::from(count), usage)?));
         }
         Ok(())
     }
@@ -64,8 +73,7 @@ impl Timer {
         let size = 16 * names.len() as u64;
         encoder.resolve_query_set(queries, 0..2 * names.len() as u32, &resolved.raw, 0);
         let nanoseconds_per_tick = gpu.queue.get_timestamp_period().into();
-        let frame =
-            TimedFrame { names, nanoseconds_per_tick, recorded_at: puffin::are_scopes_on().then(puffin::now_ns) };
+        let frame = TimedFrame { names, nanoseconds_per_tick, recorded_at: puffin::are_scopes_on().then(track::now) };
         self.readbacks.request(gpu, encoder, (size, frame), |encoder, buffer| {
             encoder.copy_buffer_to_buffer(&resolved.raw, 0, buffer, 0, size);
         })
@@ -76,8 +84,8 @@ impl Timer {
         let mut latest = None;
         self.readbacks.collect(|words, frame| {
             let passes = frame.passes(words);
-            if let Some(start) = frame.recorded_at {
-                report(&passes, start, &mut self.scopes);
+            if let Some(recorded_at) = frame.recorded_at {
+                self.track.report(&passes, recorded_at);
             }
             latest = Some(passes);
         });
@@ -86,16 +94,22 @@ impl Timer {
 }
 
 impl TimedFrame {
+    /// Leaves out a pass whose timestamps can't be true. Metal gives 0 or all ones for one that it didn't take,
+    /// or leaves that of an earlier frame.
     fn passes(&self, words: &[u32]) -> Vec<PassTime> {
         let ticks = |query: usize| u64::from(words[2 * query]) | u64::from(words[2 * query + 1]) << 32;
-        let time = |query| {
-            Duration::from_nanos((ticks(query).saturating_sub(ticks(0)) as f64 * self.nanoseconds_per_tick) as u64)
-        };
-        let mut passes = Vec::<PassTime>::new();
+        let (mut passes, mut zero) = (Vec::<PassTime>::new(), None);
         for (index, &name) in self.names.iter().enumerate() {
+            let (start, end) = (ticks(2 * index), ticks(2 * index + 1));
+            if start == 0 || end == u64::MAX || end < start || zero.is_some_and(|zero| end < zero) {
+                continue;
+            }
+            let zero = *zero.get_or_insert(start);
+            let time =
+                |tick: u64| Duration::from_nanos((tick.saturating_sub(zero) as f64 * self.nanoseconds_per_tick) as u64);
             // Where passes overlap, the time goes to the earlier one.
-            let start = time(2 * index).max(passes.last().map_or(Duration::ZERO, |last| last.start + last.duration));
-            let end = time(2 * index + 1).max(start);
+            let start = time(start).max(passes.last().map_or(Duration::ZERO, PassTime::end));
+            let end = time(end).max(start);
             match passes.last_mut() {
                 Some(last) if last.name == name => last.duration = end - last.start,
                 _ => passes.push(PassTime { name, start, duration: end - start }),
@@ -105,18 +119,52 @@ impl TimedFrame {
     }
 }
 
-fn report(passes: &[PassTime], zero: puffin::NanoSecond, scopes: &mut FxHashMap<&'static str, puffin::ScopeId>) {
-    let mut profiler = puffin::GlobalProfiler::lock();
-    let mut stream = puffin::Stream::default();
-    for pass in passes {
-        let register = || profiler.register_user_scopes(&[puffin::ScopeDetails::from_scope_name(pass.name)])[0];
-        let scope = *scopes.entry(pass.name).or_insert_with(register);
-        let start = zero + pass.start.as_nanos() as i64;
-        let (offset, _) = stream.begin_scope(|| start, scope, "");
-        stream.end_scope(offset, start + pass.duration.as_nanos() as i64);
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        Renderer,
+        gpu::{Recorder, Workspace},
+    };
+
+    #[test]
+    fn timestamps_that_cannot_be_true_are_left_out() {
+        let stamps = [
+            ("unwritten start", [0, 900]),
+            ("first", [1000, 1010]),
+            ("unwritten", [0, 0]),
+            ("failed", [u64::MAX, u64::MAX]),
+            ("failed end", [1010, u64::MAX]),
+            ("backwards", [5000, 1020]),
+            ("stale", [500, 510]),
+            ("overlapping", [1005, 1030]),
+        ];
+        let frame =
+            TimedFrame { names: stamps.map(|(name, _)| name).into(), nanoseconds_per_tick: 2.0, recorded_at: None };
+        let passes = frame.passes(bytemuck::cast_slice(&stamps.map(|(_, ticks)| ticks)));
+        let times: Vec<_> =
+            passes.iter().map(|pass| (pass.name, pass.start.as_nanos(), pass.duration.as_nanos())).collect();
+        assert_eq!(times, [("first", 0, 20), ("overlapping", 20, 40)]);
     }
-    if let Ok(stream) = puffin::StreamInfo::parse(stream) {
-        let thread = puffin::ThreadInfo { start_time_ns: None, name: "GPU".to_owned() };
-        profiler.report_user_scopes(thread, &stream.as_stream_into_ref());
+
+    #[test]
+    fn forty_views_are_timed_with_one_query_set() {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&Renderer::device_descriptor(&adapter))).unwrap();
+        let (mut gpu, mut encoder) = (Gpu::new(&device, &queue), device.create_command_encoder(&Default::default()));
+        let mut views: Vec<Workspace> = (0..40).map(|_| Workspace::default()).collect();
+        for view in &mut views {
+            Recorder::record(&mut gpu, &mut encoder, view, true, |recorder| {
+                drop(recorder.compute_pass("empty"));
+                Ok(())
+            })
+            .unwrap();
+        }
+        queue.submit([encoder.finish()]);
+        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        assert_eq!(instance.generate_report().unwrap().hub.query_sets.num_kept_from_user, 1);
+        assert!(views.iter_mut().all(|view| view.collect_times().is_some_and(|passes| passes.len() == 1)));
     }
 }
