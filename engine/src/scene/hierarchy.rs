@@ -34,6 +34,12 @@ pub fn world_matrix_with<T: Placement>(world: &World, entity: Entity) -> Option<
     Hierarchy::<T>::of(world, [entity]).matrix(entity)
 }
 
+/// As [`world_matrix`], for many entities: every chain of ancestors is walked once, and not for each of them.
+pub fn world_matrices(world: &World) -> impl Fn(Entity) -> Option<Affine3A> {
+    let hierarchy = Hierarchy::<Transform>::new(world);
+    move |entity| hierarchy.matrix(entity)
+}
+
 /// Despawns an entity and all of its descendants.
 pub fn despawn_tree(world: &mut World, root: Entity) {
     let mut children = FxHashMap::<Entity, Vec<Entity>>::default();

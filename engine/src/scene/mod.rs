@@ -33,7 +33,7 @@ pub use camera::{Camera, Projection};
 pub use custom::{CustomSurface, Parameter, ShaderError, SurfaceShader};
 pub use environment::{Environment, Surroundings};
 pub use fog::{Fog, Scattering};
-pub use hierarchy::{Hidden, Name, Parent, despawn_tree, world_matrix, world_matrix_with};
+pub use hierarchy::{Hidden, Name, Parent, despawn_tree, world_matrices, world_matrix, world_matrix_with};
 pub(crate) use hierarchy::{Hierarchy, Local};
 pub use layers::Layers;
 pub use light::{
