@@ -8,6 +8,7 @@ mod gpu;
 mod import;
 #[cfg(test)]
 mod layouts;
+mod lfs;
 mod passes;
 mod renderer;
 mod resident;
@@ -21,7 +22,7 @@ mod view;
 pub use bake::{Bake, BakeError, BakeSettings};
 pub use effects::{AmbientOcclusion, AutoExposure, Effects};
 pub use error::Error;
-pub use import::{ImportError, Model, ModelCameras, Prefab};
+pub use import::{ImportError, Model, ModelCameras, Prefab, Shadowless};
 pub use passes::Canvas;
 pub use renderer::Renderer;
 pub use scene::{
@@ -30,7 +31,7 @@ pub use scene::{
     Material, Mesh, MeshError, MorphTarget, MorphWeights, Movable, Name, Panorama, Parameter, Parent, Placement,
     PointLight, ProbeVolume, Projection, Ray, RectLight, ReflectionProbe, Sampler, Scattering, ShaderError, Shading,
     Skin, Sky, SpotLight, Sun, SurfaceShader, Surroundings, Texture, Topology, Transform, TubeLight, Wrap, animate,
-    despawn_tree, kelvin, world_matrix, world_matrix_with,
+    despawn_tree, kelvin, world_matrices, world_matrix, world_matrix_with,
 };
 pub use settings::{DebugView, RenderPath, Settings, ShadowFilter, ShadowSettings, ToneCurve, Viewport};
 pub use stats::{ExplainedLight, ExplainedSurface, Explanation, PassTime, Stats};

@@ -41,6 +41,11 @@ fn webp_and_ktx2_are_preferred_to_their_fallback() {
 
 /// A coloured triangle, compressed by Draco.
 pub fn draco() -> Gltf {
+    draco_of(&[[0, 1, 2]])
+}
+
+/// These faces, over the corners of that triangle.
+pub fn draco_of(faces: &[[u32; 3]]) -> Gltf {
     let mut mesh = draco_core::Mesh::new();
     let attributes = [
         (GeometryAttributeType::Position, 3, DataType::Float32, cast_slice(&TRIANGLE).to_vec()),
@@ -53,8 +58,8 @@ pub fn draco() -> Gltf {
         mesh.add_attribute(attribute);
     }
     mesh.set_num_points(3);
-    mesh.set_num_faces(1);
-    mesh.set_face_from_indices(0, [0, 1, 2]);
+    mesh.set_num_faces(faces.len());
+    faces.iter().enumerate().for_each(|(index, &face)| mesh.set_face_from_indices(index, face));
     let (mut encoder, mut stream) = (MeshEncoder::new(), EncoderBuffer::new());
     encoder.set_mesh(mesh);
     encoder.encode(&EncoderOptions::new(), &mut stream).unwrap();
@@ -69,7 +74,7 @@ pub fn draco() -> Gltf {
 
 /// Codecs may start a triangle at any corner, but must keep its winding.
 #[track_caller]
-fn assert_is_triangle(scene: &Spawned) {
+pub fn assert_is_triangle(scene: &Spawned) {
     let mesh = scene.mesh();
     let corners: Vec<Vec3> = mesh.indices.iter().map(|&index| mesh.positions[index as usize]).collect();
     assert!(TRIANGLE.repeat(2).windows(3).any(|turned| turned == corners), "{corners:?}");

@@ -1,6 +1,7 @@
 //! The importers and animation playback, on small files that the tests write.
 
 mod animation;
+mod as_saved;
 mod builder;
 mod codecs;
 mod errors;
@@ -10,4 +11,5 @@ mod materials;
 mod meshes;
 pub mod mutation;
 mod nodes;
+mod shadows;
 mod units;

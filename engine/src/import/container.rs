@@ -2,7 +2,12 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{error::missing_feature, schema::Document};
+use super::{
+    error::missing_feature,
+    files::check_has_content,
+    nulls::blank_null_members,
+    schema::{Asset, Document},
+};
 
 const BUILT_IN: &[&str] = &[
     "EXT_mesh_gpu_instancing",
@@ -29,21 +34,31 @@ const OPTIONAL: &[(&str, &str, bool)] = &[
 
 /// The document, and the binary chunk if the file is a GLB that has one.
 pub(super) fn parse(file: &[u8]) -> Result<(Document, Option<&[u8]>)> {
-    ensure!(!file.is_empty(), "it is empty");
+    check_has_content(file)?;
     let (json, binary) = if file.starts_with(b"glTF") { split_glb(file)? } else { (file, None) };
     // Checking the text once is faster than serde_json checking each string.
     let json = str::from_utf8(json).context("it is neither a GLB nor JSON in UTF-8")?;
     // Editors add a byte order mark, and some exporters pad with zeros in place of spaces.
     let json = json.trim_start_matches('\u{feff}').trim_end_matches('\0');
-    let document: Document = serde_json::from_str(json).map_err(|error| {
+    let document: Document = serde_json::from_str(&blank_null_members(json)).map_err(|error| {
         let cause = if error.is_eof() { "it is truncated" } else { "it is not valid glTF 2.0" };
         anyhow::Error::new(error).context(cause)
     })?;
 
-    let version = &document.asset.as_ref().context("it is not glTF: it has no `asset`")?.version;
-    ensure!(version.split('.').next() == Some("2"), "it is glTF {version}, and only glTF 2 is supported");
+    check_version(document.asset.as_ref().context("it is not glTF: it has no `asset`")?)?;
     document.extensions_required.iter().try_for_each(|name| check_extension(name, "required"))?;
     Ok((document, binary))
+}
+
+/// A later minor version can be read as 2.0, unless its `minVersion` says that it can't.
+fn check_version(Asset { version, min_version }: &Asset) -> Result<()> {
+    ensure!(version.split('.').next() == Some("2"), "it is glTF {version}, and only glTF 2 is supported");
+    if let Some(least) = min_version {
+        let numbers: Result<Vec<u32>, _> = least.split('.').map(str::parse).collect();
+        let is_met = matches!(numbers.as_deref(), Ok([0 | 1, ..] | [2] | [2, 0, ..]));
+        ensure!(is_met, "its `minVersion` asks for glTF {least}, and only glTF 2.0 is supported");
+    }
+    Ok(())
 }
 
 /// `role` is how the file lists it: required or optional.

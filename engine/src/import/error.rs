@@ -1,4 +1,5 @@
 use std::{
+    io,
     panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
 };
@@ -7,16 +8,31 @@ use anyhow::{Result, anyhow};
 
 /// Why a model, a panorama or an IES profile can't be loaded. It displays as one line, with the file and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{file}: {cause}")]
-pub struct ImportError {
-    file: String,
-    cause: String,
+#[non_exhaustive]
+pub enum ImportError {
+    /// The file, or one that it names, isn't there.
+    #[error("{0}")]
+    Missing(String),
+    /// The system wouldn't read one of them, for want of permission for example.
+    #[error("{0}")]
+    Unreadable(String),
+    /// It is damaged, of another format, over a limit, or needs what isn't supported.
+    #[error("{0}")]
+    Broken(String),
 }
 
 impl ImportError {
     pub(super) fn new(path: Option<&Path>, cause: &anyhow::Error) -> Self {
         let file = path.map_or("glTF in memory".into(), Path::to_string_lossy);
-        Self { file: one_line(&file), cause: one_line(&format!("{cause:#}")) }
+        let mut causes: Vec<String> = cause.chain().map(ToString::to_string).collect();
+        // Some crates' errors both quote their source and return it.
+        causes.dedup_by(|source, error| error.ends_with(source.as_str()));
+        let message = one_line(&format!("{file}: {}", causes.join(": ")));
+        match cause.downcast_ref::<io::Error>() {
+            Some(error) if error.kind() == io::ErrorKind::NotFound => Self::Missing(message),
+            Some(_) => Self::Unreadable(message),
+            None => Self::Broken(message),
+        }
     }
 }
 

@@ -22,6 +22,8 @@ pub(super) enum Role {
 pub(super) struct Graph {
     pub parents: Vec<Option<Int>>,
     pub roles: Vec<Role>,
+    /// For each node, what its `extras` or its nearest ancestor's say of shadows.
+    pub cast_shadows: Vec<Option<bool>>,
 }
 
 impl Graph {
@@ -48,7 +50,7 @@ impl Graph {
             descend(document, roots.clone())
         };
         each(&document.skins, "skin", |skin| check_nodes(document, &skin.joints))?;
-        let mut graph = Self { parents, roles };
+        let mut graph = Self { parents, roles, cast_shadows: inherit_shadows(document, roots) };
         document.skins.iter().flat_map(|skin| &skin.joints).for_each(|&joint| graph.keep_with_ancestors(joint));
         Ok(graph)
     }
@@ -88,4 +90,19 @@ fn descend(document: &Document, mut pending: Vec<Int>) -> Vec<Role> {
         }
     }
     roles
+}
+
+fn inherit_shadows(document: &Document, mut pending: Vec<Int>) -> Vec<Option<bool>> {
+    let mut cast_shadows: Vec<_> = document.nodes.iter().map(|node| node.extras.cast_shadows).collect();
+    // A parent may list a child twice.
+    let mut is_reached = vec![false; cast_shadows.len()];
+    while let Some(parent) = pending.pop().map(Int::get) {
+        for &child in &document.nodes[parent].children {
+            if !replace(&mut is_reached[child.get()], true) {
+                cast_shadows[child.get()] = cast_shadows[child.get()].or(cast_shadows[parent]);
+                pending.push(child);
+            }
+        }
+    }
+    cast_shadows
 }

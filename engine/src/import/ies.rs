@@ -36,6 +36,7 @@ fn check_size(bytes: u64) -> Result<()> {
 
 fn decode(bytes: &[u8]) -> Result<IesProfile> {
     check_size(bytes.len() as u64)?;
+    files::check_has_content(bytes)?;
     // Only the free text, which isn't used, may be other than ASCII.
     let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n").to_ascii_uppercase();
     let text = text.trim_start_matches('\u{feff}').split(CTRL_Z).next().unwrap_or_default().trim_end();

@@ -14,11 +14,13 @@ mod files;
 mod graph;
 mod ies;
 mod image;
+mod locate;
 mod material;
 #[cfg(feature = "meshopt")]
 mod meshopt;
 mod model;
 mod node;
+mod nulls;
 mod panorama;
 mod prefab;
 mod primitive;
@@ -30,4 +32,4 @@ mod vertices;
 
 pub use error::ImportError;
 pub use model::Model;
-pub use prefab::{ModelCameras, Prefab};
+pub use prefab::{ModelCameras, Prefab, Shadowless};

@@ -1,7 +1,7 @@
 use std::{
     fmt,
     ops::Range,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
 
@@ -65,6 +65,14 @@ impl Model {
         Self::decode(bytes, None, &|_, _| {}).map_err(|cause| ImportError::new(None, &cause))
     }
 
+    /// The buffers and images that a `.gltf` or `.glb` file names, as canonical paths: what to pack with it, or to
+    /// keep from overwriting. Those that it doesn't use are listed too, and those that can't be found are not.
+    pub fn files_named_by(path: impl AsRef<Path>) -> Result<Vec<PathBuf>, ImportError> {
+        let path = path.as_ref();
+        let named = files::read(path).and_then(|file| Ok(files::named_by(&container::parse(&file)?.0, path)));
+        named.map_err(|cause| ImportError::new(Some(path), &cause))
+    }
+
     /// What was ignored or repaired, in one line each.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -99,7 +107,7 @@ impl Model {
         let mut materials = each(&document.materials, "material", &mut convert)?;
         materials.push(convert(&schema::Material::default())?);
 
-        let mut files = Files::beside(path);
+        let mut files = Files::beside(path, &warnings);
         let images = recipes.fetch(&document, &mut files)?;
         let source = Source::new(&document, binary, file.len(), &mut files, &warnings)?;
 

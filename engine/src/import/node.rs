@@ -19,6 +19,16 @@ pub(super) enum Light {
     Spot(SpotLight),
 }
 
+impl Light {
+    pub fn with_shadows(self, cast_shadows: bool) -> Self {
+        match self {
+            Self::Directional(light) => Self::Directional(DirectionalLight { cast_shadows, ..light }),
+            Self::Point(light) => Self::Point(PointLight { cast_shadows, ..light }),
+            Self::Spot(light) => Self::Spot(SpotLight { cast_shadows, ..light }),
+        }
+    }
+}
+
 pub(super) fn light(json: &schema::Light) -> Light {
     let (color, intensity) = (json.color.map_or(Vec3::ONE, Vec3::from), json.intensity.unwrap_or(1.0));
     // Zero isn't allowed, but exporters write it for "no range".

@@ -6,7 +6,7 @@ use super::{
     node::Light,
     template::{Skeleton, Template},
 };
-use crate::scene::{Animator, Assets, Clip, Handle, Material, Mesh, Parent, Skin, Texture, Transform};
+use crate::scene::{Animator, Appearance, Assets, Clip, Handle, Material, Mesh, Parent, Skin, Texture, Transform};
 
 /// A [`Model`](crate::Model) whose assets are in a store, ready to be spawned any number of times.
 pub struct Prefab {
@@ -20,6 +20,11 @@ pub struct Prefab {
 /// The cameras of a spawned model, in the order of the file's nodes. Its root has this if it has any.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ModelCameras(pub Vec<Entity>);
+
+/// Marks a model's light whose shadows the file turns off, so that a game that turns on the others' can leave it out.
+/// The renderer reads only the light's own `cast_shadows`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shadowless;
 
 impl Prefab {
     /// Spawns the file's default scene under a new root entity, which it returns.
@@ -79,13 +84,20 @@ impl Prefab {
             }
             if let Some(primitive) = part.primitive {
                 builder.add_bundle(self.primitives[primitive as usize]);
+                if let Some(cast_shadows) = part.cast_shadows {
+                    builder.add(Appearance { cast_shadows, ..Default::default() });
+                }
             }
-            match part.light.map(|light| lights[light as usize]) {
-                Some(Light::Directional(light)) => builder.add(light),
-                Some(Light::Point(light)) => builder.add(light),
-                Some(Light::Spot(light)) => builder.add(light),
-                None => &mut builder,
-            };
+            if let Some(light) = part.light.map(|light| lights[light as usize]) {
+                match part.cast_shadows.map_or(light, |cast_shadows| light.with_shadows(cast_shadows)) {
+                    Light::Directional(light) => builder.add(light),
+                    Light::Point(light) => builder.add(light),
+                    Light::Spot(light) => builder.add(light),
+                };
+                if part.cast_shadows == Some(false) {
+                    builder.add(Shadowless);
+                }
+            }
             world.spawn(builder.build())
         });
         let entities: Vec<Entity> = entities.collect();

@@ -28,7 +28,7 @@ impl Primitive {
         let PendingMaterial { uv_sets, tangent_set, .. } = materials[material];
 
         let mut vertices = Vertices::new(source, json)?;
-        let (topology, mut indices) = to_list(json.mode.map_or(4, |mode| mode.0), vertices.indices()?)?;
+        let (topology, mut indices) = to_list(vertices.mode(), vertices.indices()?)?;
         if indices.is_empty() {
             source.warnings.add("a primitive with nothing to draw is ignored");
             return Ok(None);

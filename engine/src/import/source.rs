@@ -41,12 +41,12 @@ impl<'a> Source<'a> {
     /// `size` is that of the model's own file. All images must have been fetched, as they add to the budget.
     pub fn new(
         document: &'a Document,
-        binary: Option<&'a [u8]>,
+        mut binary: Option<&'a [u8]>,
         size: usize,
         files: &mut Files<'a>,
         warnings: &'a Warnings,
     ) -> Result<Self> {
-        let buffers = each(&document.buffers, "buffer", |buffer| fetch(buffer, binary, files))?;
+        let buffers = each(&document.buffers, "buffer", |buffer| fetch(buffer, &mut binary, files))?;
         let budget = Budget::for_input(size as u64 + files.bytes_read());
         let source = Self { document, warnings, budget, buffers, unpacked: Vec::new() };
         #[cfg(feature = "meshopt")]
@@ -69,6 +69,9 @@ impl<'a> Source<'a> {
     pub fn range(&self, buffer: Int, offset: Int, length: Int) -> Result<&[u8]> {
         match buffer.of(&self.buffers, "buffer")? {
             Some(bytes) => slice(bytes, offset, length.0.into()),
+            None if !self.document.buffers[buffer.get()].is_fallback() => {
+                bail!("buffer {buffer} has no URI, and the file has no binary chunk for it")
+            }
             None if cfg!(feature = "meshopt") => bail!("buffer {buffer} holds no data"),
             None => Err(missing_feature("its compression", "meshopt")),
         }
@@ -86,12 +89,15 @@ pub(super) fn each<'a, T, U>(list: &'a [T], kind: &str, mut convert: impl FnMut(
     list.iter().enumerate().map(|(index, item)| convert(item).with_context(|| format!("{kind} {index}"))).collect()
 }
 
-fn fetch<'a>(buffer: &Buffer, binary: Option<&'a [u8]>, files: &mut Files<'a>) -> Result<Option<Bytes<'a>>> {
-    let is_fallback = buffer.extensions.meshopt.as_ref().is_some_and(|meshopt| meshopt.fallback);
+/// The first buffer without a URI takes the `binary` chunk. Any other is a placeholder for compressed views.
+fn fetch<'a>(buffer: &Buffer, binary: &mut Option<&'a [u8]>, files: &mut Files<'a>) -> Result<Option<Bytes<'a>>> {
     let bytes = match &buffer.uri {
-        uri if is_fallback && (uri.is_none() || cfg!(feature = "meshopt")) => return Ok(None),
+        uri if buffer.is_fallback() && (uri.is_none() || cfg!(feature = "meshopt")) => return Ok(None),
         Some(uri) => files.fetch(uri)?,
-        None => Arc::new(binary.context("it has no URI, and the file has no binary chunk")?.into()),
+        None => match binary.take() {
+            Some(chunk) => Arc::new(chunk.into()),
+            None => return Ok(None),
+        },
     };
     let claimed = buffer.byte_length;
     ensure!(claimed.get() <= bytes.len(), "it is truncated: it claims {claimed} bytes, and has {}", bytes.len());

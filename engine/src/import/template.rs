@@ -24,6 +24,8 @@ pub(super) struct Part {
     pub parent: Option<u32>,
     pub light: Option<u32>,
     pub primitive: Option<u32>,
+    /// What the file says, if anything, for its light and its primitive.
+    pub cast_shadows: Option<bool>,
 }
 
 pub(super) struct Skeleton {
@@ -65,6 +67,7 @@ impl Template {
             transform: node::transform(json, source.warnings),
             name: json.name.clone().map(Name),
             parent: graph.parents[index].and_then(|parent| part_of_node[parent.get()]),
+            cast_shadows: graph.cast_shadows[index],
             ..Part::default()
         }));
         let mut template = Self { parts, lights, skeletons, part_of_node, ..Self::default() };
@@ -118,9 +121,15 @@ impl Template {
             None => vec![Transform::IDENTITY],
         };
         source.budget.spend(instances.len(), own.len() * size_of::<Part>())?;
-        let (first, parent) = (self.parts.len(), Some(part as u32));
+        let (first, parent, cast_shadows) = (self.parts.len(), Some(part as u32), self.parts[part].cast_shadows);
         for transform in instances {
-            let child = |primitive| Part { transform, parent, primitive: Some(primitive as u32), ..Part::default() };
+            let child = |primitive| Part {
+                transform,
+                parent,
+                primitive: Some(primitive as u32),
+                cast_shadows,
+                ..Part::default()
+            };
             self.parts.extend(own.clone().map(child));
         }
         Ok(first..self.parts.len())

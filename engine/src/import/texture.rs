@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 
 use super::{
-    files::{Bytes, Files},
+    files::{Bytes, Files, is_data},
     image,
     schema::{self, Document, Int},
     source::Source,
@@ -57,7 +57,7 @@ impl Encoded<'_> {
     pub fn decode(&self, source: &Source) -> Result<Texture> {
         let decoded = self.bytes(source).and_then(|bytes| image::decode(bytes, &source.budget));
         let mut texture = decoded.with_context(|| match &self.json.uri {
-            Some(uri) if !uri.starts_with("data:") => format!("image {} (\"{uri}\")", self.recipe.image),
+            Some(uri) if !is_data(uri) => format!("image {} (\"{uri}\")", self.recipe.image),
             _ => format!("image {}", self.recipe.image),
         })?;
         if let Some(factor) = self.recipe.glossiness {

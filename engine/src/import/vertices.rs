@@ -41,6 +41,15 @@ impl<'a> Vertices<'a> {
         Ok(vertices)
     }
 
+    /// The mode that [`Self::indices`] are in. Draco gives a list of triangles, even for what was a strip.
+    pub fn mode(&self) -> u32 {
+        const TRIANGLES: u32 = 4;
+        match self.json.mode {
+            Some(Int(5 | 6)) if cfg!(feature = "draco") && self.json.extensions.draco.is_some() => TRIANGLES,
+            mode => mode.map_or(TRIANGLES, |mode| mode.0),
+        }
+    }
+
     pub fn indices(&self) -> Result<Vec<u32>> {
         #[cfg(feature = "draco")]
         if let Some(draco) = &self.draco {

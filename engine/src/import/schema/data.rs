@@ -18,6 +18,13 @@ pub struct Buffer {
     pub extensions: MeshoptExtension<MeshoptBuffer>,
 }
 
+impl Buffer {
+    /// Whether it says that it only stands in for compressed views. One without a URI needn't say so.
+    pub fn is_fallback(&self) -> bool {
+        self.extensions.meshopt.as_ref().is_some_and(|meshopt| meshopt.fallback)
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BufferView {

@@ -1,6 +1,7 @@
 //! The parts of glTF's JSON that are read, with the specification's names and defaults.
 
 mod data;
+mod extras;
 mod material;
 mod scene;
 
@@ -9,7 +10,7 @@ use std::fmt;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-pub use self::{data::*, material::*, scene::*};
+pub use self::{data::*, extras::*, material::*, scene::*};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "a glTF object")]
@@ -35,8 +36,10 @@ pub struct Document {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Asset {
     pub version: String,
+    pub min_version: Option<String>,
 }
 
 #[derive(Default, Deserialize)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{Attributes, Int};
+use super::{Attributes, Int, NodeExtras};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -27,6 +27,7 @@ pub struct Node {
     pub skin: Option<Int>,
     pub weights: Option<Box<[f32]>>,
     pub extensions: NodeExtensions,
+    pub extras: NodeExtras,
 }
 
 #[derive(Default, Deserialize)]
