@@ -57,6 +57,7 @@ impl Bake {
 
     /// Reads the contents of a `.bake` file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BakeError> {
+        crate::lfs::refuse_pointer(bytes).map_err(BakeError::Damaged)?;
         let mut file = Reader(bytes.strip_prefix(MAGIC).ok_or(BakeError::NotABake)?);
         let [version] = file.words()?;
         if !(1..=VERSION).contains(&version) {
