@@ -15,6 +15,7 @@ use lampwick::{
 use crate::{
     cli::{self, number_in},
     effects::EnvironmentFlags,
+    outputs::{self, Output},
     scenes::{self, Source, Wishes},
     stage::Stage,
 };
@@ -53,6 +54,9 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let &Options { texel_size, samples, probes, seed, plain, .. } = options;
+    let output = Output { flag: "--out", path: Some(&options.out) };
+    outputs::check(&[output], &options.file, options.surroundings.environment.as_deref())?;
+    outputs::check_replaceable(&options.out)?;
     let has_panorama = options.surroundings.environment.is_some();
     let (mut stage, _) = options.file.open(&Wishes { aspect: 1.0, plain, has_panorama, ..Default::default() })?;
     options.surroundings.apply(&mut stage)?;

@@ -5,11 +5,13 @@
 
 mod bake;
 mod cli;
+pub mod console;
 mod effects;
 mod explain;
 mod gpu;
 mod headless;
 mod look;
+mod outputs;
 mod profiling;
 mod readout;
 pub mod scenes;

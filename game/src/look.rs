@@ -1,10 +1,12 @@
 //! The choices of how a stage is drawn: their names, for flags and widgets alike, and what each one sets.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lampwick::{
     AmbientLight, DebugView, DirectionalLight, Effects, Environment, Fog, PointLight, RectLight, RenderPath,
-    ShadowFilter, SpotLight, ToneCurve, TubeLight, View, glam::Vec3, hecs::World,
+    ShadowFilter, Shadowless, SpotLight, ToneCurve, TubeLight, View, glam::Vec3, hecs::World,
 };
 
 use crate::{cli::number_in, effects::EffectFlags, gpu::Gpu, headless, stage::Stage};
@@ -39,7 +41,7 @@ pub struct Look {
     pub brute_force: bool,
     /// Light a glTF file with what `lampwick bake` made of it
     #[arg(long, value_name = "X.bake")]
-    pub baked: Option<std::path::PathBuf>,
+    pub baked: Option<PathBuf>,
     /// Draw only the scene's own camera and lights: EV100 0, no background, ambient light, environment, effects or
     /// tone curve, unless another flag asks for one
     #[arg(long)]
@@ -49,6 +51,11 @@ pub struct Look {
 }
 
 impl Look {
+    /// The files that these flags name.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        [&self.baked, &self.effects.surroundings.environment].into_iter().flat_map(Option::as_deref)
+    }
+
     /// Changes the stage as the flags ask, and returns a view of it.
     pub fn view_of(&self, stage: &mut Stage, gpu: &mut Gpu) -> Result<View> {
         if self.plain {
@@ -105,14 +112,15 @@ pub enum Shadows {
 }
 
 impl Shadows {
+    /// A light whose file turns its shadows off stays so.
     pub fn mark_lights(self, world: &mut World) {
-        for light in world.query_mut::<&mut DirectionalLight>() {
+        for light in world.query_mut::<&mut DirectionalLight>().without::<&Shadowless>() {
             light.cast_shadows = self != Self::None;
         }
-        for light in world.query_mut::<&mut PointLight>() {
+        for light in world.query_mut::<&mut PointLight>().without::<&Shadowless>() {
             light.cast_shadows = self == Self::All;
         }
-        for light in world.query_mut::<&mut SpotLight>() {
+        for light in world.query_mut::<&mut SpotLight>().without::<&Shadowless>() {
             light.cast_shadows = self == Self::All;
         }
         for light in world.query_mut::<&mut RectLight>() {

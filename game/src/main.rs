@@ -9,7 +9,8 @@ fn main() -> ExitCode {
     match lampwick_game::run(std::env::args_os()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}", format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" "));
+            let line = format!("error: {error:#}").split_whitespace().collect::<Vec<_>>().join(" ");
+            lampwick_game::console::tell(line);
             ExitCode::FAILURE
         }
     }

@@ -11,6 +11,11 @@ use std::{
 use anyhow::{Context, Result};
 use puffin::{FrameData, FrameSinkId, GlobalProfiler};
 
+use crate::{
+    console,
+    outputs::{Output, cant_write},
+};
+
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Profiling")]
 pub struct ProfileFlags {
@@ -26,6 +31,12 @@ pub struct ProfileFlags {
     profile_out: Option<PathBuf>,
 }
 
+impl ProfileFlags {
+    pub fn output(&self) -> Output<'_> {
+        Output { flag: "--profile-out", path: self.profile_out.as_deref() }
+    }
+}
+
 /// While it has nowhere to send frames, puffin's scopes stay off and cost one atomic load each.
 pub struct Profiler {
     server: Option<puffin_http::Server>,
@@ -35,7 +46,7 @@ pub struct Profiler {
 impl Profiler {
     pub fn start(flags: &ProfileFlags) -> Result<Self> {
         let server = flags.profile.then(|| serve(flags.profile_port)).transpose()?;
-        let capture = flags.profile_out.clone().map(Capture::create).transpose()?;
+        let capture = flags.profile_out.clone().map(Capture::new);
         let profiler = Self { server, capture };
         profiler.set_watched(false);
         Ok(profiler)
@@ -51,45 +62,50 @@ impl Profiler {
         if puffin::are_scopes_on() {
             GlobalProfiler::lock().new_frame();
         }
-        self.capture.as_mut().map_or(Ok(()), Capture::save_new_frames)
+        self.capture
+            .as_mut()
+            .map_or(Ok(()), |capture| capture.save_new_frames().with_context(|| cant_write(&capture.path)))
     }
 }
 
 fn serve(port: u16) -> Result<puffin_http::Server> {
     let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port)).to_string();
     let server = puffin_http::Server::new(&address).with_context(|| format!("can't serve profiles on {address}"))?;
-    eprintln!("Serving profiles. To see them, run: puffin_viewer --url {address}");
+    console::tell(format_args!("Serving profiles. To see them, run: puffin_viewer --url {address}"));
     Ok(server)
 }
 
 /// A file that grows by a frame at a time, so it takes no memory and survives a Ctrl+C.
 struct Capture {
     path: PathBuf,
-    file: File,
+    /// `None` until the first frame, so that a run that never starts spares the last capture.
+    file: Option<File>,
     sink: FrameSinkId,
     frames: mpsc::Receiver<Arc<FrameData>>,
 }
 
 impl Capture {
-    fn create(path: PathBuf) -> Result<Self> {
-        let file = File::create(&path).map_err(anyhow::Error::from).and_then(|mut file| {
-            // A capture of no frames is the format's header.
-            puffin::FrameView::default().write(&mut file)?;
-            Ok(file)
-        });
-        let file = file.with_context(|| format!("can't write {}", path.display()))?;
+    fn new(path: PathBuf) -> Self {
         let (sender, frames) = mpsc::channel();
         let mut profiler = GlobalProfiler::lock();
         let sink = profiler.add_sink(Box::new(move |frame| _ = sender.send(frame)));
         profiler.emit_scope_snapshot();
-        Ok(Self { path, file, sink, frames })
+        Self { path, file: None, sink, frames }
     }
 
     fn save_new_frames(&mut self) -> Result<()> {
         for frame in self.frames.try_iter() {
             let mut bytes = Vec::new();
+            let file = match &mut self.file {
+                Some(file) => file,
+                unopened => {
+                    // A capture of no frames is the format's header.
+                    puffin::FrameView::default().write(&mut bytes)?;
+                    unopened.insert(File::create(&self.path)?)
+                }
+            };
             frame.write_into(None, &mut bytes)?;
-            self.file.write_all(&bytes).with_context(|| format!("can't write {}", self.path.display()))?;
+            file.write_all(&bytes)?;
         }
         Ok(())
     }

@@ -95,7 +95,7 @@ pub struct Bench {
 /// The flags of every command that draws.
 #[derive(Args, Clone)]
 pub struct Setup {
-    /// The picture's size in pixels
+    /// The picture's size in pixels, or the window's in logical pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
     pub size: UVec2,
     /// How many lights swarm has; bench takes a list, such as 8,1000,100000 [default: 1000]

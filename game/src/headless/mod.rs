@@ -15,11 +15,13 @@ pub use picture_file::PictureFile;
 use crate::{
     cli::{Render, Setup},
     gpu::Gpu,
+    outputs::{self, Output},
     stage::Stage,
 };
 
 /// The `render` command.
 pub fn render(Render { source, out, setup }: &Render) -> Result<()> {
+    outputs::check(&[Output { flag: "--out", path: Some(out.path()) }], source, setup.look.inputs())?;
     let (mut stage, _) = source.open(&setup.wishes())?;
     let mut gpu = Gpu::headless()?;
     let (canvas, mut view) = set_up(&mut stage, &mut gpu, setup, Some(out))?;

@@ -1,9 +1,14 @@
 //! Saving pictures.
 
-use std::{io::Cursor, path::PathBuf};
+use std::{
+    io::Cursor,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use image::{DynamicImage, ImageFormat, codecs::jpeg::JpegEncoder};
+
+use crate::outputs::cant_write;
 
 const JPEG_QUALITY: u8 = 90;
 
@@ -22,6 +27,10 @@ impl PictureFile {
         }
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn is_linear(&self) -> bool {
         self.format == ImageFormat::OpenExr
     }
@@ -35,6 +44,6 @@ impl PictureFile {
             }
             _ => picture.to_rgb8().write_to(&mut bytes, self.format),
         }?;
-        std::fs::write(&self.path, bytes.into_inner()).with_context(|| format!("can't write {}", self.path.display()))
+        std::fs::write(&self.path, bytes.into_inner()).with_context(|| cant_write(&self.path))
     }
 }

@@ -1,5 +1,6 @@
 //! Showing a scene in a window.
 
+mod losses;
 mod overlay;
 mod pacer;
 mod painter;
@@ -17,7 +18,9 @@ use winit::{
 
 use crate::{
     cli::{Render, Setup},
+    console,
     headless::{self, PictureFile},
+    outputs,
     profiling::{ProfileFlags, Profiler},
     scenes::{Scene, Source},
     stage::Stage,
@@ -25,6 +28,7 @@ use crate::{
 
 /// The `play` and `view` commands.
 pub fn play(source: &Source, setup: &Setup, profile: &ProfileFlags) -> Result<()> {
+    outputs::check(&[profile.output()], source, setup.look.inputs())?;
     let Ok(event_loop) = EventLoop::new() else { return render_instead(source, setup) };
     let profiler = Profiler::start(profile)?;
     let (stage, scene) = source.open(&setup.wishes())?;
@@ -38,7 +42,7 @@ fn render_instead(source: &Source, setup: &Setup) -> Result<()> {
     let path = std::path::absolute(format!("lampwick-{source}.png"))?;
     let out = PictureFile::new(path.clone()).map_err(anyhow::Error::msg)?;
     headless::render(&Render { source: source.clone(), out, setup: setup.clone() })?;
-    eprintln!("There is no display, so the first frame was saved as {}", path.display());
+    console::tell(format_args!("There is no display, so the first frame was saved as {}", path.display()));
     Ok(())
 }
 

@@ -5,9 +5,15 @@ use std::{sync::Arc, time::Instant};
 use anyhow::{Context, Result};
 use egui::{Key, Modifiers};
 use lampwick::View;
-use winit::{dpi::PhysicalSize, event::WindowEvent, event_loop::ActiveEventLoop, window::Window};
+use winit::{dpi::LogicalSize, event::WindowEvent, event_loop::ActiveEventLoop, window::Window};
 
-use super::{Launch, overlay::Overlay, pacer::Pacer, screen::Screen};
+use super::{
+    Launch,
+    losses::{Losses, MOST_RETRIES},
+    overlay::Overlay,
+    pacer::Pacer,
+    screen::Screen,
+};
 use crate::{
     look::Shadows,
     profiling::Profiler,
@@ -27,6 +33,7 @@ pub struct Session {
     view: View,
     overlay: Overlay,
     pacer: Pacer,
+    losses: Losses,
     profiler: Profiler,
     /// The `--shadows` flag, which also goes for lights that are spawned later.
     shadows: Option<Shadows>,
@@ -36,10 +43,11 @@ pub struct Session {
 impl Session {
     pub fn open(event_loop: &ActiveEventLoop, launch: Launch) -> Result<Self> {
         let Launch { title, mut stage, scene, setup, profiler } = launch;
-        // Windowing systems count in 16 bits.
-        let size = setup.size.min(lampwick::glam::UVec2::splat(i16::MAX as u32));
+        // Windowing systems count physical pixels in 16 bits.
+        let scale = event_loop.available_monitors().map(|monitor| monitor.scale_factor()).fold(1.0, f64::max);
+        let size = setup.size.min(lampwick::glam::UVec2::splat((f64::from(i16::MAX) / scale) as u32));
         let attributes =
-            Window::default_attributes().with_title(title).with_inner_size(PhysicalSize::new(size.x, size.y));
+            Window::default_attributes().with_title(title).with_inner_size(LogicalSize::new(size.x, size.y));
         let window = Arc::new(event_loop.create_window(attributes).context("can't open a window")?);
         let mut screen = Screen::new(event_loop, &window)?;
         let view = setup.look.view_of(&mut stage, &mut screen.gpu)?;
@@ -52,6 +60,7 @@ impl Session {
             view,
             overlay: Overlay::default(),
             pacer: Pacer::default(),
+            losses: Losses::default(),
             profiler,
             shadows: setup.look.shadows,
             last_frame: Instant::now(),
@@ -72,6 +81,10 @@ impl Session {
             _ => self.window.request_redraw(),
         }
         if screen.gpu.is_lost() {
+            if !self.losses.may_retry(Instant::now()) {
+                let advice = "try a smaller --size, a newer driver or another WGPU_BACKEND";
+                return screen.gpu.check().context(format!("gave up after {MOST_RETRIES} new devices; {advice}"));
+            }
             // The assets are in main memory, so a new renderer needs only to be shown the same stage.
             log::warn!("the graphics device was lost, and is being opened again");
             // Direct3D 12 opens no new device while anything holds on to the lost one, as the view does.

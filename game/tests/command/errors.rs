@@ -4,7 +4,7 @@ use std::{net::TcpListener, process::Command};
 
 use crate::support::Folder;
 
-fn assert_refused(command: &mut Command, clue: &str) {
+pub fn assert_refused(command: &mut Command, clue: &str) {
     let output = command.output().unwrap();
     let said = String::from_utf8(output.stderr).unwrap();
     // Drivers may have their own say before the command's.

@@ -5,6 +5,7 @@ mod bench;
 mod effects;
 mod errors;
 mod lamplighter;
+mod outputs;
 mod render;
 mod support;
 #[cfg(target_os = "linux")]

@@ -1,6 +1,9 @@
 //! The pictures that `render` writes.
 
-use std::f32::consts::PI;
+use std::{f32::consts::PI, time::Instant};
+
+use lampwick_game::scenes::{Source, Wishes};
+use serde_json::json;
 
 use crate::support::{Folder, brightness, camera, difference, lamp, square};
 
@@ -44,6 +47,45 @@ fn the_shadows_flag_says_which_lights_cast_them() {
 
     let [none, sun] = ["none", "sun"].map(|shadows| folder.picture(&format!("render spheres --shadows {shadows}")));
     assert!(brightness(&sun) < brightness(&none) - 0.2);
+}
+
+#[test]
+fn any_number_of_lamps_cast_shadows_unless_the_file_turns_them_off() {
+    let folder = Folder::new();
+    let is_shadowed = |lamps: usize, off: Option<usize>, flags: &str| {
+        let mut nodes = vec![square([1.0, 0.0, 1.0], 0.3), square([0.0; 3], 1.0), camera()];
+        nodes.extend(vec![lamp([2.0, 0.0, 2.0]); lamps]);
+        if let Some(node) = off {
+            nodes[node]["extras"] = json!({ "cast_shadows": 0 });
+        }
+        folder.gltf("a.gltf", 100.0 / lamps as f32, &nodes);
+        // The lamps would give about 1.2 here.
+        folder.light(&format!("render a.gltf --ev100 0 {flags}"))[(47, 27)][0] < 0.3
+    };
+    assert_eq!([16, 17, 100].map(|lamps| is_shadowed(lamps, None, "")), [true; 3]);
+    let (blocker, only_lamp) = (Some(0), Some(3));
+    assert!(!is_shadowed(1, blocker, "") && !is_shadowed(1, only_lamp, ""));
+    assert!(!is_shadowed(1, only_lamp, "--plain --shadows all"));
+}
+
+#[test]
+fn a_long_chain_of_nodes_is_framed_as_soon_as_as_many_side_by_side() {
+    const NODES: usize = 30_000;
+    let folder = Folder::new();
+    let [side_by_side, chained] = [false, true].map(|is_chain| {
+        let mut nodes = vec![square([0.0; 3], 1.0); NODES];
+        if is_chain {
+            (1..NODES).for_each(|child| nodes[child - 1]["children"] = json!([child]));
+        }
+        folder.gltf("a.gltf", 0.0, &nodes);
+        let start = Instant::now();
+        let (stage, _) =
+            Source::File(folder.path("a.gltf")).open(&Wishes { aspect: 1.0, ..Default::default() }).unwrap();
+        (start.elapsed(), lampwick::world_matrix(&stage.world, stage.camera))
+    });
+    assert_eq!(chained.1, side_by_side.1);
+    // Walking the chain for each node takes hundreds of times as long.
+    assert!(chained.0 < 20 * side_by_side.0, "{:?} and {:?}", chained.0, side_by_side.0);
 }
 
 #[test]

@@ -150,3 +150,22 @@ fn the_game_goes_on_after_its_device_or_surface_is_lost_or_outdated() {
     assert!(eventually("it quits", || game.0.try_wait().unwrap()).success());
     assert_eq!(log().matches("was lost").count(), 2, "{}", log());
 }
+
+#[test]
+fn the_window_follows_the_displays_scale_and_the_game_gives_up_on_a_device_that_keeps_being_lost() {
+    let (desktop, folder) = (Desktop::start(), Folder::new());
+    let mut command = folder.command("play spheres --plain --size 300x170");
+    command.env("DISPLAY", &desktop.display).env("WINIT_X11_SCALE_FACTOR", "2");
+    let mut game = Running(command.stderr(File::create(folder.path("log")).unwrap()).spawn().unwrap());
+    let size = desktop.sees("it draws", |picture| (brightness(picture) > 0.0).then(|| picture.dimensions()));
+    assert_eq!(size, (600 - SIDEBAR, 340 - TOP_BAR));
+
+    desktop.act(&format!("windowactivate --sync {}", desktop.visible_window().unwrap()));
+    let status = eventually("it gives up", || {
+        desktop.act("key ctrl+l");
+        game.0.try_wait().unwrap()
+    });
+    let log = std::fs::read_to_string(folder.path("log")).unwrap();
+    assert_eq!((status.code(), log.matches("being opened again").count()), (Some(1), 3), "{log}");
+    assert!(log.lines().last().unwrap().starts_with("error: gave up after 3 new devices"), "{log}");
+}

@@ -4,15 +4,30 @@ mod measure;
 mod plot;
 mod report;
 
-use std::{io::Write, path::Path};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use report::Report;
 
-use crate::{cli::Bench, gpu::Gpu, profiling::Profiler, scenes::Wishes};
+use super::PictureFile;
+use crate::{
+    cli::Bench,
+    console,
+    gpu::Gpu,
+    outputs::{self, Output, cant_write},
+    profiling::Profiler,
+    scenes::Wishes,
+};
 
 pub fn bench(options: &Bench) -> Result<()> {
     let Bench { source, setup, .. } = options;
+    let outputs = [
+        Output { flag: "--out", path: options.out.as_ref().map(PictureFile::path) },
+        Output { flag: "--json", path: options.json.as_deref() },
+        Output { flag: "--plot", path: options.plot.as_deref() },
+        options.profile.output(),
+    ];
+    outputs::check(&outputs, source, setup.look.inputs())?;
     let mut profiler = Profiler::start(&options.profile)?;
     let sweep = setup.lights.iter().map(|&lights| Wishes { lights: Some(lights), ..setup.wishes() });
     let sweep = if setup.lights.is_empty() { vec![setup.wishes()] } else { sweep.collect() };
@@ -35,9 +50,9 @@ pub fn bench(options: &Bench) -> Result<()> {
     if let Some(path) = &options.plot {
         save(path, plot::chart(&report).to_string())?;
     }
-    writeln!(std::io::stdout(), "{}\n\n{}\n{json}", report.title(), report.table()).context("can't print the results")
+    console::print(format_args!("{}\n\n{}\n{json}", report.title(), report.table()))
 }
 
 fn save(path: &Path, text: String) -> Result<()> {
-    std::fs::write(path, text).with_context(|| format!("can't write {}", path.display()))
+    std::fs::write(path, text).with_context(|| cant_write(path))
 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use lampwick::{
     Aabb, Camera, Handle, Mesh, Projection, Skin,
     glam::{Affine3A, BVec3, Vec3, Vec3Swizzles, vec2},
-    hecs::{Entity, World},
-    world_matrix,
+    hecs::Entity,
+    world_matrices, world_matrix,
 };
 
 use crate::{scenes::orbit::Orbit, stage::Stage};
@@ -59,15 +59,17 @@ pub fn take_over(stage: &mut Stage, free_camera: Entity) -> Orbit {
 
 /// The box around every mesh. If that has no size, a metre's cube.
 pub fn bounds(Stage { world, assets, .. }: &Stage) -> Aabb {
+    let matrices = world_matrices(world);
+    let matrix_of = |entity| matrices(entity).unwrap_or_default();
     let mut at_rest = HashMap::new();
     let mut all = Aabb::EMPTY;
     for (entity, &handle, skin) in &mut world.query::<(Entity, &Handle<Mesh>, Option<&Skin>)>() {
         let Some(mesh) = assets.get(handle).filter(|mesh| !mesh.positions.is_empty()) else { continue };
         all = all.union(match skin {
-            Some(skin) if !mesh.joints.is_empty() => skinned_bounds(world, mesh, skin),
+            Some(skin) if !mesh.joints.is_empty() => skinned_bounds(mesh, skin, matrix_of),
             _ => {
                 let own = at_rest.entry(handle).or_insert_with(|| mesh.bounds());
-                own.transformed(&world_matrix(world, entity).unwrap_or_default())
+                own.transformed(&matrix_of(entity))
             }
         });
     }
@@ -78,10 +80,9 @@ pub fn bounds(Stage { world, assets, .. }: &Stage) -> Aabb {
 }
 
 /// Each vertex follows the joint that moves it most, which is near enough to frame by.
-fn skinned_bounds(world: &World, mesh: &Mesh, skin: &Skin) -> Aabb {
+fn skinned_bounds(mesh: &Mesh, skin: &Skin, matrix_of: impl Fn(Entity) -> Affine3A) -> Aabb {
     let joints = skin.joints.iter().zip(skin.inverse_binds.iter());
-    let bends: Vec<Affine3A> =
-        joints.map(|(&joint, &bind)| world_matrix(world, joint).unwrap_or_default() * bind).collect();
+    let bends: Vec<Affine3A> = joints.map(|(&joint, &bind)| matrix_of(joint) * bind).collect();
     let vertices = mesh.positions.iter().zip(&mesh.joints).zip(&mesh.weights);
     Aabb::of(vertices.filter_map(|((&position, joints), weights)| {
         Some(bends.get(usize::from(joints[weights.max_position()]))?.transform_point3(position))

@@ -1,4 +1,4 @@
-//! Lights for a file that has none, and shadows for one that has a few.
+//! Lights for a file that has none, and shadows for one that has some.
 
 use lampwick::{
     AutoExposure, DirectionalLight, Environment, Panorama, PointLight, SpotLight, Transform,
@@ -8,9 +8,6 @@ use lampwick::{
 
 use crate::{look::Shadows, stage::Stage};
 
-/// glTF doesn't say which lights cast shadows. Up to this many all do.
-const MOST_SHADOWED: u32 = 16;
-
 pub fn complete(stage: &mut Stage, has_panorama: bool) {
     let world = &mut stage.world;
     let lights = count::<DirectionalLight>(world) + count::<PointLight>(world) + count::<SpotLight>(world);
@@ -18,10 +15,10 @@ pub fn complete(stage: &mut Stage, has_panorama: bool) {
     // The measured exposure suits the first view. This follows the camera from there.
     let adapting = AutoExposure { compensation: -1.0, range: 1.0, ..Default::default() };
     stage.settings.effects.auto_exposure = (lights > 0).then_some(adapting);
-    match lights {
-        0 if !has_panorama => spawn_studio(stage),
-        1..=MOST_SHADOWED => Shadows::All.mark_lights(world),
-        _ => {}
+    // glTF doesn't say which lights cast shadows, and real ones all do.
+    Shadows::All.mark_lights(world);
+    if lights == 0 && !has_panorama {
+        spawn_studio(stage);
     }
 }
 
