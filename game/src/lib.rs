@@ -4,6 +4,7 @@
 //! `window` shows one to a player, and `headless` draws one to a file or times it.
 
 mod bake;
+mod check;
 mod cli;
 pub mod console;
 mod effects;
@@ -30,5 +31,6 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> anyhow::
         Command::Render(options) => headless::render(&options),
         Command::Bench(options) => headless::bench(&options),
         Command::Bake(options) => bake::run(&options),
+        Command::Check(options) => check::run(&options),
     }
 }

@@ -36,6 +36,8 @@ pub enum Command {
     Bench(Bench),
     /// Bake a glTF file's indirect light, for --baked. It needs no GPU
     Bake(crate::bake::Options),
+    /// Check that this machine draws each feature rightly, and print a report for a bug
+    Check(crate::check::Options),
 }
 
 #[derive(Args)]
@@ -144,7 +146,7 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
         | Command::View(View { file: source, setup, .. })
         | Command::Render(Render { source, setup, .. })
         | Command::Bench(Bench { source, setup, .. }) => (source, setup),
-        Command::Bake(_) => return Ok(command),
+        Command::Bake(_) | Command::Check(_) => return Ok(command),
     };
     if !setup.lights.is_empty() && *source != Source::Swarm {
         bail!("--lights applies only to swarm");

@@ -7,7 +7,7 @@ mod picture_file;
 
 use anyhow::Result;
 pub use bench::bench;
-use canvas::Canvas;
+pub use canvas::Canvas;
 use lampwick::{ToneCurve, View};
 pub use metering::meter;
 pub use picture_file::PictureFile;

@@ -2,6 +2,7 @@
 
 mod bake;
 mod bench;
+mod check;
 mod effects;
 mod errors;
 mod lamplighter;
