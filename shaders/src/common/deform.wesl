@@ -3,7 +3,6 @@
 import package::table::{table_floats, table_row};
 
 struct Vertex {
-    @if(MORPHED) @builtin(vertex_index) index: u32,
     @location(0) position: vec3f,
     @if(NORMALS) @location(1) normal: vec3f,
     @if(TANGENTS) @location(2) tangent: vec4f,
@@ -45,12 +44,13 @@ fn joint(first_row: u32, index: u32) -> mat3x4f {
 }
 
 // A pose is a count of active morph targets, a row for each, and three rows for each joint.
-fn deformed(rest: Vertex, pose: u32) -> Vertex {
+// The entry point reads `vertex_index` itself, since only there does naga add Direct3D's first vertex to it.
+fn deformed(rest: Vertex, vertex_index: u32, pose: u32) -> Vertex {
     var vertex = rest;
     @if(MORPHED || SKINNED) let morphs = table_row(poses, pose).x;
     @if(MORPHED) for (var i = 1u; i <= morphs; i++) {
         let morph = table_row(poses, pose + i);
-        let row = morph.x + morph.z * rest.index;
+        let row = morph.x + morph.z * vertex_index;
         let weight = bitcast<f32>(morph.y);
         vertex.position += weight * table_floats(morph_offsets, row).xyz;
         @if(NORMALS) if morph.z > 1u {

@@ -20,7 +20,6 @@ struct Instance {
     @location(12) emission_and_pose: vec4f,
     // The low and high 16 bits.
     @if(LAYERS) @location(13) layers: vec2f,
-    @if(PICKING) @builtin(instance_index) index: u32,
 }
 
 struct Varyings {
@@ -39,11 +38,11 @@ struct Varyings {
     @if(CUSTOM) @location(11) custom_color: vec4f,
 }
 
-fn to_screen(rest: Vertex, instance: Instance) -> Varyings {
+fn to_screen(rest: Vertex, vertex_index: u32, instance: Instance) -> Varyings {
     // The eye is subtracted first, while both are large, so that nothing is lost far from the origin.
     let origin = relative(vec3f(instance.x.w, instance.y.w, instance.z.w));
     let rows = mat3x4f(vec4f(instance.x.xyz, origin.x), vec4f(instance.y.xyz, origin.y), vec4f(instance.z.xyz, origin.z));
-    var vertex = moved(deformed(rest, u32(instance.emission_and_pose.w)), rows);
+    var vertex = moved(deformed(rest, vertex_index, u32(instance.emission_and_pose.w)), rows);
     var out: Varyings;
     @if(CUSTOM) {
         let own = custom_vertex(rest, vertex, view.eye);
@@ -62,7 +61,6 @@ fn to_screen(rest: Vertex, instance: Instance) -> Varyings {
     @if(COLORS || TINTED) out.color = instance.tint;
     @if(COLORS) out.color *= vertex.color;
     @if(TINTED) out.emission = instance.emission_and_pose.xyz;
-    @if(PICKING) out.instance = instance.index;
     @if(LIGHTMAPPED) out.lightmap_place = lightmap_place(rest.lightmap_uv, instance.emission_and_pose.w);
     @if(LAYERS) out.layers = whole(instance.layers.x) | (whole(instance.layers.y) << 16u);
     return out;

@@ -11,8 +11,8 @@ import package::shading::{Points, direct_light};
 import package::view::{pixel_of, storable, view};
 
 @vertex
-fn vertex(rest: Vertex, instance: Instance) -> Varyings {
-    return to_screen(rest, instance);
+fn vertex(rest: Vertex, @builtin(vertex_index) vertex_index: u32, instance: Instance) -> Varyings {
+    return to_screen(rest, vertex_index, instance);
 }
 
 fn clustered_light(point: Point, cluster: vec3u) -> vec3f {

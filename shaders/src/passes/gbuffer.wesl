@@ -5,8 +5,10 @@ import package::mesh::{Instance, Varyings, fragment_at, to_screen};
 import package::surface::{Planes, pack_surface};
 
 @vertex
-fn vertex(rest: Vertex, instance: Instance) -> Varyings {
-    return to_screen(rest, instance);
+fn vertex(rest: Vertex, @builtin(vertex_index) vertex_index: u32, instance: Instance, @if(PICKING) @builtin(instance_index) instance_index: u32) -> Varyings {
+    var out = to_screen(rest, vertex_index, instance);
+    @if(PICKING) out.instance = instance_index;
+    return out;
 }
 
 @fragment

@@ -34,8 +34,8 @@ struct Varyings {
 }
 
 @vertex
-fn vertex(rest: Vertex, caster: Caster) -> Varyings {
-    var posed = deformed(rest, u32(caster.extras.w));
+fn vertex(rest: Vertex, @builtin(vertex_index) vertex_index: u32, caster: Caster) -> Varyings {
+    var posed = deformed(rest, vertex_index, u32(caster.extras.w));
     var out: Varyings;
     @if(CUSTOM) {
         let origin = vec3f(caster.world_x.w, caster.world_y.w, caster.world_z.w);
