@@ -70,7 +70,9 @@ fn probe_light(eye: vec3f, position: vec3f, normal: vec3f) -> vec4f {
     for (var index = 0u; index < view.baked.grid_count; index++) {
         let grid = view.baked.grids[index];
         let offset = eye - grid.corner + position;
-        if all(offset >= vec3f()) && all(offset <= grid.cell * vec3f(grid.counts)) {
+        // This unpacks it. Metal may refuse to cast a packed vector.
+        let counts = grid.counts;
+        if all(offset >= vec3f()) && all(offset <= grid.cell * vec3f(counts)) {
             return vec4f(grid_light(grid, offset, normal), 1.0);
         }
     }
