@@ -20,6 +20,8 @@ struct Pattern {
     // Tiles: a corner and a size in texels, or zeros. A directional light has its position for a profile.
     cookie: vec4f,
     profile: vec4f,
+    // Read once. Where each sample asked for it, and any other code for another texture's, FXC failed with X3511.
+    atlas_size: vec2f,
 }
 
 fn pattern_of(look: LightLook) -> Pattern {
@@ -29,34 +31,35 @@ fn pattern_of(look: LightLook) -> Pattern {
         let x = record_floats(row);
         let y = record_floats(row + 1u);
         let z = record_floats(row + 2u);
-        pattern = Pattern(true, mat3x3f(x.xyz, y.xyz, z.xyz), vec2f(x.w, y.w), z.w, record_floats(row + 3u), record_floats(row + 4u));
+        let atlas_size = vec2f(textureDimensions(pattern_atlas));
+        pattern = Pattern(true, mat3x3f(x.xyz, y.xyz, z.xyz), vec2f(x.w, y.w), z.w, record_floats(row + 3u), record_floats(row + 4u), atlas_size);
     }
     return pattern;
 }
 
 // The further levels lie in a column beside the first, and each has a border.
-fn level_at(tile: vec4f, place: vec2f, level: f32) -> vec3f {
+fn level_at(atlas_size: vec2f, tile: vec4f, place: vec2f, level: f32) -> vec3f {
     let exact = (tile.zw + 0.5) * exp2(-level);
     let beside = vec2f(tile.z + 2.0, tile.w - floor(2.0 * exact.y) + 3.0 * (level - 1.0));
     let texel = tile.xy + select(beside, vec2f(), level == 0.0) + place * max(floor(exact), vec2f(1.0));
-    return textureSampleLevel(pattern_atlas, bilinear, texel / vec2f(textureDimensions(pattern_atlas)), 0.0).rgb;
+    return textureSampleLevel(pattern_atlas, bilinear, texel / atlas_size, 0.0).rgb;
 }
 
 // The mean of a tile over a `span` of its coordinates.
-fn tile_at(tile: vec4f, place: vec2f, span: vec2f) -> vec3f {
+fn tile_at(atlas_size: vec2f, tile: vec4f, place: vec2f, span: vec2f) -> vec3f {
     let texels = abs(span) * tile.zw;
     let last = floor(log2(max(tile.z, tile.w) + 0.5));
     let level = min(log2(max(max(texels.x, texels.y), 1.0)), last);
     let finer = floor(level);
     let within = saturate(place);
-    return mix(level_at(tile, within, finer), level_at(tile, within, min(finer + 1.0, last)), level - finer);
+    return mix(level_at(atlas_size, tile, within, finer), level_at(atlas_size, tile, within, min(finer + 1.0, last)), level - finer);
 }
 
 // Its top is at +Y and its middle at −Z. The nudge keeps `atan2` defined at the poles.
-fn panorama_tile_at(tile: vec4f, local: vec3f, angle: f32) -> vec3f {
+fn panorama_tile_at(atlas_size: vec2f, tile: vec4f, local: vec3f, angle: f32) -> vec3f {
     let angles = vec2f(PI + atan2(local.x, 1e-12 - local.z), atan2(length(local.xz) + 1e-12, local.y));
     let whole_turn = vec2f(2.0 * PI, PI);
-    return tile_at(tile, angles / whole_turn, angle / whole_turn);
+    return tile_at(atlas_size, tile, angles / whole_turn, angle / whole_turn);
 }
 
 // What a point light or a spot is multiplied by, at an offset from its centre.
@@ -65,15 +68,15 @@ fn local_tint(pattern: Pattern, from_light: vec3f, blur: f32) -> vec3f {
     let distance = max(length(local), 1e-9);
     var tint = vec3f(1.0);
     if pattern.profile.z > 0.0 {
-        tint = panorama_tile_at(pattern.profile, vec3f(local.y, -local.z, -local.x), blur / distance);
+        tint = panorama_tile_at(pattern.atlas_size, pattern.profile, vec3f(local.y, -local.z, -local.x), blur / distance);
     }
     if pattern.cookie.z > 0.0 {
         if pattern.projection == PANORAMA {
-            tint *= panorama_tile_at(pattern.cookie, local, blur / distance);
+            tint *= panorama_tile_at(pattern.atlas_size, pattern.cookie, local, blur / distance);
         } else {
             let depth = max(-local.z, 1e-9);
             let scale = pattern.scale / depth;
-            tint *= tile_at(pattern.cookie, local.xy * scale + 0.5, scale * (blur * distance / depth));
+            tint *= tile_at(pattern.atlas_size, pattern.cookie, local.xy * scale + 0.5, scale * (blur * distance / depth));
         }
     }
     return tint;
@@ -86,7 +89,7 @@ fn sun_tint(pattern: Pattern, position: vec3f, blur: f32) -> vec3f {
     }
     // Whole tiles between the light and the eye are dropped first, as they would round away the position.
     let eye = fract(0.5 - (relative(pattern.profile.xyz) * pattern.axes).xy * pattern.scale);
-    return tile_at(pattern.cookie, fract((position * pattern.axes).xy * pattern.scale + eye), pattern.scale * blur);
+    return tile_at(pattern.atlas_size, pattern.cookie, fract((position * pattern.axes).xy * pattern.scale + eye), pattern.scale * blur);
 }
 
 // The longest axis of a pixel's footprint on its surface, as the light sees it. That is the larger singular value

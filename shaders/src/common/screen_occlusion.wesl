@@ -11,7 +11,8 @@ fn distance_tolerance(distance: f32) -> f32 {
 }
 
 fn screen_occlusion(pixel: vec2f, distance: f32) -> f32 {
-    let size = textureDimensions(occlusion_map);
+    // Not `textureDimensions`, which FXC may stumble over: see `Pattern`.
+    let size = (view.size + 1u) >> vec2u(1u);
     let place = 0.5 * pixel + 0.25;
     let own = distance - view.near;
     var best = textureSampleLevel(occlusion_map, bilinear, place / vec2f(size), 0.0).xy;
