@@ -127,22 +127,36 @@ fn area_reflectance(point: Point, emitter: Emitter, offset: vec3f) -> vec3f {
     let size = emitter.extent * inverseSqrt(squared);
     let n_dot_l = dot(point.base.normal, to_light);
     let is_even = has_even_highlights(point, to_light, size);
+    // As for a point, until the outline says otherwise. Both then share one call of `reflectance`.
+    var mean = to_light;
+    var cosine = n_dot_l;
+    var arriving = vec3f(0.0, 0.0, 1.0);
+    var scale: f32;
     // A sphere that is all above the horizon gives the diffuse light of a point, however near it is.
     if is_even && size < select(2.0 * POINTLIKE, 1.0, emitter.kind == SPHERE) * n_dot_l {
-        return reflectance(point, to_light, n_dot_l) * foreshortening(emitter, to_light);
+        scale = foreshortening(emitter, to_light);
+    } else {
+        let frame = frame_of(point.base.normal, point.to_eye);
+        arriving = moments_of(transformed(outline_of(emitter, offset, false), frame)).irradiance;
+        let local = unit_or_up(arriving);
+        mean = frame * local;
+        cosine = max(local.z, 1e-6);
+        scale = squared / widest_area(emitter);
     }
-
-    let frame = frame_of(point.base.normal, point.to_eye);
-    let arriving = moments_of(transformed(outline_of(emitter, offset, false), frame)).irradiance;
-    let mean = unit_or_up(arriving);
-    let luminance = squared / widest_area(emitter);
     if is_even {
-        return reflectance(point, frame * mean, max(mean.z, 1e-6)) * (length(arriving) * luminance);
+        return reflectance(point, mean, cosine) * (length(arriving) * scale);
     }
-    var coat = vec2f();
-    @if(FINISH_PLANE) if point.coat_weight > 0.0 {
-        coat = area_highlight(point, point.coat, emitter, offset);
+    let diffuse = diffuse_reflectance(point, mean) * arriving.z;
+    @if(FINISH_PLANE) {
+        // One call serves both lobes, since a second would be inlined too, and take FXC seconds.
+        var lobe = point.base;
+        var highlights = vec4f();
+        for (var left = 1u + u32(point.coat_weight > 0.0); left > 0u; left--) {
+            highlights = vec4f(area_highlight(point, lobe, emitter, offset), highlights.xy);
+            lobe = point.coat;
+        }
+        highlights = select(highlights, highlights.zwxy, point.coat_weight > 0.0);
+        return layered(point, diffuse, highlights.xy, highlights.zw) * scale;
     }
-    let diffuse = diffuse_reflectance(point, frame * mean) * arriving.z;
-    return layered(point, diffuse, area_highlight(point, point.base, emitter, offset), coat) * luminance;
+    @else return layered(point, diffuse, area_highlight(point, point.base, emitter, offset), vec2f()) * scale;
 }
