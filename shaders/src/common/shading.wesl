@@ -168,11 +168,14 @@ fn direct_light(points: ptr<function, Points>, lights: Walk) -> array<vec3f, POI
             let index = take_light(&walk);
             let reach = reach_of(light_place(index));
             @if(EIGHT_PIXELS) let lamp = lamp_of(index);
-            for (var n = 0u; n < POINTS; n++) {
+            @if(EIGHT_PIXELS) for (var n = 0u; n < POINTS; n++) {
                 if reaches(reach, points[n]) {
-                    @if(!EIGHT_PIXELS) let lamp = lamp_of(index);
                     sums[n] += shadowed(local_share(points[n], reach, lamp)) * walk_weight();
                 }
+            }
+            // Even a loop of one turn would cost FXC a second or more.
+            @if(!EIGHT_PIXELS) if reaches(reach, points[0]) {
+                sums[0] += shadowed(local_share(points[0], reach, lamp_of(index))) * walk_weight();
             }
         }
     }
