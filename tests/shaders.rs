@@ -1,79 +1,21 @@
-//! Every flag of every shader validates, and translates for every backend.
+//! Every flag of every shader validates, and translates for every backend, clear of naga's known faults.
 
-use std::sync::LazyLock;
+#[expect(dead_code, reason = "`direct3d/main.rs` uses the rest")]
+mod translate;
+mod variants;
 
-use fastrand::Rng;
-use lampwick_shaders::{PASSES, UserShader, Variant};
-use naga::back::{glsl, hlsl, msl, spv};
+use lampwick_shaders::PASSES;
+use naga::back::{glsl, msl, spv};
+use translate::{Hlsl, Outcome, to_hlsl, validated};
+use variants::{Devices, Sample};
 
-const COMPUTE: [&str; 5] = ["bin", "bounds", "cluster", "lighting", "scatter"];
-
-const MESHES: [&str; 3] = ["forward", "gbuffer", "shadows"];
-
-/// It has both functions, and every kind of input.
-const SURFACE: &str = "
-    var<uniform> time: f32;
-    var<uniform> color: vec3f;
-    var heights: texture_2d<f32>;
-    var heights_sampler: sampler;
-
-    fn displace(vertex: Vertex) -> Vertex {
-        var out = vertex;
-        out.position += vertex.normal * textureSampleLevel(heights, heights_sampler, vertex.uv + time, 0.0).r;
-        return out;
-    }
-
-    fn surface(at: Fragment, base: Surface) -> Surface {
-        var out = base;
-        for (var octave = 1.0; octave < time; octave *= 2.0) {
-            out.albedo += color * textureSample(heights, heights_sampler, at.uv * octave).rgb;
-        }
-        return out;
-    }";
-
-fn compile(pass: &str, variant: Variant) -> Result<String, String> {
-    static USER: LazyLock<UserShader> = LazyLock::new(|| UserShader::new("surface.wgsl", SURFACE).unwrap());
-    if variant.contains(Variant::CUSTOM) {
-        USER.compile(pass, variant)
-    } else {
-        lampwick_shaders::compile(pass, variant)
-    }
-}
-
-/// Mends a random set of flags into one that the renderer could ask of this shader.
-fn possible(pass: &str, mut flags: Variant) -> Variant {
-    flags.set(Variant::CULLING, ["bin", "bounds", "cluster"].contains(&pass));
-    flags -= Variant::EIGHT_PIXELS.when(pass != "lighting");
-    flags |= Variant::RAW_DEPTHS.when(pass == "debug");
-    flags.set(Variant::MEDIUM, pass == "scatter");
-    flags -= Variant::FINISH_PLANE.when(pass == "scatter");
-    flags.set(Variant::FORWARD, pass == "forward");
-    flags |= Variant::STORAGE.when(COMPUTE.contains(&pass));
-    flags -= Variant::STORAGE.when(pass == "explain") | Variant::PICKING.when(pass != "gbuffer");
-    flags |= Variant::CUSTOM.when(flags.contains(Variant::DISPLACED));
-    flags -= (Variant::CUSTOM | Variant::DISPLACED).when(!MESHES.contains(&pass));
-    flags -= (Variant::TANGENTS | Variant::LIGHTMAPPED).when(pass == "shadows");
-    flags
-}
-
-fn translate(pass: &str, variant: Variant) -> Result<(), Box<dyn std::error::Error>> {
-    let source = compile(pass, variant)?;
-    let module = naga::front::wgsl::parse_str(&source).map_err(|error| error.emit_to_string(&source))?;
-    let mut validator =
-        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::SUBGROUP);
-    validator
-        .subgroup_stages(naga::valid::ShaderStages::FRAGMENT)
-        .subgroup_operations(naga::valid::SubgroupOperationSet::all());
-    let info = validator.validate(&module).map_err(|error| error.emit_to_string(&source))?;
-    let constants = module.overrides.iter().map(|(_, constant)| (constant.name.clone().unwrap(), 7.0)).collect();
-    let (module, info) = naga::back::pipeline_constants::process_overrides(&module, &info, None, &constants)?;
-
+fn translate_everywhere(sample: &Sample) -> Outcome<()> {
+    let (module, info) = validated(&sample.wgsl, 7)?;
     spv::write_vec(&module, &info, &spv::Options::default(), None)?;
     let metal = msl::Options { lang_version: (2, 1), ..Default::default() };
-    msl::write_string(&module, &info, &metal, &msl::PipelineOptions::default())?;
-    let (options, pipeline) = (hlsl::Options::default(), hlsl::PipelineOptions::default());
-    hlsl::Writer::new(&mut String::new(), &options, &pipeline).write(&module, &info, None)?;
-    for entry in module.entry_points.iter().filter(|_| !variant.intersects(Variant::STORAGE | Variant::SUBGROUPS)) {
+    refuse_packed_casts(&msl::write_string(&module, &info, &metal, &msl::PipelineOptions::default())?.0)?;
+    to_hlsl(sample, &module, &info)?.iter().try_for_each(refuse_indices_from_zero)?;
+    for entry in module.entry_points.iter().filter(|_| sample.suits_webgl) {
         let options =
             glsl::Options { version: glsl::Version::Embedded { version: 300, is_webgl: true }, ..Default::default() };
         let stage =
@@ -83,17 +25,76 @@ fn translate(pass: &str, variant: Variant) -> Result<(), Box<dyn std::error::Err
     Ok(())
 }
 
+/// naga packs a struct's `vec3` when a scalar follows it, and then casts it as if it weren't, which Metal may refuse.
+/// Putting the member in a `let` first unpacks it.
+fn refuse_packed_casts(msl: &str) -> Outcome<()> {
+    let members = msl.lines().filter_map(|line| line.trim().strip_prefix("metal::packed_")?.strip_suffix(';'));
+    let packed: Vec<_> = members.filter_map(|declaration| declaration.split(' ').nth(1)).collect();
+    let casts = ["static_cast<metal::", "as_type<metal::"].into_iter().flat_map(|cast| msl.split(cast).skip(1));
+    let mut operands =
+        casts.filter_map(|rest| rest.split_once('>').filter(|(to, _)| to.ends_with('3'))?.1.split(')').next());
+    let is_packed = |operand: &&str| {
+        !operand.contains(' ') && operand.rsplit_once('.').is_some_and(|(_, member)| packed.contains(&member))
+    };
+    match operands.find(is_packed) {
+        Some(operand) => Err(format!("Metal is asked to cast a packed vector: {operand})").into()),
+        None => Ok(()),
+    }
+}
+
+/// Direct3D counts each draw's vertices and instances from zero. naga adds the first only where the entry point
+/// itself reads the index, so one that lies in a struct could be passed on without it.
+fn refuse_indices_from_zero(Hlsl { source, .. }: &Hlsl) -> Outcome<()> {
+    for (semantic, first) in [(" : SV_VertexID", "first_vertex"), (" : SV_InstanceID", "first_instance")] {
+        let is_in_struct = source.contains(&format!("{semantic};"));
+        if is_in_struct || source.contains(semantic) && !source.contains(&format!("_NagaConstants.{first} + ")) {
+            return Err(format!("{first} may be left out: take the index as an argument of the entry point").into());
+        }
+    }
+    Ok(())
+}
+
 /// There are too many combinations to try, so each flag is tried alone, and then in seeded mixtures.
 #[test]
 fn variants_translate_to_spirv_msl_hlsl_and_glsl_es_300() {
-    let mut rng = Rng::with_seed(1);
-    for &(pass, _) in PASSES {
-        let plain = compile(pass, possible(pass, Variant::empty()));
-        let alone = Variant::all().iter().filter(|&flag| compile(pass, possible(pass, flag)) != plain);
-        let mixtures = [(); 12].map(|()| Variant::from_bits_truncate(rng.u128(..)));
-        for flags in [Variant::empty(), Variant::all()].into_iter().chain(alone).chain(mixtures) {
-            let variant = possible(pass, flags);
-            translate(pass, variant).unwrap_or_else(|error| panic!("{pass} with {variant:?}: {error}"));
+    for (seed, &(pass, _)) in (1..).zip(PASSES) {
+        for sample in variants::each_flag_alone(pass).chain(variants::mixtures(pass, seed, Devices::All).take(14)) {
+            translate_everywhere(&sample).unwrap_or_else(|error| panic!("{}: {error}", sample.name));
         }
+    }
+}
+
+fn verdict_on(wgsl: &str) -> Result<(), String> {
+    let sample = Sample { name: String::new(), wgsl: wgsl.into(), has_users_code: false, suits_webgl: true };
+    translate_everywhere(&sample).map_err(|error| error.to_string())
+}
+
+#[test]
+fn a_cast_of_a_packed_vector_is_found() {
+    let shader = |body| {
+        format!(
+            "struct Grid {{ counts: vec3u, size: f32 }}
+            fn sides(grid: Grid) -> vec3f {{ {body} }}
+            @fragment fn fragment() -> @location(0) vec4f {{ return sides(Grid()).xyzz; }}"
+        )
+    };
+    assert!(verdict_on(&shader("return vec3f(grid.counts);")).unwrap_err().contains("packed"));
+    assert!(verdict_on(&shader("return bitcast<vec3f>(grid.counts);")).unwrap_err().contains("packed"));
+    assert_eq!(verdict_on(&shader("let counts = grid.counts; return vec3f(counts);")), Ok(()));
+}
+
+#[test]
+fn an_index_that_is_read_outside_the_entry_point_is_found() {
+    for (index, first) in [("vertex_index", "first_vertex"), ("instance_index", "first_instance")] {
+        let passed_on = format!(
+            "struct Input {{ @builtin({index}) index: u32 }}
+            fn place(in: Input) -> vec4f {{ return vec4f(f32(in.index)); }}
+            @vertex fn vertex(in: Input) -> @builtin(position) vec4f {{ return place(in); }}"
+        );
+        assert!(verdict_on(&passed_on).unwrap_err().contains(first));
+        let own = format!(
+            "@vertex fn vertex(@builtin({index}) n: u32) -> @builtin(position) vec4f {{ return vec4f(f32(n)); }}"
+        );
+        assert_eq!(verdict_on(&own), Ok(()));
     }
 }
