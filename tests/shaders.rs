@@ -4,7 +4,7 @@
 mod translate;
 mod variants;
 
-use lampwick_shaders::PASSES;
+use lampwick_shaders::{LoopTurns, PASSES};
 use naga::back::{glsl, msl, spv};
 use translate::{Hlsl, Outcome, to_hlsl, validated};
 use variants::{Devices, Sample};
@@ -61,6 +61,15 @@ fn variants_translate_to_spirv_msl_hlsl_and_glsl_es_300() {
         for sample in variants::each_flag_alone(pass).chain(variants::mixtures(pass, seed, Devices::All).take(14)) {
             translate_everywhere(&sample).unwrap_or_else(|error| panic!("{}: {error}", sample.name));
         }
+    }
+}
+
+/// That is what keeps lights from being dropped by a driver that limits loops.
+#[test]
+fn every_loop_of_the_shaders_that_walk_lights_has_a_bound_and_one_light_always_fits() {
+    for (pass, variant) in variants::that_walk_lights() {
+        let turns = LoopTurns::of(pass, variant).unwrap_or_else(|error| panic!("{pass}, {variant:?}: {error}"));
+        assert!(turns.fixed + turns.per_sun + turns.per_light < 20_000, "{pass} with {variant:?}: {turns:?}");
     }
 }
 

@@ -21,7 +21,7 @@ pub enum Error {
     DeviceLost,
     #[error("{what} would take {needed} {unit}, and the device allows {limit}")]
     TooLarge { what: &'static str, needed: u64, limit: u64, unit: &'static str },
-    #[error("{needed} shadow maps are on screen, and the shadow budget has room for {limit}")]
+    #[error("one light needs {needed} shadow maps, and the shadow budget has room for {limit}")]
     TooManyShadows { needed: usize, limit: usize },
 }
 

@@ -7,7 +7,7 @@ use wgpu::naga;
 
 use crate::{
     frame::{
-        EffectsUniform, FogUniform, Grid, Light, LightLook, LightPlace, MapPlace, ProbeUniform, ReflectionsUniform,
+        EffectsUniform, FogUniform, Grid, Light, LightLook, LightPlace, MapPlace, ReflectionsUniform, Round,
         ViewUniform,
     },
     resident::{BakedUniform, CustomUniform, GridUniform, MapPlacement, MaterialUniform},
@@ -40,7 +40,8 @@ fn rust_and_wgsl_lay_out_shared_structs_alike() {
     }
     check!(ViewUniform, "View": clip_from_relative eye exposure forward perspective film_corner near film_right
         depth_offset film_down depth_scale ambient sun_count background unculled_count size target_origin
-        explained_pixel light_count atlas_texel round rounds grid fog first_block baked);
+        explained_pixel light_count atlas_texel round grid fog first_block baked);
+    check!(Round, "Round": index count first_light end_light);
     check!(Grid, "Grid": blocks levels span cell_count clusters_per_block shards lights_per_invocation entries_start
         masks_start mask_capacity mask_workers sliced_blocks slicing level_right);
     check!(FogUniform, "Fog": color density albedo ground_density ground_level thinning anisotropy far);
@@ -55,9 +56,8 @@ fn rust_and_wgsl_lay_out_shared_structs_alike() {
     let head = plain.map(|(name, offset)| (name, offset_of!(CustomUniform, plain) + offset));
     let tail = [("reach", offset_of!(CustomUniform, reach)), ("parameters", offset_of!(CustomUniform, parameters))];
     assert_layout(&[custom], "Material", size_of::<CustomUniform>(), &[&head[..], &tail].concat());
-    check!(MapPlace, "MapPlace": corner side scale);
-    check!(ProbeUniform, "Probe": axes center fade map);
-    check!(ReflectionsUniform, "Reflections": environment turn texel to_sun sun_radius sun_disc probe_count probes);
+    check!(MapPlace, "MapPlace": corner layer scale);
+    check!(ReflectionsUniform, "Reflections": environment turn texel to_sun sun_radius sun_disc environment_side probe_regions);
     check!(BakedUniform, "Baked": texel_size scale grid_count grids);
     check!(GridUniform, "ProbeGrid": corner row cell tiles_across counts diagonal);
     check!(EffectsUniform, "Effects": occlusion_radius occlusion_strength bloom exposure_aim exposure_range adaptation

@@ -22,6 +22,8 @@ mod view;
 pub use bake::{Bake, BakeError, BakeSettings};
 pub use effects::{AmbientOcclusion, AutoExposure, Effects};
 pub use error::Error;
+#[doc(hidden)]
+pub use gpu::DriverProfile;
 pub use import::{ImportError, Model, ModelCameras, Prefab, Shadowless};
 pub use passes::Canvas;
 pub use renderer::Renderer;

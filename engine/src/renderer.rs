@@ -1,12 +1,14 @@
 mod capture;
 mod warm_up;
 
+use std::sync::{Arc, Mutex, Weak};
+
 use hecs::World;
 
 use crate::{
     Assets, Canvas, DebugView, Error, Placement, Target, Transform, View,
     frame::{Frame, Lens, Shared, Source},
-    gpu::{Gpu, Recorder},
+    gpu::{DriverProfile, Gpu, Recorder},
     passes::{self, Passes},
     scene::Hierarchy,
     view::Kept,
@@ -23,8 +25,6 @@ fn draw(
     let canvas = &Canvas::new(recorder, frame)?;
     let is_inspected = frame.settings.diagnostic().is_some() || kept.explainer.asked.is_some();
 
-    kept.prefilter.update(recorder, frame)?;
-    passes::shadows::draw(recorder, frame);
     let needs_gbuffer = frame.is_deferred || is_inspected || frame.indirect.occlusion.is_some();
     let gbuffer = needs_gbuffer.then(|| passes::gbuffer::draw(recorder, frame, canvas)).transpose()?;
     if let Some(gbuffer) = &gbuffer {
@@ -33,23 +33,29 @@ fn draw(
     if frame.is_deferred {
         passes::cull::build(recorder, frame, canvas, &mut kept.counters)?;
     }
-    passes::rounds::each(recorder, frame, canvas, |recorder| {
+    passes::rounds::each(recorder, frame, canvas, |recorder, part, round| {
+        if round.index == 0 {
+            passes::shadows::draw(recorder, frame, part);
+        }
         match gbuffer.as_ref().filter(|_| frame.is_deferred) {
             Some(gbuffer) => passes::lighting::shade(recorder, frame, gbuffer, canvas),
-            None => passes::forward::draw_opaque(recorder, frame, canvas),
+            None => passes::forward::draw_opaque(recorder, frame, canvas, round),
         }
-        passes::background::draw(recorder, frame, canvas);
-        passes::unlit::lift(recorder, frame, canvas);
+        if round.is_first() {
+            passes::background::draw(recorder, frame, canvas);
+            passes::unlit::lift(recorder, frame, canvas);
+        }
         passes::scatter::fill(recorder, frame, canvas)?;
         passes::fog::draw(recorder, frame, canvas);
-        passes::forward::draw_blended(recorder, frame, canvas);
+        passes::forward::draw_blended(recorder, frame, canvas, round);
         Ok(())
     })?;
     let gain = kept.exposure.adapt(recorder, frame, canvas)?;
     passes::unlit::restore(recorder, canvas, gain.as_ref());
 
     if let Some(gbuffer) = &gbuffer {
-        if let Some(question) = kept.explainer.measure(recorder, frame, gbuffer, canvas)? {
+        let draw_shadows = |recorder: &mut Recorder<'_>, part| passes::shadows::draw(recorder, frame, part);
+        if let Some(question) = kept.explainer.measure(recorder, frame, gbuffer, canvas, draw_shadows)? {
             let picked = passes::gbuffer::pick(recorder, frame, question.pixel, &question.suspects)?;
             kept.explainer.read_back(recorder, &picked, question)?;
         }
@@ -74,6 +80,18 @@ fn draw(
 pub struct Renderer {
     gpu: Gpu,
     shared: Shared,
+    capturer: Option<capture::Capturer>,
+    /// What views hold on this device.
+    views: Vec<Weak<Mutex<Kept>>>,
+}
+
+impl Drop for Renderer {
+    /// Direct3D 12 opens no new device while anything holds on to a lost one, and views outlive their renderer.
+    fn drop(&mut self) {
+        for kept in self.views.iter().filter_map(Weak::upgrade) {
+            *Kept::lock(&kept) = Kept::default();
+        }
+    }
 }
 
 impl Renderer {
@@ -90,9 +108,19 @@ impl Renderer {
 
     /// A renderer for a device, whose limits must be at least WebGL2's.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
-        let gpu = Gpu::new(device, queue);
+        Self::with_driver_profile(device, queue, DriverProfile::of(device))
+    }
+
+    /// As [`Renderer::new`], but taking the device for another kind. This is for tests.
+    #[doc(hidden)]
+    pub fn with_driver_profile(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        driver: DriverProfile,
+    ) -> Result<Self, Error> {
+        let gpu = Gpu::new(device, queue, driver);
         gpu.check_limits()?;
-        Ok(Self { gpu, shared: Shared::default() })
+        Ok(Self { gpu, shared: Shared::default(), capturer: None, views: Vec::new() })
     }
 
     /// Records a frame: the world as the view's camera sees it, lit and tone mapped into the target.
@@ -137,17 +165,20 @@ impl Renderer {
         self.gpu.check_not_lost()?;
         let Some(viewport) = target.clip(view.settings.viewport)? else { return Ok(()) };
         view.collect();
-        if !view.kept.workspace.is_on(&self.gpu) {
-            view.kept = Kept::default();
+        if !Kept::lock(&view.kept).workspace.is_on(&self.gpu) {
+            view.kept = Arc::default();
+            self.views.retain(|kept| kept.strong_count() > 0);
+            self.views.push(Arc::downgrade(&view.kept));
         }
-        let View { camera, settings, kept: Kept { workspace, plan, passes, stats }, .. } = view;
+        let View { camera, settings, kept, stats, .. } = view;
+        let Kept { workspace, plan, passes } = &mut *Kept::lock(kept);
         let settings = &settings.clamped(&mut self.shared.warnings);
         let hierarchy = &Hierarchy::<T>::new(world);
         let lens = view.lens.insert(Lens::new(world, hierarchy, *camera, viewport, settings.render_scale)?);
         passes.explainer.asked = view.asked.take().filter(|pixel| viewport.contains(pixel.as_vec2()));
 
         let source = &Source { world, hierarchy, assets, lens, settings, is_rehearsal };
-        self.capture_probes(source, encoder)?;
+        stats.probes_waiting = self.capture_probes(source, encoder)? as u32;
         let outcome = Recorder::record(&mut self.gpu, encoder, workspace, settings.time_passes, |recorder| {
             let frame = plan.prepare(recorder, source, &mut self.shared)?;
             draw(recorder, &frame, passes, &target, extra)?;

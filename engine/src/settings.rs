@@ -21,6 +21,8 @@ pub struct Settings {
     pub frame_seconds: f32,
     /// Shadow quality and cost.
     pub shadows: ShadowSettings,
+    /// The most reflection probes that one frame captures, from 1 to 16. The nearest go first, and the rest wait.
+    pub probe_captures: u32,
     /// Draws a diagnostic in place of the picture.
     pub debug: Option<DebugView>,
     /// Off, every pixel walks every light. That is slow, and serves to check the culling.
@@ -40,6 +42,7 @@ impl Default for Settings {
             effects: Effects::default(),
             frame_seconds: 1.0 / 60.0,
             shadows: ShadowSettings::default(),
+            probe_captures: 4,
             debug: None,
             cull_lights: true,
             time_passes: false,
@@ -53,6 +56,7 @@ impl Settings {
         let (mut copy, default) = (self.clone(), Self::default());
         warnings.clamp("render_scale", &mut copy.render_scale, 0.01..=f32::INFINITY, default.render_scale);
         warnings.clamp("frame_seconds", &mut copy.frame_seconds, 0.0..=1e6, default.frame_seconds);
+        warnings.clamp("probe_captures", &mut copy.probe_captures, 1..=16, default.probe_captures);
         let (shadows, default) = (&mut copy.shadows, default.shadows);
         warnings.clamp("shadows.cascades", &mut shadows.cascades, 1..=8, default.cascades);
         warnings.clamp("shadows.resolution", &mut shadows.resolution, 16..=8192, default.resolution);

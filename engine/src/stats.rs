@@ -34,6 +34,10 @@ pub struct Stats {
     pub shadow_atlas_used: f32,
     /// How many times shadows were halved in resolution to fit the budget. Zero when there is room.
     pub shadow_pressure: f32,
+    /// Reflection probes that wait to be captured. See [`Settings::probe_captures`](crate::Settings::probe_captures).
+    pub probes_waiting: u32,
+    /// How many rounds the picture was lit in. That is one, unless its lights or shadows are too many to take at once.
+    pub rounds: u32,
     /// Bytes sent to the device.
     pub bytes_uploaded: u64,
     /// Buffers and textures that were created.
@@ -54,6 +58,7 @@ impl Stats {
         (self.pipelines_compiled, self.pipelines) = recorder.gpu.count_pipelines();
         let (ledger, shadows, light_count) = (&recorder.gpu.ledger, frame.shadows, frame.uniform.light_count);
         self.path = if frame.is_deferred { RenderPath::Deferred } else { RenderPath::Forward };
+        self.rounds = frame.rounds.len() as u32;
         self.lights = frame.lights.count() as u32;
         if !frame.is_deferred || frame.uniform.grid.levels == 0 {
             self.visible_lights = light_count;

@@ -1,3 +1,5 @@
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use glam::{UVec2, Vec2, Vec3};
 use hecs::Entity;
 
@@ -23,18 +25,24 @@ pub struct View {
     /// How it is drawn.
     pub settings: Settings,
     pub(crate) lens: Option<Lens>,
-    pub(crate) kept: Kept,
+    pub(crate) kept: Arc<Mutex<Kept>>,
+    pub(crate) stats: Stats,
     pub(crate) asked: Option<UVec2>,
     explanation: Option<Explanation>,
 }
 
-/// What belongs to the renderer that last drew the view.
+/// What belongs to the renderer that last drew the view, and goes when that does.
 #[derive(Default)]
 pub(crate) struct Kept {
     pub workspace: Workspace,
     pub plan: Plan,
     pub passes: Passes,
-    pub stats: Stats,
+}
+
+impl Kept {
+    pub fn lock(kept: &Mutex<Self>) -> MutexGuard<'_, Self> {
+        kept.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl View {
@@ -45,7 +53,8 @@ impl View {
             settings: Settings::default(),
             lens: None,
             asked: None,
-            kept: Kept::default(),
+            kept: Arc::default(),
+            stats: Stats::default(),
             explanation: None,
         }
     }
@@ -53,7 +62,7 @@ impl View {
     /// The counters of the last frame.
     pub fn stats(&mut self) -> &Stats {
         self.collect();
-        &self.kept.stats
+        &self.stats
     }
 
     /// The ray under a point of the target, in pixels from its top left, as of the last frame.
@@ -83,10 +92,11 @@ impl View {
 
     /// Takes in what the GPU has finished measuring.
     pub(crate) fn collect(&mut self) {
-        self.kept.passes.counters.collect(&mut self.kept.stats);
-        if let Some(passes) = self.kept.workspace.collect_times() {
-            self.kept.stats.passes = passes;
+        let Kept { workspace, passes, .. } = &mut *Kept::lock(&self.kept);
+        passes.counters.collect(&mut self.stats);
+        if let Some(passes) = workspace.collect_times() {
+            self.stats.passes = passes;
         }
-        self.explanation = self.kept.passes.explainer.collect().or(self.explanation.take());
+        self.explanation = passes.explainer.collect().or(self.explanation.take());
     }
 }

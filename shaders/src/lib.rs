@@ -1,9 +1,11 @@
 //! Lampwick's shaders: WGSL modules, joined and specialised by [WESL](https://wesl-lang.dev)'s
 //! `import` and `@if`. Games use the `lampwick` crate, not this one.
 
+mod loop_turns;
 mod user;
 mod variant;
 
+pub use loop_turns::LoopTurns;
 pub use user::{Declarations, ShaderError, UserShader};
 pub use variant::Variant;
 use wesl::{ModulePath, VirtualResolver, Wesl};
@@ -16,7 +18,7 @@ macro_rules! modules {
 
 const COMMON: &[(&str, &str)] = modules!("common":
     area, baked, brdf, custom, deform, depths, effects, fog, grid, indirect, lights, material, mesh, motes, octahedron,
-    outline, panorama, patterns, reflection_map, reflections, screen_occlusion, shading, shadow_filter, shadows,
+    outline, panorama, patterns, reflection_map, reflections, rounds, screen_occlusion, shading, shadow_filter, shadows,
     surface, table, tally, tone, view);
 
 /// The name and source of each shader that has entry points.

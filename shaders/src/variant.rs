@@ -38,8 +38,8 @@ bitflags::bitflags! {
         const SCATTERING = 1 << 16;
         /// What is lit is fog, not a surface.
         const MEDIUM = 1 << 17;
-        /// Shadow maps are read without the device's comparison, and aren't filtered unless a flag below says so.
-        const RAW_DEPTHS = 1 << 18;
+        /// Shadows aren't filtered.
+        const HARD_FILTER = 1 << 18;
         /// Shadows harden at contact.
         const SOFT_FILTER = 1 << 19;
         /// Shadows are filtered by variance.
@@ -146,6 +146,8 @@ bitflags::bitflags! {
         const CUSTOM = 1 << 70;
         /// That moves vertices.
         const DISPLACED = 1 << 71;
+        /// The mesh's normals stand for a surface that is rounder than its triangles, and shadows may fall on it.
+        const CURVED = 1 << 72;
         /// The picture gets this tone curve.
         const FAITHFUL = 1 << 100;
         /// The surface's colour is left for the unlit layer.

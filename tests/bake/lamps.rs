@@ -13,8 +13,10 @@ use super::{bake, lamp, matte, settings};
 use crate::{
     import::ies,
     render::{
+        fixtures::{glowing, inside_out},
         patterns::{askew, lopsided, waves},
         rig::{EXPOSURE, Rig, assert_near},
+        scenery::unlit,
     },
 };
 
@@ -170,4 +172,17 @@ fn a_fully_baked_tube_must_stay_as_it_was_and_odd_lamps_bake_cleanly() {
     baked.apply(&mut rig.world, &mut rig.assets).unwrap();
     rig.get::<Transform>(tube).rotation = Quat::from_rotation_z(0.5);
     assert!(matches!(baked.apply(&mut rig.world, &mut rig.assets), Err(BakeError::OtherLights(1))));
+}
+
+#[test]
+fn a_bulb_and_a_sky_dome_block_nothing_in_a_bake_and_an_iron_box_does() {
+    let (rig, above) = (&mut floor(), Transform::from_xyz(1.5, 1.0, 0.0));
+    let bulb = rig.add(Mesh::sphere(0.1, 16), glowing(), above);
+    assert_bakes_as_it_is_drawn(rig, (above, lamp(10.0)));
+    rig.add(inside_out(Mesh::sphere(50.0, 8)), unlit(Vec3::ZERO), Transform::IDENTITY);
+    assert_bakes_as_it_is_drawn(rig, (Transform::IDENTITY.looking_along(Vec3::NEG_Y), DirectionalLight::default()));
+    rig.material(bulb).emission = Vec3::ZERO;
+    rig.world.spawn((above, lamp(10.0), FullyBaked));
+    rig.bake(&settings(0.06, 16));
+    assert_eq!(rig.draw().mean(), 0.0);
 }

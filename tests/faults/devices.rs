@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 
 use lampwick::{
-    AlphaMode, Error, Maps, Material, Mesh, PointLight, RenderPath, Texture, Transform,
+    AlphaMode, Error, Maps, Material, Mesh, PointLight, RenderPath, Renderer, Texture, Transform,
     glam::{UVec2, Vec2, Vec3, uvec2},
     wgpu::{Backends, Limits, TextureFormat},
 };
@@ -43,6 +43,26 @@ fn a_lost_device_is_an_error_and_the_same_view_goes_on_with_the_next() {
 
     assert!(rig.stats().draws > 0);
     rig.draw().assert_same(&before, "on another device");
+}
+
+/// Direct3D 12 opens no new device while anything holds on to a lost one.
+#[test]
+fn a_view_holds_nothing_of_a_device_once_its_renderer_is_gone() {
+    let (mut rig, instance) = (lit_scene(), instance(Backends::PRIMARY));
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let (device, queue) = pollster::block_on(adapter.request_device(&Renderer::device_descriptor(&adapter))).unwrap();
+    let mut gpu = Gpu { renderer: Renderer::new(&device, &queue).unwrap(), device, queue };
+    rig.view.settings.time_passes = true;
+    rig.view.explain(UVec2::ONE);
+    draw(&mut gpu, &rig.world, &rig.assets, &mut rig.view, rig.size).unwrap();
+    let held = || {
+        let hub = instance.generate_report().unwrap().hub;
+        let kinds = [hub.devices, hub.buffers, hub.texture_views, hub.bind_groups, hub.query_sets, hub.samplers];
+        kinds.iter().map(|kind| kind.num_kept_from_user).sum::<usize>()
+    };
+    assert!(held() > 10);
+    drop(gpu);
+    assert_eq!(held(), 0);
 }
 
 #[test]
@@ -93,9 +113,17 @@ fn small_buffers_cost_speed_or_give_an_error_but_never_a_wrong_picture() {
 
     let (mesh, lamp) =
         (rig.assets.add(Mesh::cuboid(Vec3::ONE)), PointLight { cast_shadows: true, ..Default::default() });
-    rig.world.spawn_batch((0..900).map(|_| (Transform::IDENTITY, mesh, lamp))).for_each(drop);
-    let refused = draw(&mut small, &rig.world, &rig.assets, &mut view, rig.size);
-    assert!(refused.is_err_and(|error| error.to_string().contains("pairs of a caster")));
+    // Their casters take several times the largest buffer.
+    let place = |index: i32| Transform::from_xyz((index % 20 - 10) as f32 * 0.5, 3.0, (index / 20 - 10) as f32 * 0.5);
+    let lamp = PointLight { intensity: 0.1, ..lamp };
+    rig.world.spawn_batch((0..400).map(|index| (place(index).with_scale(Vec3::splat(0.2)), mesh))).for_each(drop);
+    rig.world
+        .spawn_batch((0..300).map(|index| (Transform::from_translation(place(index).translation + Vec3::Y), lamp)))
+        .for_each(drop);
+    (rig.size, rig.view.settings.shadows.resolution, view.settings.shadows.resolution) = (uvec2(64, 48), 64, 64);
+    let picture = draw(&mut small, &rig.world, &rig.assets, &mut view, rig.size).unwrap();
+    assert!(view.stats().bytes_uploaded > 8 << 20, "{}", view.stats().bytes_uploaded);
+    picture.assert_same(&rig.draw_view(&mut rig.twin()), "casters in several buffers");
 }
 
 #[test]

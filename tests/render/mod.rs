@@ -1,8 +1,10 @@
 //! The renderer, on a real adapter.
 
 mod area_lights;
+mod crowds;
 mod effects;
 mod environment;
+pub mod fixtures;
 mod fog;
 mod hierarchy;
 mod layers;
@@ -15,6 +17,7 @@ mod reflection_probes;
 pub mod rig;
 pub mod scenery;
 mod shadow_cache;
+mod shadow_contacts;
 mod shadows;
 mod surface_errors;
 mod surfaces;

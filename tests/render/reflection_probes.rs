@@ -101,7 +101,7 @@ fn probes_blend_with_each_other_and_fade_into_the_environment() {
 }
 
 #[test]
-fn the_probes_in_view_are_chosen_from_many_and_a_flat_one_is_ignored() {
+fn the_probes_in_view_are_captured_first_and_a_flat_one_is_ignored() {
     let (mut rig, _) = inside_a_globe();
     rig.floor(mirror());
     (0..14).rev().for_each(|index| _ = probe_at(&mut rig, 20.0 * index as f32));
@@ -110,4 +110,37 @@ fn the_probes_in_view_are_chosen_from_many_and_a_flat_one_is_ignored() {
     assert_near(picture.center(), Vec3::X, 0.01);
     assert_eq!(picture.at(uvec2(2, 2)), Vec3::ZERO, "outside every box, and with no environment");
     assert!(webgl().renderer.warnings().iter().any(|warning| warning.contains("its box is flat")));
+}
+
+#[test]
+fn every_one_of_many_probes_shows_and_they_are_captured_a_few_at_a_time() {
+    let (mut rig, _) = inside_a_globe();
+    rig.surround(Panorama::uniform(Vec3::Z));
+    let place = |index: u32| vec3((index % 6) as f32 * 2.0 - 5.0, 0.0, (index / 6) as f32 * 2.0 - 4.0);
+    let mut probe = ReflectionProbe::new(Vec3::ONE);
+    probe.fade = 0.1;
+    rig.floor(mirror());
+    let spawn =
+        |rig: &mut Rig, index| rig.world.spawn((Transform::from_translation(place(index) + 0.3 * Vec3::Y), probe));
+    // The atlas grows around the first few, and keeps them. One asks again on every frame, and mustn't starve the rest.
+    let restless = spawn(&mut rig, 0);
+    (1..3).for_each(|index| _ = spawn(&mut rig, index));
+    rig.draw_on(PATHS[0]);
+    let before = rig.stats().gpu_memory;
+    (3..30).for_each(|index| _ = spawn(&mut rig, index));
+    for waiting in [24, 20, 16, 12, 8, 4, 0] {
+        rig.get::<ReflectionProbe>(restless).recapture();
+        rig.draw();
+        assert_eq!(rig.stats().probes_waiting, waiting);
+    }
+    assert!(rig.stats().gpu_memory.saturating_sub(before) < 30 << 20, "a probe takes 0.8 MB");
+    let mut on_webgl = rig.twin();
+    (on_webgl.settings.path, on_webgl.settings.probe_captures) = (PATHS[1], 16);
+    let on_webgl = [(); 2].map(|()| draw(&mut webgl(), &rig.world, &rig.assets, &mut on_webgl, rig.size).unwrap());
+    for picture in [&rig.draw(), &rig.draw_on(PATHS[1]), &on_webgl[1]] {
+        for index in 0..30 {
+            assert_near(picture.at(rig.pixel_of(place(index))), Vec3::X, 0.02);
+            assert_near(picture.at(rig.pixel_of(place(index) + Vec3::X)), Vec3::Z, 0.02);
+        }
+    }
 }

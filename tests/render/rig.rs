@@ -1,11 +1,11 @@
 //! A device, a world and a way to look at it.
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, Once, PoisonError};
 
 use half::f16;
 use lampwick::{
-    Assets, Camera, Effects, Error, Handle, Material, Mesh, Projection, RenderPath, Renderer, Stats, ToneCurve,
-    Transform, View,
+    Assets, Camera, DriverProfile, Effects, Error, Handle, Material, Mesh, Projection, RenderPath, Renderer, Stats,
+    ToneCurve, Transform, View,
     glam::{UVec2, Vec2, Vec3, uvec2},
     hecs::{Entity, World},
     wgpu,
@@ -17,13 +17,44 @@ pub const EXPOSURE: f32 = 1.0 / 1.2;
 /// That of all devices but the one on OpenGL. The soak reads its counters.
 pub static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| instance(wgpu::Backends::PRIMARY));
 
-fn instance(backends: wgpu::Backends) -> wgpu::Instance {
-    let flags = wgpu::InstanceFlags::empty();
+pub fn instance(backends: wgpu::Backends) -> wgpu::Instance {
+    static LOGGER: Once = Once::new();
+    LOGGER.call_once(|| log::set_logger(&Complaints).map(|()| log::set_max_level(log::LevelFilter::Error)).unwrap());
+    let flags = wgpu::InstanceFlags::VALIDATION | wgpu::InstanceFlags::DEBUG;
     wgpu::Instance::new(wgpu::InstanceDescriptor {
         backends,
         flags,
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     })
+}
+
+/// The errors that a driver's validation layers have found. wgpu only logs those.
+static COMPLAINTS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+struct Complaints;
+
+impl log::Log for Complaints {
+    fn enabled(&self, metadata: &log::Metadata<'_>) -> bool {
+        metadata.target().starts_with("wgpu_hal::vulkan")
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        let message = record.args().to_string();
+        // Layers as old as Debian 12's don't know WGSL's number among the source languages of debug information.
+        let is_about_wgsl = message.contains("Invalid source language operand: 10");
+        if self.enabled(record.metadata()) && message.contains("VALIDATION") && !is_about_wgsl {
+            COMPLAINTS.lock().unwrap().push(message);
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+/// The device's own profile or, if `LAMPWICK_TEST_AS_GPU` is set, the one that gets a GPU's shaders as far as it can.
+pub fn driver_profile(device: &wgpu::Device) -> DriverProfile {
+    let own @ DriverProfile { loop_turns, has_coarse_depth, samples_depth, .. } = DriverProfile::of(device);
+    let as_gpu = DriverProfile { loop_turns, has_coarse_depth, samples_depth, ..DriverProfile::GPU };
+    if std::env::var_os("LAMPWICK_TEST_AS_GPU").is_some() { as_gpu } else { own }
 }
 
 pub struct Gpu {
@@ -43,11 +74,20 @@ impl Gpu {
             .expect("the tests need an adapter; scripts/test installs a software one");
         let descriptor = wgpu::DeviceDescriptor { required_limits: limits, ..Renderer::device_descriptor(&adapter) };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-        Ok(Self { renderer: Renderer::new(&device, &queue)?, device, queue })
+        Ok(Self { renderer: Renderer::with_driver_profile(&device, &queue, driver_profile(&device))?, device, queue })
+    }
+
+    /// The same device, with a new renderer that has a changed profile.
+    pub fn with_profile(&self, change: impl FnOnce(&mut DriverProfile)) -> Self {
+        let (device, queue, mut profile) = (self.device.clone(), self.queue.clone(), driver_profile(&self.device));
+        change(&mut profile);
+        Self { renderer: Renderer::with_driver_profile(&device, &queue, profile).unwrap(), device, queue }
     }
 
     pub fn wait(&self) {
         self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        let complaints = std::mem::take(&mut *COMPLAINTS.lock().unwrap());
+        assert_eq!(complaints.first(), None, "among {} complaints", complaints.len());
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use lampwick::{
     AlphaMode, Appearance, DirectionalLight, Error, Handle, Maps, Material, Mesh, PointLight, Projection, RectLight,
-    Renderer, ShadowFilter, SpotLight, Texture, Transform, TubeLight,
+    ShadowFilter, SpotLight, Texture, Transform, TubeLight,
     glam::{Quat, Vec2, Vec3, uvec2, vec3},
 };
 
@@ -253,6 +253,7 @@ fn a_lamp_shines_through_its_bulb_and_through_nothing_else() {
 #[test]
 fn tubes_and_rectangles_shine_through_their_own_meshes_but_not_through_a_box_around_them() {
     let tube = TubeLight { radius: 0.1, cast_shadows: true, ..Default::default() };
+    let black = || Material { albedo: Vec3::ZERO, ..white_matte() };
     let upright = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
     let place = Transform::from_xyz(0.0, 2.0, 0.0).looking_along(vec3(0.3, -1.0, 0.2));
     for (mesh, rotation, scale, is_tube) in [
@@ -266,14 +267,14 @@ fn tubes_and_rectangles_shine_through_their_own_meshes_but_not_through_a_box_aro
             true => rig.world.spawn((place, tube)),
             false => rig.world.spawn((place, RectLight { cast_shadows: true, ..Default::default() })),
         };
-        let body = rig.add(mesh, unlit(Vec3::ZERO), place.with_rotation(place.rotation * rotation).with_scale(scale));
+        let body = rig.add(mesh, black(), place.with_rotation(place.rotation * rotation).with_scale(scale));
         let assert_free = |rig: &mut Rig| {
             assert!(visibility(rig).pixels.iter().all(|pixel| pixel.x > 0.99) && rig.draw().mean() > 0.01);
         };
         assert_free(&mut rig);
 
         // It is well within the light's length, and is no body.
-        let housing = rig.add(Mesh::cuboid(Vec3::splat(0.5)), unlit(Vec3::ZERO), place);
+        let housing = rig.add(Mesh::cuboid(Vec3::splat(0.5)), black(), place);
         assert_eq!(rig.draw().mean(), 0.0);
         rig.world.despawn(housing).unwrap();
         assert_free(&mut rig);
@@ -355,7 +356,7 @@ fn ten_thousand_shadowed_lamps_leak_through_no_wall_on_their_first_frame() {
 }
 
 #[test]
-fn under_pressure_shadows_get_coarser_and_past_the_limit_comes_an_error() {
+fn under_pressure_shadows_get_coarser_and_then_take_turns() {
     let (mut rig, _) = walled_cells(8);
     rig.camera().projection = Projection::Orthographic { height: 16.0, near: 0.0, far: 40.0 };
     rig.size = uvec2(400, 400);
@@ -369,9 +370,12 @@ fn under_pressure_shadows_get_coarser_and_past_the_limit_comes_an_error() {
         assert!(rig.stats().shadow_pressure >= 1.0 && rig.stats().shadow_atlas_used <= 1.0);
     }
     rig.view.settings.shadows.budget = 1 << 16;
-    assert!(matches!(rig.try_draw(), Err(Error::TooManyShadows { limit: 64, .. })));
-    rig.view.settings.shadows.budget = 1 << 28;
     rig.size = uvec2(40, 40);
+    rig.draw_every_way().iter().for_each(assert_walls_hold);
+    assert!(rig.stats().rounds >= 3);
+    rig.view.settings.shadows.budget = 0;
+    assert!(matches!(rig.try_draw(), Err(Error::TooManyShadows { limit: 2, .. })));
+    rig.view.settings.shadows.budget = 1 << 28;
     assert_walls_hold(&rig.draw());
 }
 
@@ -434,8 +438,7 @@ fn no_light_gets_inside_a_solid_from_any_side() {
 #[test]
 fn an_edited_mesh_is_not_examined_for_being_solid() {
     let mut rig = Rig::new();
-    let (device, queue) = (rig.gpu.device.clone(), rig.gpu.queue.clone());
-    let mut gpu = Gpu { renderer: Renderer::new(&device, &queue).unwrap(), device, queue };
+    let mut gpu = rig.gpu.with_profile(|_| {});
     let mut compiled = |rig: &mut Rig| {
         draw(&mut gpu, &rig.world, &rig.assets, &mut rig.view, rig.size).unwrap();
         rig.stats().pipelines_compiled

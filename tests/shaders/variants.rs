@@ -43,7 +43,6 @@ fn source(pass: &str, variant: Variant) -> Result<String, String> {
 fn possible(pass: &str, mut flags: Variant) -> Variant {
     flags.set(Variant::CULLING, ["bin", "bounds", "cluster"].contains(&pass));
     flags -= Variant::EIGHT_PIXELS.when(pass != "lighting");
-    flags |= Variant::RAW_DEPTHS.when(pass == "debug");
     flags.set(Variant::MEDIUM, pass == "scatter");
     flags -= Variant::FINISH_PLANE.when(pass == "scatter");
     flags.set(Variant::FORWARD, pass == "forward");
@@ -97,4 +96,16 @@ pub fn mixtures(pass: &str, seed: u64, devices: Devices) -> impl Iterator<Item =
     let random = std::iter::repeat_with(move || Variant::from_bits_truncate(rng.u128(..)) - rare.when(rng.bool()));
     let fixed = [Variant::empty(), Variant::all() - rare, Variant::all()];
     fixed.into_iter().chain(random).map(move |flags| sample(pass, flags - never))
+}
+
+/// Mixtures of the passes that loop over lights, as a driver that limits loops gets them.
+pub fn that_walk_lights() -> impl Iterator<Item = (&'static str, Variant)> {
+    // Morph targets are walked by the vertex shader, and subgroups aren't used on such drivers.
+    let unused = Variant::CUSTOM | Variant::DISPLACED | Variant::MORPHED | Variant::EIGHT_PIXELS | Variant::SUBGROUPS;
+    let mut rng = Rng::with_seed(1);
+    ["cluster", "forward", "lighting", "scatter"].into_iter().flat_map(move |pass| {
+        let unused = unused | (Variant::SOFT_FILTER | Variant::VARIANCE_FILTER).when(pass == "scatter");
+        let mixtures = [(); 20].map(|()| Variant::from_bits_truncate(rng.u128(..)));
+        mixtures.into_iter().chain([Variant::all()]).map(move |flags| (pass, possible(pass, flags - unused)))
+    })
 }

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use glam::{Vec2, Vec3A, Vec4};
 
 use super::sampling::sane;
-use crate::scene::{AlphaMode, Appearance, Assets, FROM_SRGB, Handle, Map, Material, Mesh, Shading, Texture, Wrap};
+use crate::scene::{
+    AlphaMode, Appearance, Assets, FROM_SRGB, Handle, Map, Material, Mesh, Occluder, Shading, Texture, Wrap,
+};
 
 static DEFAULT: LazyLock<Material> = LazyLock::new(Material::default);
 
@@ -52,6 +54,10 @@ impl<'a> Finish<'a> {
 
     pub fn is_double_sided(&self) -> bool {
         self.material.double_sided
+    }
+
+    pub fn occluder(&self) -> Occluder {
+        Occluder::of(self.material).with(&self.appearance)
     }
 
     pub fn is_hole(&self, place: &Place<'_>) -> bool {

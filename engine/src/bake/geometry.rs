@@ -113,17 +113,11 @@ impl<'a> Geometry<'a> {
         self.is_clear(from, direction, distance, |_| true)
     }
 
-    /// Whether none of the pieces that `counts` lies within a distance along a unit direction.
-    pub fn is_clear(
-        &self,
-        origin: Vec3A,
-        direction: Vec3A,
-        distance: f32,
-        counts: impl Fn(&Piece<'_>) -> bool,
-    ) -> bool {
+    /// Whether none of the faces that `counts` lies within a distance along a unit direction.
+    pub fn is_clear(&self, origin: Vec3A, direction: Vec3A, distance: f32, counts: impl Fn(&Face<'_>) -> bool) -> bool {
         self.tree.ray_traverse_miss(Ray::new(origin, direction, 0.0, distance), |ray, index| {
             let face = &self.faces[index];
-            if counts(face.piece) { face.distance(ray) } else { f32::INFINITY }
+            Some(face.distance(ray)).filter(|distance| distance.is_finite() && counts(face)).unwrap_or(f32::INFINITY)
         })
     }
 }

@@ -4,13 +4,14 @@ use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use hecs::{Entity, World};
 
 use super::{
+    geometry::Face,
     pieces::Movers,
     sampling::{disk, sane},
     surfaces::{Ray, Surface},
 };
 use crate::scene::{
-    self, Assets, Cookie, DirectionalLight, FullyBaked, Gobo, Hidden, Hierarchy, IesProfile, Layers, Local, Luminaire,
-    Parent, Placement, PointLight, RectLight, Shape, SpotLight, Texture, TubeLight,
+    self, Assets, Blocking, Cookie, DirectionalLight, FullyBaked, Gobo, Hidden, Hierarchy, IesProfile, Layers, Local,
+    Luminaire, Parent, Placement, PointLight, RectLight, Shape, SpotLight, Texture, TubeLight,
 };
 
 /// What tells a light from the others, in a file.
@@ -129,6 +130,17 @@ impl LampMark {
 }
 
 impl Lamp<'_> {
+    /// Whether a face stops a ray on its way to this light.
+    pub fn is_blocked_by(&self, Face { piece, plane, .. }: &Face<'_>, to_light: Vec3A) -> bool {
+        let position = (self.light.shape != Shape::Directional).then_some(self.light.position);
+        let blocks = || match piece.finish.occluder().blocking(&piece.bounds, &piece.matrix, position) {
+            Blocking::AllFaces => true,
+            Blocking::FrontFaces => plane.dot(to_light) > 0.0,
+            Blocking::Nothing => false,
+        };
+        piece.finish.appearance.cast_shadows && piece.layers.meets(self.layers) && blocks()
+    }
+
     /// What would reach a point if nothing were in the way, by a ray to the part of the source that `choice` picks
     /// from the unit square. The falloff and cone are KHR_lights_punctual's.
     pub fn beam(&self, point: Vec3A, choice: Vec2) -> Option<Beam> {

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finish::Finish;
 use crate::scene::{
-    Animator, Appearance, Assets, Billboard, Handle, Hidden, Hierarchy, Layers, Local, Material, Mesh, Movable, Parent,
-    Placement, Skin,
+    Aabb, Animator, Appearance, Assets, Billboard, Handle, Hidden, Hierarchy, Layers, Local, Material, Mesh, Movable,
+    Parent, Placement, Skin,
 };
 
 pub(super) struct Piece<'a> {
@@ -16,6 +16,8 @@ pub(super) struct Piece<'a> {
     pub stamp: u64,
     pub mesh: &'a Mesh,
     pub shape: Shape,
+    /// Those of its mesh, before the matrix.
+    pub bounds: Aabb,
     pub matrix: Affine3A,
     normal_matrix: Mat3A,
     pub finish: Finish<'a>,
@@ -68,7 +70,7 @@ pub(super) fn read<'a, T: Placement>(
     assets: &'a Assets,
 ) -> Vec<Piece<'a>> {
     let movers = Movers::of(world);
-    let mut checksums = FxHashMap::default();
+    let mut measures = FxHashMap::default();
     let mut query = world
         .query::<(Entity, &Handle<Mesh>, Option<&Handle<Material>>, Option<&Appearance>, Local<'_, T>, Option<&Parent>)>()
         .without::<hecs::Or<&Hidden, hecs::Or<&Skin, &Billboard>>>();
@@ -79,11 +81,12 @@ pub(super) fn read<'a, T: Placement>(
             assets.stamped(handle).filter(|(mesh, _)| mesh.morph_targets.is_empty() && mesh.triangles().len() > 0)?;
         let appearance = hierarchy.appearance(appearance, parent).copied().unwrap_or_default();
         let finish = Finish::new(assets, material.copied(), appearance)?;
-        let checksum = (*checksums.entry(handle).or_insert_with(|| mesh.validate().ok().map(|()| checksum(mesh))))?;
+        let measure = || mesh.validate().ok().map(|()| (checksum(mesh), mesh.bounds()));
+        let (checksum, bounds) = (*measures.entry(handle).or_insert_with(measure))?;
         let shape = Shape { triangles: mesh.triangles().len() as u32, checksum, sides: finish.lit_sides };
         let normal_matrix = matrix.matrix3.inverse_or_zero().transpose();
         let layers = hierarchy.layers(world.get::<&Layers>(entity).ok().as_deref(), parent).unwrap_or(Layers::FIRST);
-        Some(Piece { entity, stamp, mesh, shape, matrix, normal_matrix, finish, layers })
+        Some(Piece { entity, stamp, mesh, shape, bounds, matrix, normal_matrix, finish, layers })
     });
     let mut pieces: Vec<_> = pieces.collect();
     pieces.sort_by_key(|piece| piece.entity.id());

@@ -12,7 +12,7 @@ use super::{
     emitters::{Emitters, Glimpse},
     geometry::Geometry,
     lamps::{Beam, Lamp},
-    pieces::{Piece, Spot},
+    pieces::Spot,
     sampling::{cosine, square},
     sky::SkyTable,
 };
@@ -128,8 +128,7 @@ impl<'a> Tracer<'a> {
                 Some((beam, beam.irradiance.element_sum() * odds(beam.to_light)))
             };
             let Some((lamp, Beam { to_light, distance, irradiance })) = choose(group, worth, rng) else { continue };
-            let blocks = |piece: &Piece<'_>| piece.finish.appearance.cast_shadows && piece.layers.meets(lamp.layers);
-            if self.geometry.is_clear(point, to_light, distance, blocks) {
+            if self.geometry.is_clear(point, to_light, distance, |face| lamp.is_blocked_by(face, to_light)) {
                 arrives(to_light, irradiance);
             }
         }

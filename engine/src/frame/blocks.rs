@@ -54,6 +54,11 @@ impl LightBlocks {
         self.further.set(&chosen[BLOCK_LIGHTS..]);
     }
 
+    /// The index here of the first light from a slot on.
+    pub fn index_from(&self, slot: usize) -> usize {
+        self.slots.partition_point(|&chosen| chosen < slot)
+    }
+
     /// Takes the lights that may reach what is visible, and lists those past the first block by region.
     pub fn cull(&mut self, lights: &Lights, lens: &Lens, visible: &Aabb) -> Grid {
         puffin::profile_scope!("cull lights");

@@ -1,37 +1,34 @@
-//! Gathers what `indirect.wesl` reads: the environment, the probes near the camera, and ambient occlusion.
+//! Gathers what `indirect.wesl` reads: the environment, the probes in view, and ambient occlusion.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec2, Vec3, Vec4, uvec2};
+use glam::{UVec2, UVec4, Vec2, Vec3, uvec2, uvec4};
 use lampwick_shaders::Variant;
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
-use super::{PlacedProbe, Source};
+use super::{Lens, PlacedProbe, Source, lights::bits};
 use crate::{
     Environment, Error, Panorama, Placement, Sky, Sun, Surroundings,
     error::Warnings,
     gpu::{Binding, Image, Mirror, Recorder},
-    resident::{ReflectionMap, ReflectionMaps},
+    resident::{Capture, ReflectionMap, ReflectionMaps, Step, prefilter},
 };
 
-/// With the environment's map, these fill the 2048 rows that WebGL2 promises.
-const MOST_PROBES: usize = 12;
+/// See `reflections.wesl`, for this and the two structs below.
+const PROBE_REGIONS: u32 = 16;
 
-/// See `reflections.wesl`, for this and the next two.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct MapPlace {
     pub corner: Vec2,
-    pub side: f32,
+    pub layer: f32,
     pub scale: f32,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct ProbeUniform {
-    pub axes: [Vec4; 3],
-    pub center: Vec3,
-    pub fade: f32,
-    pub map: MapPlace,
+impl MapPlace {
+    fn of(capture: &Capture) -> Self {
+        let corner = capture.corner().as_vec3();
+        Self { corner: corner.truncate(), layer: corner.z, scale: capture.scale }
+    }
 }
 
 #[repr(C)]
@@ -43,22 +40,20 @@ pub(crate) struct ReflectionsUniform {
     pub to_sun: Vec3,
     pub sun_radius: f32,
     pub sun_disc: Vec3,
-    pub probe_count: u32,
-    pub probes: [ProbeUniform; MOST_PROBES],
+    pub environment_side: f32,
+    pub probe_regions: u32,
+    pub _end: [u32; 3],
 }
 
 /// One frame's indirect light.
 #[derive(Default)]
 pub(crate) struct Indirect<'a> {
-    /// The maps that shading reads, each with its corner in the atlas. The environment's is the first.
-    pub maps: Vec<(&'a ReflectionMap, UVec2)>,
-    pub has_environment: bool,
-    /// Where the maps are copied to, if there are several.
-    pub atlas: Option<TextureView>,
     pub backdrop: Option<Backdrop<'a>>,
     pub occlusion: Option<TextureView>,
     /// The uniform and the atlas.
     pub reflections: Option<[Binding; 2]>,
+    /// The length of the longest list of probes.
+    pub most_probes: u64,
     has_probes: bool,
 }
 
@@ -106,6 +101,7 @@ impl IndirectPlan {
         recorder: &mut Recorder<'_>,
         source: &Source<'_, T>,
         (maps, warnings): (&'a mut ReflectionMaps, &mut Warnings),
+        records: &mut Vec<UVec4>,
     ) -> Result<Indirect<'a>, Error> {
         let &Source { world, hierarchy, lens, settings, .. } = source;
         let (effects, mut indirect) = (settings.effects_in_use(), Indirect::default());
@@ -119,10 +115,16 @@ impl IndirectPlan {
         if let Some(environment) = &environment {
             maps.keep_environment(recorder.gpu, &environment.surroundings)?;
         }
-        let maps = &*maps;
-        if let Some((environment, resident)) = environment.zip(maps.environments.first()) {
-            uniform.environment = indirect.add(&resident.map, UVec2::ZERO, environment.intensity);
-            (uniform.turn, indirect.has_environment) = (Vec2::from_angle(environment.rotation), true);
+        let ReflectionMaps { environments, probes: atlas, .. } = maps;
+        let mut shown = None;
+        if let Some((environment, resident)) = environment.zip(environments.first_mut()) {
+            let map = &mut resident.map;
+            if map.filtered.replace(recorder.gpu.epoch) != Some(recorder.gpu.epoch) {
+                prefilter(recorder, Step::FromPanorama, &map.source.view, &map.tiles.view)?;
+            }
+            uniform.environment.scale = map.scale * environment.intensity;
+            (uniform.environment_side, shown) = (map.tiles.image.size.y as f32, Some(map.tiles.view.clone()));
+            uniform.turn = Vec2::from_angle(environment.rotation);
             // A probe leaves out the sun, whose highlight is direct light already.
             ((uniform.to_sun, uniform.sun_disc), uniform.sun_radius) =
                 (sun_disc(&environment), if lens.is_probe { 0.0 } else { Sun::RADIUS });
@@ -130,49 +132,50 @@ impl IndirectPlan {
             let is_shown = environment.is_background || lens.is_probe;
             indirect.backdrop = is_shown.then_some(Backdrop { texture, environment, panorama });
         }
-        if effects.reflection_probes {
-            let mut probes = PlacedProbe::all(world, hierarchy, warnings);
-            probes.sort_by_key(|probe| probe.rank(lens));
-            probes.truncate(MOST_PROBES);
-            // In a steady order, the atlas changes only when the choice does.
-            probes.sort_by_key(|probe| probe.key);
-            indirect.add_probes(&probes, maps, &mut uniform);
+        let probes = if effects.reflection_probes { PlacedProbe::all(world, hierarchy, warnings) } else { Vec::new() };
+        let place = |probe: PlacedProbe| atlas.captures.get(&probe.key).map(|capture| (probe, MapPlace::of(capture)));
+        let probes: Vec<_> = probes.into_iter().filter_map(place).collect();
+        if let Some(&(_, first)) = probes.first() {
+            match &shown {
+                Some(environment) => atlas.show_environment(recorder, environment),
+                // Black, but with the integral of the BRDF that every map holds.
+                None => {
+                    uniform.environment = MapPlace { scale: 0.0, ..first };
+                    uniform.environment_side = ReflectionMap::SMALL.y as f32;
+                }
+            }
+            shown = atlas.texture.as_ref().map(|texture| texture.view.clone());
+            uniform.probe_regions = records.len() as u32;
+            (indirect.most_probes, indirect.has_probes) = (list_probes(&probes, lens, records), true);
         }
 
-        let Some(&(first, _)) = indirect.maps.first() else { return Ok(indirect) };
-        if indirect.maps.len() > 1 {
-            let ends = indirect.maps.iter().map(|(map, corner)| corner + map.tiles.image.size);
-            let image = Image::new(ends.fold(UVec2::ONE, UVec2::max), ReflectionMap::FORMAT, TextureUsages::COPY_DST);
-            indirect.atlas = Some(recorder.texture("the reflection atlas", image)?);
-        }
-        let atlas = indirect.atlas.as_ref().unwrap_or(&first.tiles.view);
+        let Some(atlas) = shown else { return Ok(indirect) };
         uniform.texel = uvec2(atlas.texture().width(), atlas.texture().height()).as_vec2().recip();
         self.0.set(&[uniform]);
-        indirect.reflections = Some([self.0.upload(recorder)?, Binding::Filtered(atlas.clone())]);
+        indirect.reflections = Some([self.0.upload(recorder)?, Binding::Filtered(atlas)]);
         Ok(indirect)
     }
 }
 
-impl<'a> Indirect<'a> {
-    fn add(&mut self, map: &'a ReflectionMap, corner: UVec2, intensity: f32) -> MapPlace {
-        self.maps.push((map, corner));
-        MapPlace { corner: corner.as_vec2(), side: map.tiles.image.size.y as f32, scale: map.scale * intensity }
-    }
-
-    /// They go two abreast, below the environment.
-    fn add_probes(&mut self, probes: &[PlacedProbe], maps: &'a ReflectionMaps, uniform: &mut ReflectionsUniform) {
-        let top = uvec2(0, uniform.environment.side as u32);
-        for &PlacedProbe { key, center, axes, fade } in probes {
-            let (Some(map), index) = (maps.probes.get(&key), uniform.probe_count) else { continue };
-            let map = self.add(map, top + uvec2(index % 2, index / 2) * ReflectionMap::SMALL, 1.0);
-            uniform.probes[index as usize] = ProbeUniform { axes, center, fade, map };
-            (uniform.probe_count, self.has_probes) = (index + 1, true);
+/// Adds the regions of the screen, the probes in view and each region's list of them. Returns the longest's length.
+fn list_probes(probes: &[(PlacedProbe, MapPlace)], lens: &Lens, records: &mut Vec<UVec4>) -> u64 {
+    let (regions, mut lists) = (records.len(), vec![Vec::new(); PROBE_REGIONS.pow(2) as usize]);
+    records.resize(regions + lists.len(), UVec4::ZERO);
+    for (probe, map) in probes.iter().filter(|(probe, _)| lens.sees_box(&probe.bounds())) {
+        let [first, last] = lens.pixels_of_box(&probe.bounds());
+        let region_of = |pixel: UVec2| (pixel * PROBE_REGIONS / lens.size).min(UVec2::splat(PROBE_REGIONS - 1));
+        let (first, last) = (region_of(first), region_of(last + 1));
+        for region in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| y * PROBE_REGIONS + x)) {
+            lists[region as usize].push(UVec4::X * records.len() as u32);
         }
-        if !self.has_environment {
-            // Black, but with the integral of the BRDF that every map holds.
-            uniform.environment = MapPlace { scale: 0.0, ..uniform.probes[0].map };
-        }
+        let [x, y, z] = probe.axes;
+        records.extend([x, y, z, probe.center.extend(probe.fade), bytemuck::cast(*map)].map(bits));
     }
+    for (region, list) in (regions..).zip(&lists) {
+        records[region] = uvec4(records.len() as u32, list.len() as u32, 0, 0);
+        records.extend(list);
+    }
+    lists.iter().map(|list| list.len() as u64).max().unwrap_or(0)
 }
 
 fn is_sound(environment: &Environment, warnings: &mut Warnings) -> bool {

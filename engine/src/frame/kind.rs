@@ -85,8 +85,10 @@ impl Kind {
             | Variant::MORPHED
             | Variant::TANGENTS.when(material.tangent_set.is_some())
             | (material.variant & COORDINATES)
-            | (flags & Variant::SKINNED);
-        let mut variant = (mesh.variant & wanted) | (material.variant - COORDINATES) | (flags - Variant::SKINNED);
+            | (flags & (Variant::SKINNED | Variant::CURVED));
+        let mut variant =
+            (mesh.variant & wanted) | (material.variant - COORDINATES) | (flags - Variant::SKINNED - Variant::CURVED);
+        variant -= Variant::CURVED.when(variant.intersects(Variant::UNLIT | Variant::DISPLACED));
         variant |= Variant::UNLIT.when(!is_surface && !has_normals);
         variant -= (Variant::LIGHTMAPPED | Variant::PROBED).when(variant.contains(Variant::UNLIT));
         variant |= Variant::EMISSION_PLANE.when(variant.contains(Variant::UNLIT));

@@ -2,7 +2,7 @@
 
 use lampwick_shaders::Variant;
 
-use crate::gpu::Binding;
+use crate::gpu::{Binding, DriverProfile};
 
 /// What lights a surface. What a scene doesn't use is `None`, and is left out of the variant too.
 #[derive(Clone)]
@@ -15,7 +15,7 @@ pub(crate) struct Lighting {
     pub records: Binding,
     pub grid: Binding,
     pub atlas: Option<Binding>,
-    pub comparison: Binding,
+    pub nearest: Binding,
     /// The uniform and the atlas.
     pub reflections: [Option<Binding>; 2],
     /// For reflections, occlusion, patterns and fog.
@@ -29,9 +29,21 @@ pub(crate) struct Lighting {
 
 const BINDINGS: usize = 15;
 
+/// The variant that lights a G-buffer with these planes.
+pub(crate) fn deferred_variant(lighting: Variant, planes: Variant, driver: &DriverProfile) -> Variant {
+    // Loops inside a filter or over a light's outline would keep a driver from unrolling the loop over pixels.
+    let looping = Variant::SOFT_FILTER | Variant::VARIANCE_FILTER | Variant::AREA_LIGHTS;
+    lighting | planes | Variant::EIGHT_PIXELS.when(driver.lights_eight_pixels && !lighting.intersects(looping))
+}
+
+/// The variant that lights fog, whose volume is too coarse to show a wide filter.
+pub(crate) fn medium_variant(lighting: Variant) -> Variant {
+    (lighting - Variant::SOFT_FILTER - Variant::VARIANCE_FILTER) | Variant::MEDIUM
+}
+
 impl Lighting {
     pub fn atlas(&self) -> Option<&wgpu::TextureView> {
-        let Some(Binding::Texels(atlas) | Binding::Depth(atlas)) = &self.atlas else { return None };
+        let Some(Binding::Texels(atlas)) = &self.atlas else { return None };
         Some(atlas)
     }
 
@@ -47,7 +59,7 @@ impl Lighting {
             Some(all.records),
             Some(all.grid),
             all.atlas,
-            Some(all.comparison),
+            Some(all.nearest),
             reflections,
             reflection_atlas,
             Some(all.bilinear),
@@ -66,8 +78,7 @@ impl Lighting {
     }
 
     pub fn texture_count(&self) -> u32 {
-        let is_texture =
-            |binding: &Binding| matches!(binding, Binding::Texels(_) | Binding::Filtered(_) | Binding::Depth(_));
+        let is_texture = |binding: &Binding| matches!(binding, Binding::Texels(_) | Binding::Filtered(_));
         self.bindings().into_iter().flatten().filter(is_texture).count() as u32
     }
 

@@ -2,7 +2,7 @@
 
 use glam::UVec4;
 
-use super::{Grid, LightBlocks, Lights, Source, ViewUniform, rounds::Crowd};
+use super::{Grid, LightBlocks, Lights, Source, ViewUniform};
 use crate::{
     Aabb, Error,
     gpu::{Binding, Mirror, Recorder},
@@ -37,7 +37,7 @@ impl Listing {
         &mut self,
         recorder: &mut Recorder<'_>,
         &Source { lens, settings, .. }: &Source<'_, T>,
-        (lights, records, crowd): (&mut Lights, &[UVec4], &Crowd),
+        (lights, records, mask_workers): (&mut Lights, &[UVec4], u32),
         uniform: &mut ViewUniform,
         slice: impl FnOnce(Grid) -> Grid,
     ) -> Result<Listed, Error> {
@@ -45,7 +45,7 @@ impl Listing {
             uniform.unculled_count = uniform.sun_count;
         }
         let grid = slice(Grid::new(lens, uniform.light_count - uniform.unculled_count));
-        let grid = Grid { mask_workers: grid.mask_workers.max(crowd.mask_workers), ..grid };
+        let grid = Grid { mask_workers: grid.mask_workers.max(mask_workers), ..grid };
         uniform.grid = grid.within(recorder.gpu.buffer_limit(wgpu::BufferUsages::STORAGE));
         self.record_buffer.set(records);
         Ok(Listed {

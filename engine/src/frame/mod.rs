@@ -3,6 +3,7 @@
 mod baked;
 mod batches;
 mod blocks;
+mod crowd;
 mod effects;
 mod fog;
 mod grid;
@@ -29,16 +30,17 @@ pub(crate) use effects::EffectsUniform;
 pub(crate) use fog::{FogUniform, volume as fog_volume};
 pub(crate) use grid::Grid;
 #[cfg(test)]
-pub(crate) use indirect::{MapPlace, ProbeUniform, ReflectionsUniform};
+pub(crate) use indirect::{MapPlace, ReflectionsUniform};
 pub(crate) use kind::Kind;
 pub(crate) use lens::Lens;
-pub(crate) use lighting::Lighting;
+pub(crate) use lighting::{Lighting, deferred_variant, medium_variant};
 pub(crate) use lights::{Light, Lights};
 #[cfg(test)]
 pub(crate) use lights::{LightLook, LightPlace};
 pub(crate) use objects::{Object, Objects};
 pub(crate) use plan::{Plan, Shared, Source};
 pub(crate) use probes::PlacedProbe;
+pub(crate) use rounds::Round;
 pub(crate) use uniform::ViewUniform;
 
 use crate::{Settings, gpu::Binding};
@@ -56,6 +58,7 @@ pub(crate) struct Frame<'a> {
     pub batches: &'a Batches,
     pub shadows: &'a shadows::Shadows,
     pub uniform: &'a ViewUniform,
+    pub rounds: Vec<Round>,
     pub lighting: Lighting,
     pub indirect: indirect::Indirect<'a>,
     /// See `effects.wesl`.

@@ -94,6 +94,7 @@ impl Objects {
                 | Variant::SKINNED.when(skin.is_some())
                 // A kind needs another pipeline whenever none of its entities has an appearance.
                 | Variant::TINTED.when(is_rehearsal && appearance.is_some())
+                | Variant::CURVED.when(has_shadows)
                 | smoothing
                 | baked;
             let key = (mesh, material.copied(), flags, matrix.matrix3.determinant() < 0.0);

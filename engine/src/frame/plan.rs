@@ -5,14 +5,15 @@ use hecs::World;
 use lampwick_shaders::Variant;
 
 use super::{
-    Batches, FogUniform, Frame, Grid, Lens, Lighting, Lights, Objects, ViewUniform,
+    Batches, FogUniform, Frame, Grid, Lens, Lighting, Lights, Objects, Round, ViewUniform, deferred_variant,
     effects::EffectNumbers,
     fog,
     indirect::{Indirect, IndirectPlan},
     listing::{Listed, Listing},
+    medium_variant,
     path::choose_path,
     rehearsal,
-    rounds::Crowd,
+    rounds::Workload,
     shadows::{Shadows, Stage},
 };
 use crate::{
@@ -100,7 +101,7 @@ impl Plan {
         fog.albedo *= f32::from(is_deferred);
         let air = fog.variant().contains(Variant::SCATTERING).then(|| fog.room(lens, &self.objects, lights));
         self.batches.build(&self.objects, lens, air);
-        let (objects, batches, has_coarse_depth) = (&self.objects, &self.batches, recorder.gpu.is_opengl);
+        let (objects, batches, has_coarse_depth) = (&self.objects, &self.batches, recorder.gpu.driver.has_coarse_depth);
         let stage = Stage { lens, lights, objects, batches, settings: &settings.shadows, has_coarse_depth };
         self.shadows.plan(recorder.gpu, &stage)?;
         if source.is_rehearsal {
@@ -108,9 +109,14 @@ impl Plan {
         }
 
         puffin::profile_scope!("upload");
-        let indirect = self.indirect.prepare(recorder, source, (&mut shared.maps, &mut shared.warnings))?;
+        let indirect = self.indirect.prepare(
+            recorder,
+            source,
+            (&mut shared.maps, &mut shared.warnings),
+            &mut self.shadows.records,
+        )?;
         let shading = (&mut *lights, &mut shared.bakes, patterns);
-        let lighting = self.upload_lighting(recorder, source, shading, (&indirect, fog), is_deferred)?;
+        let (lighting, rounds) = self.upload_lighting(recorder, source, shading, (&indirect, fog), is_deferred)?;
         let effect_numbers = self.effects.upload(recorder, settings)?;
         self.batches.instances.upload(recorder)?;
         self.shadows.redraw.upload(recorder)?;
@@ -129,6 +135,7 @@ impl Plan {
             batches,
             shadows,
             uniform,
+            rounds,
             lighting,
             indirect,
             effect_numbers,
@@ -143,7 +150,7 @@ impl Plan {
         (lights, bakes, patterns): (&mut Lights, &mut ResidentBakes, Option<Binding>),
         (indirect, fog): (&Indirect<'_>, FogUniform),
         is_deferred: bool,
-    ) -> Result<Lighting, Error> {
+    ) -> Result<(Lighting, Vec<Round>), Error> {
         let (&Source { lens, settings, .. }, bake) = (source, self.objects.bake.0.as_ref());
         let variant = (lights.variant - Variant::SUN_SHADOWS - Variant::LOCAL_SHADOWS)
             | self.shadows.variant
@@ -151,12 +158,18 @@ impl Plan {
             | indirect.variant()
             | Variant::BAKED.when(bake.is_some())
             | Variant::STORAGE.when(is_deferred);
-        let crowd = match recorder.gpu.limits_loops {
-            true => Crowd::of(lights, lens, variant, settings.cull_lights),
-            false => Crowd::NONE,
-        };
+        let surfaces = self.objects.kinds.iter().map(|kind| kind.variant & (Variant::FINISH_PLANE | Variant::PROBED));
+        let shaders = [
+            is_deferred.then(|| ("lighting", deferred_variant(variant, self.objects.planes, &recorder.gpu.driver))),
+            self.batches.air.map(|_| ("scatter", medium_variant(variant))),
+            (!is_deferred || !self.batches.blended.is_empty())
+                .then(|| ("forward", variant | Variant::FORWARD | surfaces.collect())),
+        ];
+        let shaders = &shaders.into_iter().flatten().collect::<Vec<_>>();
+        let (is_culled, probes) = (settings.cull_lights, indirect.most_probes);
+        let split = Workload { lights, lens, is_culled, probes, shaders }.split(recorder.gpu);
         let atlas_texel = 1.0 / self.shadows.atlas.page_size as f32;
-        let mut uniform = ViewUniform { atlas_texel, fog, rounds: crowd.rounds, ..ViewUniform::new(lens, lights) };
+        let mut uniform = ViewUniform { atlas_texel, fog, ..ViewUniform::new(lens, lights) };
         uniform.baked = bake.map_or(uniform.baked, |bake| BakedUniform::of(bake));
 
         let (records, batches) = (&self.shadows.records[..], &self.batches);
@@ -165,30 +178,35 @@ impl Plan {
             None => grid.sliced(lens, batches.blended_objects(&self.objects)),
         };
         let Listed { lights, records, grid } = match is_deferred {
-            true => self.listing.deferred(recorder, source, (lights, records, &crowd), &mut uniform, slice)?,
+            true => {
+                self.listing.deferred(recorder, source, (lights, records, split.mask_workers), &mut uniform, slice)?
+            }
             false => self.listing.forward(recorder, source, (lights, records), &mut uniform, &batches.bounds)?,
         };
-        self.uniform.set(&[uniform]);
+        let index_from = |&slot: &usize| if is_deferred { slot } else { self.listing.blocks.index_from(slot) };
+        let rounds = Round::all(self.shadows.part_starts.iter().map(index_from), split.rounds);
+        self.uniform.set(&[ViewUniform { round: rounds[0], ..uniform }]);
 
         let (size, layers) = (UVec2::splat(self.shadows.atlas.page_size), self.shadows.atlas.pages);
         let atlas = Image::new(size, wgpu::TextureFormat::Depth32Float, wgpu::TextureUsages::RENDER_ATTACHMENT);
         let atlas =
             (layers > 0).then(|| recorder.texture("the shadow atlas", Image { layers, ..atlas })).transpose()?;
         let fog_volume = batches.air.map(|_| recorder.texture("the fog", fog::volume(lens))).transpose()?;
-        Ok(Lighting {
-            variant: variant | Variant::ROUNDS.when(crowd.rounds > 1),
+        let lighting = Lighting {
+            variant: variant | Variant::ROUNDS.when(rounds.len() > 1),
             view: self.uniform.upload(recorder)?,
             lights,
             records,
             grid,
-            atlas: atlas.map(if variant.contains(Variant::RAW_DEPTHS) { Binding::Texels } else { Binding::Depth }),
-            comparison: Binding::Comparison(recorder.gpu.comparison.clone()),
+            atlas: atlas.map(Binding::Texels),
+            nearest: Binding::Nearest(recorder.gpu.nearest.clone()),
             reflections: indirect.reflections.clone().map_or([None, None], |both| both.map(Some)),
             bilinear: Binding::Sampler(recorder.gpu.bilinear.clone()),
             occlusion: indirect.occlusion.clone().map(Binding::Filtered),
             baked: bakes.bindings(recorder.gpu, bake)?,
             patterns,
             fog_volume: fog_volume.map(Binding::Filtered),
-        })
+        };
+        Ok((lighting, rounds))
     }
 }

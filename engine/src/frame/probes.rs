@@ -5,7 +5,7 @@ use hecs::{Entity, World};
 
 use super::Lens;
 use crate::{
-    Hidden, Parent, Placement, ReflectionProbe,
+    Aabb, Hidden, Parent, Placement, ReflectionProbe,
     error::Warnings,
     resident::ProbeKey,
     scene::{Hierarchy, Local},
@@ -14,6 +14,7 @@ use crate::{
 /// A probe in the world.
 pub(crate) struct PlacedProbe {
     pub key: ProbeKey,
+    pub request: u64,
     pub center: Vec3,
     /// The box's unit axes, each with half of the box's size along it.
     pub axes: [Vec4; 3],
@@ -40,11 +41,17 @@ impl PlacedProbe {
         let axes = [edges.x_axis, edges.y_axis, edges.z_axis].map(|edge| edge.normalize().extend(edge.length() / 2.0));
         let (center, fade) = (Vec3::from(matrix.translation), probe.fade.max(1e-3));
         let is_sound = axes.iter().all(|axis| axis.is_finite()) && center.extend(fade).is_finite() && probe.fade >= 0.0;
-        is_sound.then_some(Self { key: (entity, probe.request), center, axes, fade })
+        is_sound.then_some(Self { key: (entity, probe.id), request: probe.request, center, axes, fade })
+    }
+
+    /// Around all that it has a say in.
+    pub(super) fn bounds(&self) -> Aabb {
+        let half: Vec3 = self.axes.iter().map(|axis| axis.truncate().abs() * (axis.w + self.fade)).sum();
+        Aabb::around(self.center, half)
     }
 
     /// Orders probes by how much a camera needs them: those in view first, and of those the nearest.
-    pub(super) fn rank(&self, lens: &Lens) -> (bool, u32) {
+    pub fn rank(&self, lens: &Lens) -> (bool, u32) {
         let radius = Vec3::from(self.axes.map(|axis| axis.w)).length() + self.fade;
         (!lens.sees_sphere(self.center, radius), (self.center.distance(lens.eye) - radius).max(0.0).to_bits())
     }

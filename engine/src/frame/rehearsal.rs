@@ -33,13 +33,20 @@ pub(super) fn cast_stand_ins(shadows: &mut Shadows, objects: &Objects) {
     let mut draws = Vec::new();
     for (index, kind, caster) in (0..).zip(&objects.kinds).filter_map(|(index, kind)| Some((index, kind, kind.caster?)))
     {
-        let whole = bulbs.map(|bulb| Manner { variant: caster | bulb, culled: None });
-        let halves = [wgpu::Face::Front, wgpu::Face::Back].map(|face| Manner { variant: caster, culled: Some(face) });
-        let manners = whole.into_iter().chain(halves.into_iter().filter(|_| kind.casts_plainly()));
-        draws.extend(manners.map(|manner| Draw { kind: index, manner, instances: 0..1, scissor: Rect::square(1) }));
+        // Only a solid or a glowing mesh is ever drawn without its far side.
+        let may_be_halved = kind.casts_plainly() || kind.material.occluder.glows;
+        let sides = [None, Some(wgpu::Face::Front), Some(wgpu::Face::Back)];
+        for (bulb, culled) in bulbs.into_iter().flat_map(|bulb| sides.map(|culled| (bulb, culled))) {
+            if culled.is_none() || (may_be_halved && (bulb.is_empty() || kind.material.occluder.glows)) {
+                let manner = Manner { variant: caster | bulb, culled };
+                draws.push(Draw { kind: index, manner, buffer: 0, instances: 0..1, scissor: Rect::square(1) });
+            }
+        }
     }
     let tile = Tile { page: 0, corner: UVec2::ZERO, size: 1 };
-    shadows.redraw.jobs = vec![Job { tile, is_whole: false, wipes: 0..1, draws }];
+    shadows.redraw.jobs = vec![Job { part: 0, tile, is_whole: false, wipes: 0..1, draws }];
     shadows.redraw.wipes.set(&[Vec4::ZERO]);
-    shadows.redraw.casters.set(&[Vec4::ZERO; Manner::MOST_ROWS]);
+    shadows.redraw.casters.begin(u64::MAX);
+    shadows.redraw.casters.push(&[Vec4::ZERO; Manner::MOST_ROWS]);
+    shadows.redraw.casters.finish();
 }

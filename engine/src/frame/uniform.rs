@@ -1,7 +1,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec3, uvec2};
 
-use super::{FogUniform, Grid, Lens, Light, Lights, blocks::BLOCK_LIGHTS};
+use super::{FogUniform, Grid, Lens, Light, Lights, Round, blocks::BLOCK_LIGHTS};
 use crate::resident::BakedUniform;
 
 /// See `view.wesl`.
@@ -28,9 +28,7 @@ pub(crate) struct ViewUniform {
     pub explained_pixel: UVec2,
     pub light_count: u32,
     pub atlas_texel: f32,
-    pub round: u32,
-    pub rounds: u32,
-    pub _gap: [u32; 2],
+    pub round: Round,
     pub grid: Grid,
     pub fog: FogUniform,
     pub first_block: [Light; BLOCK_LIGHTS],
@@ -63,9 +61,7 @@ impl ViewUniform {
             explained_pixel: UVec2::ZERO,
             light_count: lights.count() as u32,
             atlas_texel: 0.0,
-            round: 0,
-            rounds: 1,
-            _gap: [0; 2],
+            round: Zeroable::zeroed(),
             grid: Grid::new(lens, 0),
             fog: Zeroable::zeroed(),
             first_block: Zeroable::zeroed(),

@@ -19,9 +19,6 @@ pub(crate) enum Binding {
     WritableTexels(wgpu::TextureView),
     Sampler(wgpu::Sampler),
     Nearest(wgpu::Sampler),
-    /// A depth texture, and the sampler that compares with it.
-    Depth(wgpu::TextureView),
-    Comparison(wgpu::Sampler),
 }
 
 impl Binding {
@@ -47,12 +44,6 @@ impl Binding {
                 format: view.texture().format(),
                 view_dimension: dimension(view),
             },
-            Self::Depth(view) => BindingType::Texture {
-                sample_type: TextureSampleType::Depth,
-                view_dimension: dimension(view),
-                multisampled: false,
-            },
-            Self::Comparison(_) => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
             Self::Sampler(_) => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
             Self::Nearest(_) => BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
         }
@@ -65,12 +56,10 @@ impl Binding {
     fn resource(&self) -> BindingResource<'_> {
         match self {
             Self::Uniform(buffer) | Self::Storage(buffer) | Self::WritableStorage(buffer) => buffer.as_entire_binding(),
-            Self::Texels(view) | Self::Filtered(view) | Self::WritableTexels(view) | Self::Depth(view) => {
+            Self::Texels(view) | Self::Filtered(view) | Self::WritableTexels(view) => {
                 BindingResource::TextureView(view)
             }
-            Self::Sampler(sampler) | Self::Nearest(sampler) | Self::Comparison(sampler) => {
-                BindingResource::Sampler(sampler)
-            }
+            Self::Sampler(sampler) | Self::Nearest(sampler) => BindingResource::Sampler(sampler),
         }
     }
 }
@@ -86,7 +75,7 @@ pub(super) type Layouts = FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindG
 impl Gpu {
     /// A group of the bindings that are present, each at its index in the list.
     pub fn group(&mut self, stages: wgpu::ShaderStages, bindings: &[Option<Binding>]) -> Group {
-        let samples_depth = self.is_opengl && bindings.iter().flatten().any(Binding::is_raw_depth);
+        let samples_depth = self.driver.samples_depth && bindings.iter().flatten().any(Binding::is_raw_depth);
         let nearest = samples_depth.then(|| Binding::Nearest(self.nearest.clone()));
         let numbered = || (0..).zip(bindings).chain([(DEPTH_SAMPLER, &nearest)]);
         let present = || numbered().filter_map(|(index, binding)| Some((index, binding.as_ref()?)));

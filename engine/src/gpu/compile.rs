@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use lampwick_shaders::{UserShader, Variant};
 
-use super::RenderState;
+use super::{DriverProfile, RenderState};
 
 pub(super) fn module(
     device: &wgpu::Device,
+    driver: &DriverProfile,
     (shader, variant): (&str, Variant),
     user: Option<&Arc<UserShader>>,
 ) -> wgpu::ShaderModule {
-    let variant = variant | Variant::SAMPLED_DEPTHS.when(device.adapter_info().backend == wgpu::Backend::Gl);
+    let variant = variant | Variant::SAMPLED_DEPTHS.when(driver.samples_depth);
     let wgsl = user.map_or_else(|| lampwick_shaders::compile(shader, variant), |user| user.compile(shader, variant));
     let source = wgpu::ShaderSource::Wgsl(wgsl.unwrap_or_else(|error| panic!("{shader}: {error}")).into());
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(shader), source };
@@ -50,7 +51,7 @@ pub(super) fn render_pipeline(
             depth_write_enabled: Some(writes),
             depth_compare: Some(compare),
             stencil: wgpu::StencilState::default(),
-            bias: state.depth_bias,
+            bias: wgpu::DepthBiasState::default(),
         }),
         multisample: wgpu::MultisampleState::default(),
         fragment: (!state.without_fragment_shader).then_some(wgpu::FragmentState {

@@ -36,7 +36,7 @@ impl Gpu {
         let probe = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("a sign of life"),
             size: wgpu::MAP_ALIGNMENT,
-            usage: wgpu::BufferUsages::MAP_WRITE,
+            usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
             mapped_at_creation: true,
         });
         probe.get_mapped_range_mut(..).map(drop).map_err(|_| Error::DeviceLost)

@@ -3,6 +3,7 @@
 mod bindings;
 mod compile;
 mod device;
+mod driver;
 mod memory;
 mod mirror;
 mod pipelines;
@@ -11,6 +12,7 @@ mod recorder;
 mod timer;
 
 pub(crate) use bindings::{Binding, Group};
+pub use driver::DriverProfile;
 pub(crate) use memory::{Buffer, Image, Texture};
 pub(crate) use mirror::{Mirror, Table};
 pub(crate) use pipelines::{RenderState, instance_rows};
@@ -29,17 +31,12 @@ pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
-    pub is_software: bool,
-    pub is_opengl: bool,
-    /// Whether the driver may cut long loops short.
-    pub limits_loops: bool,
+    pub driver: DriverProfile,
     pub bilinear: wgpu::Sampler,
     pub trilinear: wgpu::Sampler,
     /// Bilinear, and repeats across.
     pub panoramic: wgpu::Sampler,
-    /// The share of four texels that a reversed depth is no farther than.
-    pub comparison: wgpu::Sampler,
-    nearest: wgpu::Sampler,
+    pub nearest: wgpu::Sampler,
     /// Changes when recorded work may not have run. Whatever was cached in another epoch is stale.
     pub epoch: u64,
     pub ledger: memory::Ledger,
@@ -54,7 +51,7 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, driver: DriverProfile) -> Self {
         let linear = wgpu::FilterMode::Linear;
         let bilinear = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
         let trilinear = wgpu::SamplerDescriptor { mipmap_filter: wgpu::MipmapFilterMode::Linear, ..bilinear.clone() };
@@ -63,16 +60,10 @@ impl Gpu {
             device: device.clone(),
             queue: queue.clone(),
             limits: device.limits(),
-            is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
-            is_opengl: device.adapter_info().backend == wgpu::Backend::Gl,
-            limits_loops: limits_loops(&device.adapter_info()),
+            driver,
             bilinear: device.create_sampler(&bilinear),
             trilinear: device.create_sampler(&trilinear),
             panoramic: device.create_sampler(&panoramic),
-            comparison: device.create_sampler(&wgpu::SamplerDescriptor {
-                compare: Some(wgpu::CompareFunction::GreaterEqual),
-                ..bilinear
-            }),
             nearest: device.create_sampler(&Default::default()),
             epoch: 0,
             ledger: memory::Ledger::default(),
@@ -119,11 +110,4 @@ impl Gpu {
             (self.belt, self.belt_peak) = (StagingBelt::new(self.device.clone(), STAGING_CHUNK), 0);
         }
     }
-}
-
-/// Mesa 22.3's llvmpipe does, and 26.2's doesn't. Those between are taken to.
-fn limits_loops(adapter: &wgpu::AdapterInfo) -> bool {
-    let version = adapter.driver_info.split("Mesa ").nth(1).unwrap_or_default().split(['.', ' ', '-']);
-    let version: Vec<u32> = version.map_while(|part| part.parse().ok()).collect();
-    adapter.name.contains("llvmpipe") && version[..] < [26, 2][..]
 }

@@ -6,7 +6,7 @@ use std::{
     task::{Context, Poll, Waker},
 };
 
-use lampwick_shaders::{UserShader, Variant};
+use lampwick_shaders::{LoopTurns, UserShader, Variant};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -25,7 +25,6 @@ pub(crate) struct RenderState {
     pub primitive: wgpu::PrimitiveState,
     /// The depth test, and whether depth is written.
     pub depth: Option<(wgpu::CompareFunction, bool)>,
-    pub depth_bias: wgpu::DepthBiasState,
     pub targets: [Option<wgpu::ColorTargetState>; 4],
     pub without_fragment_shader: bool,
 }
@@ -53,6 +52,7 @@ pub(super) struct Pipelines {
     own: Cache,
     /// By the address of a user's shader, which the weak pointer keeps from being reused.
     users: FxHashMap<usize, (Weak<UserShader>, Cache)>,
+    loop_turns: FxHashMap<(&'static str, Variant), LoopTurns>,
     /// Since they were last counted.
     compiled: u32,
 }
@@ -82,9 +82,15 @@ impl Pipelines {
 impl Gpu {
     /// How many were compiled since the last call, and how many are kept.
     pub fn count_pipelines(&mut self) -> (u32, u32) {
-        let Pipelines { own, users, compiled } = &mut self.pipelines;
+        let Pipelines { own, users, compiled, .. } = &mut self.pipelines;
         let caches = users.values().map(|(_, cache)| cache).chain([&*own]);
         (std::mem::take(compiled), caches.map(|cache| (cache.render.len() + cache.compute.len()) as u32).sum())
+    }
+
+    /// How often the loops of one of our own shaders may turn.
+    pub fn loop_turns(&mut self, shader: &'static str, variant: Variant) -> LoopTurns {
+        let count = || LoopTurns::of(shader, variant).unwrap_or_else(|error| panic!("{shader}: {error}"));
+        *self.pipelines.loop_turns.entry((shader, variant)).or_insert_with(count)
     }
 
     /// Whether the device can compile a user's shader in this state, with groups of these layouts. Valid WGSL may still
@@ -101,7 +107,12 @@ impl Gpu {
             let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal];
             let [outer, inner] = filters.map(|filter| device.push_error_scope(filter));
             let layout = pipeline_layout(device, &layouts(device));
-            render_pipeline(device, state, &module(device, (state.shader, state.variant), Some(user)), &layout);
+            render_pipeline(
+                device,
+                state,
+                &module(device, &self.driver, (state.shader, state.variant), Some(user)),
+                &layout,
+            );
             [inner.pop(), outer.pop()].into_iter().try_for_each(|caught| {
                 match pin!(caught).poll(&mut Context::from_waker(Waker::noop())) {
                     Poll::Ready(Some(error)) => Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")),
@@ -128,8 +139,9 @@ impl Gpu {
         pass.set_pipeline(render.entry((state, layouts_of(groups))).or_insert_with_key(|(state, layouts)| {
             puffin::profile_scope!("compile", state.shader);
             *compiled += 1;
-            let module =
-                modules.entry((state.shader, state.variant)).or_insert_with_key(|&key| module(device, key, user));
+            let module = modules
+                .entry((state.shader, state.variant))
+                .or_insert_with_key(|&key| module(device, &self.driver, key, user));
             render_pipeline(device, state, module, &pipeline_layout(device, layouts))
         }));
         for (index, group) in (0..).zip(groups).filter_map(|(index, group)| Some((index, (*group)?))) {
@@ -153,7 +165,9 @@ impl Gpu {
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(shader),
                 layout: Some(&pipeline_layout(device, layouts)),
-                module: modules.entry((shader, variant)).or_insert_with_key(|&key| module(device, key, None)),
+                module: modules
+                    .entry((shader, variant))
+                    .or_insert_with_key(|&key| module(device, &self.driver, key, None)),
                 entry_point: Some(entry),
                 compilation_options: wgpu::PipelineCompilationOptions::default(),
                 cache: None,

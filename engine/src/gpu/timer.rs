@@ -153,7 +153,8 @@ mod tests {
         let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
         let (device, queue) =
             pollster::block_on(adapter.request_device(&Renderer::device_descriptor(&adapter))).unwrap();
-        let (mut gpu, mut encoder) = (Gpu::new(&device, &queue), device.create_command_encoder(&Default::default()));
+        let (mut gpu, mut encoder) =
+            (Gpu::new(&device, &queue, crate::DriverProfile::GPU), device.create_command_encoder(&Default::default()));
         let mut views: Vec<Workspace> = (0..40).map(|_| Workspace::default()).collect();
         for view in &mut views {
             Recorder::record(&mut gpu, &mut encoder, view, true, |recorder| {

@@ -87,12 +87,17 @@ pub(crate) fn build(
     drop(pass);
 
     let mut pass = recorder.compute_pass("clusters");
-    recorder.gpu.dispatch(&mut pass, ("cluster", "main", variant), groups, grid.blocks.extend(grid.mask_workers));
+    recorder.gpu.dispatch(
+        &mut pass,
+        ("cluster", "write_masks", variant),
+        groups,
+        grid.blocks.extend(grid.mask_workers),
+    );
     if grid.clusters_per_block > Grid::TILE_CLUSTERS {
         let blocks = grid.sliced_blocks.zw() + UVec2::ONE - grid.sliced_blocks.xy();
         recorder.gpu.dispatch(
             &mut pass,
-            ("cluster", "main", variant | Variant::SLICED),
+            ("cluster", "write_masks", variant | Variant::SLICED),
             groups,
             blocks.extend(grid.mask_workers),
         );

@@ -5,8 +5,8 @@ use lampwick_shaders::Variant;
 use super::{Canvas, GBuffer};
 use crate::{
     DebugView,
-    frame::{Frame, Lighting},
-    gpu::{Binding, Recorder, RenderState},
+    frame::Frame,
+    gpu::{Recorder, RenderState},
 };
 
 pub(crate) fn draw(
@@ -16,9 +16,9 @@ pub(crate) fn draw(
     canvas: &Canvas,
     view: DebugView,
 ) {
-    let lighting = Lighting { atlas: frame.lighting.atlas().cloned().map(Binding::Texels), ..frame.lighting.clone() };
+    let lighting = &frame.lighting;
     let groups = [&recorder.render_group(&lighting.bindings()), &recorder.render_group(&gbuffer.bindings(None))];
-    let variant = (lighting.variant - Variant::ROUNDS) | Variant::RAW_DEPTHS | frame.objects.planes;
+    let variant = (lighting.variant - Variant::ROUNDS) | frame.objects.planes;
     let state = RenderState { shader: "debug", variant, mode: Some(view as u32), ..Default::default() };
     recorder.fill("debug view", &canvas.color, state, groups);
 }

@@ -7,7 +7,7 @@ use lampwick_shaders::Variant;
 use super::{Canvas, GBuffer};
 use crate::{
     Error, ExplainedLight, ExplainedSurface, Explanation,
-    frame::{Batch, Frame, LightBlocks, Lighting, Object, ViewUniform},
+    frame::{Batch, Frame, LightBlocks, Lighting, Object, Round, ViewUniform},
     gpu::{Binding, Image, Mirror, Readbacks, Recorder, RenderState},
 };
 
@@ -56,12 +56,14 @@ pub(crate) struct Question {
 
 impl Explainer {
     /// Works out the pixel's parts. The instance there must then be picked, before `read_back`.
+    /// `draw_shadows` fills the atlas with one of several parts of the shadow maps.
     pub fn measure(
         &mut self,
         recorder: &mut Recorder<'_>,
         frame: &Frame<'_>,
         gbuffer: &GBuffer,
         canvas: &Canvas,
+        draw_shadows: impl Fn(&mut Recorder<'_>, usize),
     ) -> Result<Option<Question>, Error> {
         let Some(asked) = self.asked.take() else { return Ok(None) };
         puffin::profile_scope!("explain");
@@ -72,24 +74,31 @@ impl Explainer {
             ray.at((center - ray.origin).dot(ray.direction).max(0.0)).distance(center) < range * 1.01
         });
         let light_count = self.lights.slots.len() as u32;
-        self.uniform.set(&[ViewUniform {
-            explained_pixel: pixel,
-            light_count,
-            first_block: self.lights.first,
-            ..*frame.uniform
-        }]);
+        let uniform =
+            ViewUniform { explained_pixel: pixel, light_count, first_block: self.lights.first, ..*frame.uniform };
         self.records.set(&frame.shadows.records);
-        let (chosen, grid) = self.lights.upload(recorder)?;
-        let (view, records) = (self.uniform.upload(recorder)?, self.records.upload(recorder)?);
-        let lighting = Lighting { view, lights: chosen, records, grid, ..frame.lighting.clone() };
+        let ((chosen, grid), records) = (self.lights.upload(recorder)?, self.records.upload(recorder)?);
+        let mut lighting = Lighting { lights: chosen, records, grid, ..frame.lighting.clone() };
 
         let size = uvec2(WIDTH, (light_count + SURFACE_TEXELS as u32).div_ceil(WIDTH));
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         let answers = recorder.texture("the explanation", Image::new(size, wgpu::TextureFormat::Rgba32Uint, usage))?;
         let own = gbuffer.bindings(Some(Binding::Texels(canvas.color.clone())));
-        let groups = [&recorder.render_group(&lighting.bindings()), &recorder.render_group(&own)];
         let variant = (lighting.variant - Variant::STORAGE) | frame.objects.planes;
-        recorder.fill("explain", &answers, RenderState { shader: "explain", variant, ..Default::default() }, groups);
+        let parts = Round::all(frame.shadows.part_starts.iter().map(|&slot| self.lights.index_from(slot)), 1);
+        for (part, &round) in parts.iter().enumerate().rev() {
+            if part + 1 < parts.len() {
+                draw_shadows(recorder, part);
+            }
+            self.uniform.set(&[ViewUniform { round, ..uniform }]);
+            lighting.view = self.uniform.upload(recorder)?;
+            let groups = [&recorder.render_group(&lighting.bindings()), &recorder.render_group(&own)];
+            let state =
+                RenderState { shader: "explain", variant, ..RenderState::drawing_to(answers.texture().format()) };
+            let mut pass = recorder.render_pass("explain", &[Some((&answers, wgpu::LoadOp::Load))], None);
+            recorder.gpu.set_render_state(&mut pass, state, &groups.map(Some));
+            pass.draw(0..3, 0..1);
+        }
 
         let may_cover = |object: &Object| {
             let [first, last] = lens.pixels_of_box(&object.bounds);
@@ -102,7 +111,7 @@ impl Explainer {
             (Batch { kind: object(instance).kind, instances: instance..instance + 1 }, object(instance).entity)
         };
         let (suspects, entities) = instances.filter(|&instance| may_cover(object(instance))).map(suspect).unzip();
-        let has_rounds = frame.uniform.rounds > 1;
+        let has_rounds = frame.rounds.len() > 1;
         let lights = lights.entities(world, &self.lights.slots);
         let backdrop = frame.indirect.backdrop.as_ref().map(|backdrop| backdrop.radiance(ray.direction));
         let background = backdrop.map_or(lens.background(), |light| light * lens.camera.exposure());

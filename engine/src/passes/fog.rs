@@ -10,8 +10,8 @@ use crate::{
 };
 
 pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) {
-    let variant = frame.lighting.variant & (Variant::FOG | Variant::SCATTERING);
-    if variant.is_empty() {
+    let variant = frame.lighting.variant & (Variant::FOG | Variant::SCATTERING | Variant::ROUNDS);
+    if !variant.contains(Variant::FOG) {
         return;
     }
     let depths = recorder.render_group(&[Some(Binding::Texels(canvas.depth.clone()))]);

@@ -5,7 +5,7 @@ use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunct
 
 use super::{Canvas, meshes};
 use crate::{
-    frame::{Batch, Frame, Kind},
+    frame::{Batch, Frame, Kind, Round},
     gpu::{Recorder, RenderState},
     resident::{Blending, INSTANCE_SLOT},
 };
@@ -21,19 +21,20 @@ const TINTING: Step = (Variant::GLASS.union(Variant::TRANSMITTANCE), MULTIPLY);
 type Step = (Variant, Option<BlendState>);
 type Steps = fn(&Kind) -> &'static [Step];
 
-pub(crate) fn draw_opaque(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) {
+pub(crate) fn draw_opaque(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas, round: &Round) {
     puffin::profile_scope!("forward");
-    let [r, g, b] = frame.lens.background().as_dvec3().to_array();
+    let [r, g, b] = (frame.lens.background() * f32::from(round.is_first())).as_dvec3().to_array();
     let color = Some((&canvas.color, LoadOp::Clear(wgpu::Color { r, g, b, a: 0.0 })));
     let mut pass = recorder.render_pass("forward", &[color], Some((&canvas.depth, LoadOp::Clear(0.0))));
     draw_batches(recorder, &mut pass, frame, &frame.batches.opaque, steps);
 }
 
-pub(crate) fn draw_blended(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas) {
+pub(crate) fn draw_blended(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canvas, round: &Round) {
     puffin::profile_scope!("blended");
     let targets: &[(_, Steps)] = match &canvas.unlit {
         _ if frame.batches.blended.is_empty() => &[],
         None => &[(&canvas.color, steps)],
+        Some(_) if !round.is_first() => &[(&canvas.color, steps_beside_layer)],
         Some(layer) => &[(&canvas.color, steps_beside_layer), (layer, steps_in_layer)],
     };
     for &(target, steps) in targets {
@@ -53,9 +54,7 @@ fn draw_batches(
     let lighting = recorder.render_group(&frame.lighting.bindings());
     let lighting_textures = frame.lighting.texture_count();
     pass.set_vertex_buffer(INSTANCE_SLOT as u32, frame.batches.instances.slice());
-    let has_subgroups = recorder.gpu.device.features().contains(wgpu::Features::SUBGROUP);
-    let in_step = Variant::SUBGROUPS
-        .when(frame.is_deferred && recorder.gpu.is_software && has_subgroups && !recorder.gpu.limits_loops);
+    let in_step = Variant::SUBGROUPS.when(frame.is_deferred && recorder.gpu.driver.walks_in_subgroups);
     for batch in batches {
         let kind = &frame.objects.kinds[batch.kind as usize];
         let room = recorder.gpu.limits.max_sampled_textures_per_shader_stage.saturating_sub(kind.texture_count());
@@ -73,7 +72,9 @@ fn draw_batches(
                 let is_lit = !own.intersects(Variant::UNLIT | Variant::TRANSMITTANCE);
                 let state = RenderState {
                     shader: "forward",
-                    variant: own | Variant::FORWARD | if is_lit { lit | in_step } else { lit & FOGGY },
+                    variant: own
+                        | Variant::FORWARD
+                        | if is_lit { lit | in_step } else { lit & (FOGGY | Variant::ROUNDS) },
                     primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
                     depth: Some((CompareFunction::GreaterEqual, blend.is_none())),
                     targets: [Some(wgpu::ColorTargetState { blend, ..Canvas::COLOR_FORMAT.into() }), None, None, None],

@@ -33,8 +33,8 @@ pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canv
             .then(|| recorder.texture(name, plane_image(frame, format)))
             .transpose()?;
     }
-    // Depth says where nothing was drawn, so the planes needn't be cleared. A GPU does so for free, though.
-    let load = if recorder.gpu.is_software { LoadOp::Load } else { CLEAR };
+    // Depth says where nothing was drawn, so the planes needn't be cleared.
+    let load = if recorder.gpu.driver.clears_gbuffer { CLEAR } else { LoadOp::Load };
     let mut pass = begin(recorder, "g-buffer", &gbuffer, load);
     draw_batches(recorder, &mut pass, frame, &gbuffer, &frame.batches.opaque, frame.objects.planes);
     Ok(gbuffer)

@@ -1,10 +1,8 @@
 //! Lights the whole G-buffer in one dispatch.
 
-use lampwick_shaders::Variant;
-
 use super::{Canvas, GBuffer};
 use crate::{
-    frame::{Frame, Grid},
+    frame::{Frame, Grid, deferred_variant},
     gpu::{Binding, Recorder},
 };
 
@@ -12,10 +10,7 @@ pub(crate) fn shade(recorder: &mut Recorder<'_>, frame: &Frame<'_>, gbuffer: &GB
     puffin::profile_scope!("lighting");
     let own = gbuffer.bindings(Some(Binding::WritableTexels(canvas.color.clone())));
     let groups = [&recorder.compute_group(&frame.lighting.bindings()), &recorder.compute_group(&own)];
-    // Loops inside a filter or over a light's outline would keep a driver from unrolling the loop over pixels.
-    let looping = Variant::SOFT_FILTER | Variant::VARIANCE_FILTER | Variant::AREA_LIGHTS;
-    let is_wide = recorder.gpu.is_software && !frame.lighting.variant.intersects(looping);
-    let variant = frame.lighting.variant | frame.objects.planes | Variant::EIGHT_PIXELS.when(is_wide);
+    let variant = deferred_variant(frame.lighting.variant, frame.objects.planes, &recorder.gpu.driver);
     let tiles = (frame.lens.size - 1) / Grid::TILE + 1;
     let mut pass = recorder.compute_pass("lighting");
     recorder.gpu.dispatch(&mut pass, ("lighting", "main", variant), groups, tiles.extend(1));

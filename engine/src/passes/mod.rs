@@ -14,7 +14,6 @@ pub(crate) mod lighting;
 mod meshes;
 pub(crate) mod occlusion;
 pub(crate) mod output;
-pub(crate) mod prefilter;
 pub(crate) mod rounds;
 pub(crate) mod scatter;
 pub(crate) mod shadows;
@@ -35,7 +34,6 @@ pub(crate) struct Passes {
     pub counters: cull::Counters,
     pub explainer: explain::Explainer,
     pub exposure: exposure::Exposure,
-    pub prefilter: prefilter::Prefilter,
     pub volumes: volumes::Volumes,
 }
 

@@ -1,11 +1,9 @@
 //! Fills the volume of light that the fog scatters towards the camera, from the same clusters as blended surfaces use.
 
-use lampwick_shaders::Variant;
-
 use super::Canvas;
 use crate::{
     Error,
-    frame::{Frame, Grid, Lighting, fog_volume},
+    frame::{Frame, Grid, Lighting, fog_volume, medium_variant},
     gpu::{Binding, Recorder},
 };
 
@@ -23,8 +21,7 @@ pub(crate) fn fill(recorder: &mut Recorder<'_>, frame: &Frame<'_>, canvas: &Canv
             recorder.compute_group(&[[depths, slices], written.map(Some)].concat())
         };
     let (lit, summed) = (own(Some(&canvas.depth), None, &slices), own(None, Some(&slices), volume));
-    // The volume is too coarse to show a wide filter.
-    let variant = (frame.lighting.variant - Variant::SOFT_FILTER - Variant::VARIANCE_FILTER) | Variant::MEDIUM;
+    let variant = medium_variant(frame.lighting.variant);
 
     let mut pass = recorder.compute_pass("scatter");
     for (entry, own, depth) in

@@ -13,14 +13,12 @@ use crate::{
     resident::INSTANCE_SLOT,
 };
 
-/// Casters are pushed back by the depth that they gain over this many texels, which a filtered tap spans.
-const SLOPE_BIAS: f32 = 1.25;
-
-pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>) {
+pub(crate) fn draw(recorder: &mut Recorder<'_>, frame: &Frame<'_>, part: usize) {
     puffin::profile_scope!("shadows");
     let Some(atlas) = frame.lighting.atlas() else { return };
     let (atlas, redraw) = (atlas.texture(), &frame.shadows.redraw);
-    for jobs in redraw.jobs.chunk_by(|a, b| a.tile.page == b.tile.page) {
+    let pages = redraw.jobs.chunk_by(|a, b| (a.part, a.tile.page) == (b.part, b.tile.page));
+    for jobs in pages.filter(|jobs| jobs[0].part == part) {
         let page = atlas.create_view(&wgpu::TextureViewDescriptor {
             dimension: Some(wgpu::TextureViewDimension::D2),
             base_array_layer: jobs[0].tile.page,
@@ -58,11 +56,13 @@ fn draw_casters(
     redraw: &Redraw,
     jobs: &[Job],
 ) {
-    pass.set_vertex_buffer(INSTANCE_SLOT as u32, redraw.casters.slice());
-    let mut bound = None;
+    let (mut bound, mut buffer) = (None, None);
     for Job { tile, draws, .. } in jobs {
         pass.set_viewport(tile.corner.x as f32, tile.corner.y as f32, tile.size as f32, tile.size as f32, 0.0, 1.0);
         for draw in draws {
+            if buffer.replace(draw.buffer) != Some(draw.buffer) {
+                pass.set_vertex_buffer(INSTANCE_SLOT as u32, redraw.casters.buffers[draw.buffer].slice());
+            }
             let kind = &frame.objects.kinds[draw.kind as usize];
             if bound.replace((draw.kind, draw.manner)) != Some((draw.kind, draw.manner)) {
                 let state = RenderState {
@@ -70,7 +70,6 @@ fn draw_casters(
                     variant: draw.manner.variant,
                     primitive: wgpu::PrimitiveState { cull_mode: draw.manner.culled, ..Default::default() },
                     depth: Some((CompareFunction::Greater, true)),
-                    depth_bias: wgpu::DepthBiasState { slope_scale: -SLOPE_BIAS, ..Default::default() },
                     without_fragment_shader: !draw.manner.variant.intersects(Variant::MASKED | Variant::BULB),
                     ..Default::default()
                 };

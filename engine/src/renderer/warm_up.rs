@@ -32,15 +32,16 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         target: impl Into<Target>,
     ) -> Result<(), Error> {
-        view.kept = Kept::default();
+        view.kept = Default::default();
         let (target, asked, mut compiled) = (target.into(), view.asked.take(), 0);
         // Twice, because what adapts from frame to frame takes another step on its first.
         let result = (0..2).try_for_each(|_| {
             self.record::<T>((world, assets), view, encoder, target.clone(), true, |_, _| {})?;
-            compiled += view.kept.stats.pipelines_compiled;
+            compiled += view.stats.pipelines_compiled;
             Ok(())
         });
-        (view.kept.passes, view.kept.stats.pipelines_compiled, view.asked) = (Passes::default(), compiled, asked);
+        (Kept::lock(&view.kept).passes, view.stats.pipelines_compiled, view.asked) =
+            (Passes::default(), compiled, asked);
         result
     }
 }

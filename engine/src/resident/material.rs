@@ -18,6 +18,7 @@ use crate::{
     AlphaMode, Assets, Handle, Map, Material, Shading,
     error::Warnings,
     gpu::{Binding, Buffer, Gpu, Group, Recorder},
+    scene::Occluder,
 };
 
 /// See `material.wesl`.
@@ -29,6 +30,7 @@ pub(crate) struct ResidentMaterial {
     pub variant: Variant,
     pub blending: Blending,
     pub double_sided: bool,
+    pub occluder: Occluder,
     /// The coordinates that its normal maps follow, if it has any.
     pub tangent_set: Option<usize>,
     pub texture_count: u32,
@@ -128,6 +130,7 @@ impl ResidentMaterial {
                 | custom.as_ref().map_or(Variant::empty(), Custom::variant),
             blending,
             double_sided: material.double_sided,
+            occluder: Occluder::of(material),
             tangent_set: maps[1].0.or(maps[9].0).map(|map| map.uv_set.min(1)),
             texture_count: texture_count(&bindings),
             reach: custom.as_ref().map_or(0.0, |custom| custom.reach),

@@ -97,7 +97,9 @@ impl ResidentMesh {
         Ok(Self {
             stamp,
             topology: mesh.topology,
-            variant: present.collect::<Variant>() | Variant::MORPHED.when(morphs.is_some()),
+            variant: present.collect::<Variant>()
+                | Variant::MORPHED.when(morphs.is_some())
+                | Variant::CURVED.when(mesh.is_curved()),
             corners: mesh.corner_count() as u32,
             bounds,
             radius: mesh.positions.iter().map(|position| position.distance(bounds.center())).fold(0.0, f32::max),

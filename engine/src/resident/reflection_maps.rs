@@ -1,20 +1,17 @@
-//! The device's copies of environments and of what probes captured, with room for their blurred forms.
-
-use std::sync::atomic::{AtomicU64, Ordering};
+//! The device's copies of environments, with room for their blurred forms.
 
 use glam::{UVec2, Vec3, uvec2};
 use half::f16;
-use hecs::Entity;
-use rustc_hash::FxHashMap;
 use wgpu::{TextureFormat, TextureUsages};
 
+use super::ProbeAtlas;
 use crate::{
     Error, Panorama, Surroundings,
     gpu::{Gpu, Image, Texture},
 };
 
 /// How many frames a map outlives its last use.
-const PATIENCE: u64 = 60;
+pub(super) const PATIENCE: u64 = 60;
 /// An environment that keeps changing must not fill the memory with its past.
 const MOST_ENVIRONMENTS: usize = 4;
 /// The height of the panorama that a sky is painted into.
@@ -24,13 +21,13 @@ const PEAK: f32 = 32768.0;
 
 /// See `reflection_map.wesl`.
 pub(crate) struct ReflectionMap {
-    /// A panorama, or six faces.
+    /// The panorama.
     pub source: Texture,
     pub tiles: Texture,
     /// What brings the values of both to cd/m².
     pub scale: f32,
-    /// The epoch in which the tiles were drawn, or the largest number if they never were.
-    filtered: AtomicU64,
+    /// The epoch in which the tiles were drawn.
+    pub filtered: Option<u64>,
     used: u64,
 }
 
@@ -44,12 +41,7 @@ impl ReflectionMap {
         let size = if source.image.size.y > Self::SMALL.y { Self::LARGE } else { Self::SMALL };
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         let tiles = gpu.texture("a reflection map", Image::new(size, Self::FORMAT, usage))?;
-        Ok(Self { source, tiles, scale, filtered: u64::MAX.into(), used })
-    }
-
-    /// Says whether the tiles have to be drawn, and takes it that they then will be.
-    pub fn claim_filtering(&self, epoch: u64) -> bool {
-        self.filtered.swap(epoch, Ordering::Relaxed) != epoch
+        Ok(Self { source, tiles, scale, filtered: None, used })
     }
 }
 
@@ -60,16 +52,11 @@ pub(crate) struct ResidentEnvironment {
     pub map: ReflectionMap,
 }
 
-/// A probe's entity, and the request that it makes.
-pub(crate) type ProbeKey = (Entity, u64);
-
 #[derive(Default)]
 pub(crate) struct ReflectionMaps {
     /// The last that was asked for comes first.
     pub environments: Vec<ResidentEnvironment>,
-    pub probes: FxHashMap<ProbeKey, ReflectionMap>,
-    /// The epoch in which the probes were captured.
-    epoch: u64,
+    pub probes: ProbeAtlas,
     frame: u64,
 }
 
@@ -77,9 +64,8 @@ impl ReflectionMaps {
     /// Frees what no view has asked for lately, and captures that may never have been drawn.
     pub fn begin_frame(&mut self, epoch: u64) {
         self.frame += 1;
-        let is_same_epoch = std::mem::replace(&mut self.epoch, epoch) == epoch;
         self.environments.retain(|kept| self.frame - kept.map.used < PATIENCE);
-        self.probes.retain(|_, map| is_same_epoch && self.frame - map.used < PATIENCE);
+        self.probes.begin_frame(epoch);
     }
 
     /// Makes these surroundings the first of `environments`.
@@ -95,18 +81,6 @@ impl ReflectionMaps {
         environment.map.used = self.frame;
         self.environments.insert(0, environment);
         self.environments.truncate(MOST_ENVIRONMENTS);
-        Ok(())
-    }
-
-    /// Says whether the probe has been captured.
-    pub fn keep_probe(&mut self, key: ProbeKey) -> bool {
-        self.probes.get_mut(&key).map(|map| map.used = self.frame).is_some()
-    }
-
-    /// `faces` hold light that was multiplied by `exposure`.
-    pub fn add_probe(&mut self, gpu: &mut Gpu, key: ProbeKey, faces: Texture, exposure: f32) -> Result<(), Error> {
-        self.probes.remove(&(key.0, key.1.wrapping_sub(1)));
-        self.probes.insert(key, ReflectionMap::new(gpu, faces, exposure.recip(), self.frame)?);
         Ok(())
     }
 }

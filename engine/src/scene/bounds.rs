@@ -61,6 +61,10 @@ impl Aabb {
         Self { min: self.min - origin, max: self.max - origin }
     }
 
+    pub(crate) fn contains(&self, point: Vec3) -> bool {
+        (self.min.cmple(point) & point.cmple(self.max)).all()
+    }
+
     pub(crate) fn distance_to(&self, point: Vec3) -> f32 {
         (self.min - point).max(point - self.max).max(Vec3::ZERO).length()
     }

@@ -122,6 +122,12 @@ impl Mesh {
     }
 
     /// Points out of a triangle's front, and is twice its area long.
+    /// Whether any triangle's normals differ by more than about three degrees.
+    pub(crate) fn is_curved(&self) -> bool {
+        let differ = |a: usize, b: usize| self.normals[a].distance_squared(self.normals[b]) > 0.05 * 0.05;
+        !self.normals.is_empty() && self.triangles().any(|[a, b, c]| differ(a, b) || differ(b, c))
+    }
+
     pub(crate) fn face_normal(&self, triangle: [usize; 3]) -> Vec3 {
         let [a, b, c] = triangle.map(|vertex| self.positions[vertex]);
         (b - a).cross(c - a)

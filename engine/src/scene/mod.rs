@@ -15,6 +15,7 @@ mod light;
 mod material;
 mod mesh;
 mod object;
+mod occluder;
 mod panorama;
 mod reflection_probe;
 mod shapes;
@@ -43,6 +44,7 @@ pub(crate) use light::{Arms, Gobo, Lamp, Luminaire, Photometry, Shape, Throw, We
 pub use material::{AlphaMode, Map, Maps, Material, Shading};
 pub use mesh::{Mesh, MeshError, MorphTarget, Topology};
 pub use object::{Appearance, Billboard, MorphWeights, Skin};
+pub(crate) use occluder::{Blocking, Occluder};
 pub use panorama::Panorama;
 pub use reflection_probe::ReflectionProbe;
 pub use sky::{Sky, Sun};

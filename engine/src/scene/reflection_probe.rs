@@ -5,7 +5,8 @@ use glam::Vec3;
 /// A picture of the scene from its transform's origin, which the surfaces in a box around it reflect in place of
 /// the [`Environment`](crate::Environment). Reflections line up best where the box fits the walls of a room.
 ///
-/// It is captured on the first frame that it is in the world, and again on request.
+/// It is captured once it is in the world, and again on request. A frame captures only
+/// [a few](crate::Settings::probe_captures), the nearest first.
 ///
 /// ```
 /// use lampwick::{ReflectionProbe, Transform, glam::Vec3, hecs::World};
@@ -21,17 +22,19 @@ pub struct ReflectionProbe {
     pub size: Vec3,
     /// The distance outside the box over which it fades out, in metres. Probes blend where they overlap.
     pub fade: f32,
-    /// Names the capture that is wanted. It starts at random, so that two worlds never share one.
+    /// Random, so that two worlds never share a capture.
+    pub(crate) id: u64,
+    /// Counts the captures that were asked for.
     pub(crate) request: u64,
 }
 
 impl ReflectionProbe {
     /// A probe for a box with these sides.
     pub fn new(size: Vec3) -> Self {
-        Self { size, fade: 0.5, request: RandomState::new().hash_one(()) >> 1 }
+        Self { size, fade: 0.5, id: RandomState::new().hash_one(()), request: 0 }
     }
 
-    /// Has the next frame capture it again. That draws the scene six times over, at a small size.
+    /// Has it captured again. That draws the scene six times over, at a small size.
     pub fn recapture(&mut self) {
         self.request += 1;
     }

@@ -87,10 +87,8 @@ impl Session {
             }
             // The assets are in main memory, so a new renderer needs only to be shown the same stage.
             log::warn!("the graphics device was lost, and is being opened again");
-            // Direct3D 12 opens no new device while anything holds on to the lost one, as the view does.
-            let old_view = std::mem::replace(&mut self.view, View::new(self.stage.camera));
-            self.view.settings = old_view.settings.clone();
-            drop((screen, old_view));
+            // Direct3D 12 opens no new device while anything holds on to the lost one.
+            drop(screen);
             screen = Screen::new(event_loop, &self.window)?;
             self.window.request_redraw();
             outcome = Ok(());

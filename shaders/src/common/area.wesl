@@ -117,7 +117,8 @@ fn area_highlight(point: Point, lobe: Lobe, emitter: Emitter, offset: vec3f) -> 
     let frame = frame_of(lobe.normal, point.to_eye);
     let is_sharp = emitter.radius * emitter.radius > lobe.alpha_squared * dot(offset, offset);
     let to_eye = vec3f(sqrt(1.0 - lobe.n_dot_v * lobe.n_dot_v), 0.0, lobe.n_dot_v);
-    return highlight_over(transformed(outline_of(emitter, offset, is_sharp), frame), lobe, to_eye);
+    @if(MEDIUM) return vec2f();
+    @else return highlight_over(transformed(outline_of(emitter, offset, is_sharp), frame), lobe, to_eye);
 }
 
 // What stands for `reflectance` when the light has a surface. `offset` is from the point to its centre.
@@ -151,7 +152,7 @@ fn area_reflectance(point: Point, emitter: Emitter, offset: vec3f) -> vec3f {
         // One call serves both lobes, since a second would be inlined too, and take FXC seconds.
         var lobe = point.base;
         var highlights = vec4f();
-        for (var left = 1u + u32(point.coat_weight > 0.0); left > 0u; left--) {
+        for (var layer = 0u; layer < min(1u + u32(point.coat_weight > 0.0), 2u); layer++) {
             highlights = vec4f(area_highlight(point, lobe, emitter, offset), highlights.xy);
             lobe = point.coat;
         }

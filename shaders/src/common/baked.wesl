@@ -67,7 +67,7 @@ fn grid_light(grid: ProbeGrid, offset: vec3f, normal: vec3f) -> vec3f {
 
 // The luminance of a white matte surface, and a one. All zeros outside every grid. `position` is relative to `eye`.
 fn probe_light(eye: vec3f, position: vec3f, normal: vec3f) -> vec4f {
-    for (var index = 0u; index < view.baked.grid_count; index++) {
+    for (var index = 0u; index < min(view.baked.grid_count, MOST_GRIDS); index++) {
         let grid = view.baked.grids[index];
         let offset = eye - grid.corner + position;
         // This unpacks it. Metal may refuse to cast a packed vector.

@@ -87,7 +87,7 @@ fn prepare(surface: Surface, position: vec3f, transmission: f32) -> Point {
     point.position = position;
     point.to_eye = direction_to_eye(position);
     point.base = lobe_of(select(vec3f(), surface.normal, surface.roughness > 0.0), point.to_eye, roughness_of(surface));
-    point.receiver = Receiver(surface.mesh_normal, pixel_size_at(position), surface.receives_shadows);
+    point.receiver = Receiver(surface.mesh_normal, pixel_size_at(position), surface.bulge, surface.receives_shadows);
     let entering = select(1.0 - brightest(surface.f0), 1.0, surface.blinn_phong);
     point.diffuse = surface.albedo * ((1.0 - surface.metallic) * (1.0 - transmission) * entering * (1.0 / PI));
     point.f0 = mix(surface.f0, surface.albedo, surface.metallic);

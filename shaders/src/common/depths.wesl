@@ -1,14 +1,7 @@
 // Reads depth textures as plain floats. OpenGL ES reads zero from one unless its filter is the nearest texel,
 // and wgpu sets that only through a sampler. `gpu/bindings.rs` binds it beside the texture.
 
-@if(SAMPLED_DEPTHS) @group(0) @binding(99) var atlas_sampler: sampler;
 @if(SAMPLED_DEPTHS) @group(1) @binding(99) var screen_sampler: sampler;
-
-// For a texture in group 0.
-fn atlas_depth(atlas: texture_2d_array<f32>, texel: vec2u, page: u32) -> f32 {
-    @if(SAMPLED_DEPTHS) return textureSampleLevel(atlas, atlas_sampler, (vec2f(texel) + 0.5) / vec2f(textureDimensions(atlas)), page, 0.0).r;
-    @else return textureLoad(atlas, texel, page, 0).r;
-}
 
 // For a texture in group 1.
 fn screen_depth(depths: texture_2d<f32>, pixel: vec2u) -> f32 {

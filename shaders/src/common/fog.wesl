@@ -1,6 +1,7 @@
 // What the fog between the eye and a point does to the light from there.
 
 import package::grid::{SLICES, TILE, slice_place};
+import package::rounds::once;
 import package::view::{bilinear, distance_at, position_at, view, whole};
 
 struct Fog {
@@ -69,7 +70,7 @@ fn scattered_light(pixel: vec2f, distance: f32) -> vec3f {
 
 // The fog's own exposed light, and the share of what is behind that it hides.
 fn veil(pixel: vec2f, distance: f32) -> vec4f {
-    var light = view.fog.color;
+    var light = once(view.fog.color);
     @if(SCATTERING) light += scattered_light(pixel, distance);
     return vec4f(min(light, vec3f(65504.0)), 1.0) * (1.0 - transmittance(position_at(pixel, view.near), position_at(pixel, distance)));
 }

@@ -5,6 +5,7 @@
 // A block has a cluster for each of its tiles and, for blended surfaces and fog, for each slice of depth.
 // A cluster is a bit mask over the lists of the cells above it.
 
+import package::rounds::is_in_round;
 import package::table::table_row;
 import package::view::{view, whole};
 
@@ -97,26 +98,12 @@ struct Walk {
     // Where the current run starts, and what is left of it: a bit for each light, or else their count.
     run: u32,
     left: u32,
-}
-
-// Cuts the current list down to this round's part. Its lights count `view.rounds` times, and the rounds are averaged.
-fn keep_to_round(walk: ptr<function, Walk>) {
-    let words = (mask_words(walk.end - walk.entry) + view.rounds - 1u) / view.rounds;
-    walk.entry += 32u * words * view.round;
-    walk.end = min(walk.end, walk.entry + 32u * words);
-    walk.mask += select(words * view.round, 0u, walk.mask == NONE);
-}
-
-// What the light of a walk is multiplied by.
-fn walk_weight() -> f32 {
-    @if(ROUNDS) return f32(view.rounds);
-    @else return 1.0;
+    @if(ROUNDS) list_start: u32,
 }
 
 fn walk_cluster(block: vec2u, cluster: u32) -> Walk {
-    var walk = Walk(block, cluster, 0u, 0u, view.sun_count, view.unculled_count, NONE, 0u, 0u);
-    @if(ROUNDS) keep_to_round(&walk);
-    return walk;
+    @if(ROUNDS) return Walk(block, cluster, 0u, 0u, view.sun_count + view.round.index, view.unculled_count, NONE, 0u, 0u, 0u);
+    @else return Walk(block, cluster, 0u, 0u, view.sun_count, view.unculled_count, NONE, 0u, 0u);
 }
 
 fn walk_tile(tile: vec2u) -> Walk {
@@ -132,13 +119,15 @@ fn cluster_at(pixel: vec2u, distance: f32) -> vec3u {
 fn enter_next_cell(walk: ptr<function, Walk>) {
     let cell = CELL_WORDS * (walk.level_start + cell_over(walk.block, walk.level));
     let count = grid_word(cell);
+    @if(ROUNDS) let overshoot = walk.entry - walk.end;
     walk.entry = grid_word(cell + 1u);
     walk.end = walk.entry + count;
     @if(STORAGE) {
         let masks = grid_word(cell + 2u);
         walk.mask = select(masks + mask_offset(walk.block, walk.level, walk.cluster, count), NONE, masks == NONE);
     }
-    @if(ROUNDS) keep_to_round(walk);
+    @if(ROUNDS) walk.list_start = walk.entry;
+    @if(ROUNDS) walk.entry += overshoot;
     walk.level_start += level_cells(walk.level);
     walk.level++;
 }
@@ -149,7 +138,15 @@ fn next_run(walk: ptr<function, Walk>) -> bool {
     }
     let length = walk.end - min(walk.entry, walk.end);
     walk.run = walk.entry;
-    @if(STORAGE) {
+    // A round strides through all of the lists as if they were one, so that none gets more than its share.
+    @if(ROUNDS) {
+        let place = walk.entry - walk.list_start;
+        let is_masked = length > 0u && walk.mask != NONE;
+        let bit = select(1u, grid_word(select(0u, walk.mask + place / 32u, is_masked)) >> (place % 32u), is_masked);
+        walk.left = bit & u32(length > 0u && is_in_round(light_at(walk, walk.entry)));
+        walk.entry += view.round.count;
+    }
+    @elif(STORAGE) {
         // Where there was no room for masks, the whole list is walked.
         let is_masked = walk.mask != NONE;
         walk.left = select(NONE >> (32u - clamp(length, 1u, 32u)), grid_word(select(0u, walk.mask, is_masked)), is_masked);
@@ -163,12 +160,16 @@ fn next_run(walk: ptr<function, Walk>) -> bool {
     return length > 0u;
 }
 
-// The index of a point or spot light.
-fn take_light(walk: ptr<function, Walk>) -> u32 {
-    @if(STORAGE) let entry = walk.run + firstTrailingBit(walk.left);
-    @if(STORAGE) walk.left &= walk.left - 1u;
-    @if(!STORAGE) let entry = walk.end - walk.left;
-    @if(!STORAGE) walk.left--;
+fn light_at(walk: ptr<function, Walk>, entry: u32) -> u32 {
     let is_listed = walk.level > 0u;
     return select(entry, grid_word(select(0u, entry, is_listed)), is_listed);
+}
+
+// The index of a local light.
+fn take_light(walk: ptr<function, Walk>) -> u32 {
+    @if(STORAGE || ROUNDS) let entry = walk.run + firstTrailingBit(walk.left);
+    @if(STORAGE || ROUNDS) walk.left &= walk.left - 1u;
+    @if(!STORAGE && !ROUNDS) let entry = walk.end - walk.left;
+    @if(!STORAGE && !ROUNDS) walk.left--;
+    return light_at(walk, entry);
 }

@@ -7,9 +7,9 @@ import package::deform::{Vertex, deformed, moved, unit, unit_or};
 import package::hooks::discard_if_asked;
 import package::material as maps;
 import package::material::{albedo_at, image_axes, material, read_map};
-import package::surface::{LEAST_ROUGHNESS, Surface, plain_surface};
+import package::surface::{LEAST_METALLIC, LEAST_ROUGHNESS, Surface, plain_surface};
 import package::user;
-import package::view::{direction_to_eye, relative, storable, view, whole};
+import package::view::{direction_to_eye, distance_at, position_at, relative, storable, view, whole};
 
 struct Instance {
     // The world matrix's rows.
@@ -36,6 +36,8 @@ struct Varyings {
     @if(CUSTOM) @location(9) local: vec3f,
     @if(CUSTOM) @location(10) custom_uv: vec2f,
     @if(CUSTOM) @location(11) custom_color: vec4f,
+    // Of the vertex's tangent plane, from the eye.
+    @if(CURVED && NORMALS) @location(12) plane_offset: f32,
 }
 
 fn to_screen(rest: Vertex, vertex_index: u32, instance: Instance) -> Varyings {
@@ -55,6 +57,7 @@ fn to_screen(rest: Vertex, vertex_index: u32, instance: Instance) -> Varyings {
     out.clip = view.clip_from_relative * vec4f(vertex.position, 1.0);
     @if(FORWARD || !NORMALS || COATED || PROBED || CUSTOM) out.position = vertex.position;
     @if(NORMALS) out.normal = vertex.normal;
+    @if(CURVED && NORMALS) out.plane_offset = dot(vertex.position, vertex.normal);
     @if(TANGENTS) out.tangent = vertex.tangent;
     @if(UV0) out.uvs = vertex.uv0.xyxy;
     @if(UV1) out.uvs = vec4f(out.uvs.xy, vertex.uv1);
@@ -88,6 +91,16 @@ fn smoothed_roughness(roughness: f32, normal: vec3f) -> f32 {
 fn facet_normal(position: vec3f) -> vec3f {
     let plane = unit_or(cross(unit(dpdx(position)), unit(dpdy(position))), -view.forward);
     return select(-plane, plane, dot(plane, direction_to_eye(position)) >= 0.0);
+}
+
+// The mean height of the corners' tangent planes over a pixel (Hanika 2021). Normals that stray far from their
+// triangle, as those smoothed around a box do, stand for no surface.
+@if(CURVED && NORMALS)
+fn bulge_at(in: Varyings, side: f32) -> f32 {
+    let position = position_at(in.clip.xy, distance_at(in.clip.z));
+    let plane = cross(dpdx(position), dpdy(position));
+    let agreement = abs(dot(unit(plane), in.normal));
+    return max(side * (in.plane_offset - dot(position, in.normal)) * saturate(10.0 * agreement - 7.5), 0.0);
 }
 
 struct Fragment {
@@ -139,6 +152,7 @@ fn fragment_at(in: Varyings, front: bool) -> Fragment {
         @if(!BLINN_PHONG) surface.roughness = own.roughness;
     }
     @if(!BLINN_PHONG) surface.roughness = max(surface.roughness, LEAST_ROUGHNESS);
+    @if(CURVED && NORMALS) surface.bulge = bulge_at(in, side) * f32(surface.metallic < LEAST_METALLIC);
     @if(SMOOTH_HIGHLIGHTS && !BLINN_PHONG) surface.roughness = smoothed_roughness(surface.roughness, surface.normal);
 
     @if(FINISH_PLANE) {

@@ -60,7 +60,7 @@ fn sunlight_in(ray: Ray, stretch: vec2f, index: u32) -> vec3f {
 const COARSE_STEP = 0.25;
 const FINE_STEP = 0.05;
 const FINEST_STEP = 0.01;
-// In one slice. `frame/rounds.rs` counts on it.
+// In one slice.
 const MOST_STEPS = 64.0;
 
 // `tile` is the angle that the ray's tile fills.

@@ -18,6 +18,9 @@ fn transformed(outline: Outline, matrix: mat3x3f) -> Outline {
     return Outline(outline.center * matrix, outline.across * matrix, outline.along * matrix, outline.corners, outline.turn);
 }
 
+// Those of the finest outline, and one along the horizon.
+const MOST_EDGES = 25u;
+
 // Goes round the part of an outline that is above the horizon: `while next_edge(&edges) { … }`.
 struct Edges {
     outline: Outline,
@@ -69,7 +72,7 @@ fn moments_of(outline: Outline) -> Moments {
     var sum = vec3f();
     var rim = vec3f();
     var edges = edges_of(outline);
-    while next_edge(&edges) {
+    for (var edge = 0u; edge < MOST_EDGES && next_edge(&edges); edge++) {
         let normal = cross(edges.start, edges.end - edges.start);
         let sine = max(length(normal), 1e-15);
         let angle = atan2(sine, dot(edges.start, edges.end));
@@ -141,7 +144,7 @@ fn highlight_over(outline: Outline, lobe: Lobe, to_eye: vec3f) -> vec2f {
     sampled.lobe.normal = vec3f(0.0, 0.0, 1.0);
     var sum = vec2f();
     var edges = edges_of(warped);
-    while next_edge(&edges) {
+    for (var edge = 0u; edge < MOST_EDGES && next_edge(&edges); edge++) {
         var left = edges.start;
         for (var i = 0u; i < MOST_WEDGES && any(left != edges.end); i++) {
             let cosine = dot(left, edges.end);

@@ -2,10 +2,11 @@
 
 import package::area::{Emitter, RECTANGLE, area_reflectance, emitter_of, range_fraction};
 import package::brdf::{Point, reflectance};
-import package::grid::{Walk, next_run, take_light, walk_weight};
+import package::grid::{Walk, next_run, take_light};
 import package::lights::{LightLook, LightPlace, light_look, light_place, record_floats, record_words};
 import package::patterns::{Pattern, blur_at, local_tint, pattern_of, sun_tint};
-import package::shadows::{Faces, cascade_of, cascade_shadow, cascade_weight, faces_of, local_shadow, sun_of};
+import package::rounds::sun_indices;
+import package::shadows::{Faces, MOST_CASCADES, cascade_of, cascade_shadow, cascade_weight, faces_of, local_shadow, sun_of};
 import package::view::{relative, view};
 
 // One light's part in a point's colour, before exposure.
@@ -40,7 +41,7 @@ fn sun_shares(points: ptr<function, Points>, index: u32) -> array<Share, POINTS>
     }
     @if(PATTERNS) {
         let pattern = pattern_of(look);
-        for (var n = 0u; pattern.is_there && n < POINTS; n++) {
+        for (var n = 0u; n < POINTS && pattern.is_there; n++) {
             if any(shares[n].unshadowed > vec3f()) {
                 shares[n].unshadowed *= sun_tint(pattern, points[n].position, blur_at(points[n], to_light));
             }
@@ -48,7 +49,7 @@ fn sun_shares(points: ptr<function, Points>, index: u32) -> array<Share, POINTS>
     }
     @if(SUN_SHADOWS) if look.record != 0u {
         let sun = sun_of(look.record, to_light);
-        for (var step = 0u; step < sun.cascades; step++) {
+        for (var step = 0u; step < min(sun.cascades, MOST_CASCADES); step++) {
             let cascade = cascade_of(look.record, step);
             for (var n = 0u; n < POINTS; n++) {
                 let position = points[n].position * sun.axes;
@@ -154,14 +155,19 @@ fn shadowed(share: Share) -> vec3f {
     return share.unshadowed * max(share.visibility, 0.0);
 }
 
-fn direct_light(points: ptr<function, Points>, lights: Walk) -> array<vec3f, POINTS> {
-    var sums: array<vec3f, POINTS>;
-    @if(SUNS) for (var index = 0u; index < view.sun_count; index++) {
+alias Colors = array<vec3f, POINTS>;
+
+fn add_all_sunlight(sums: ptr<function, Colors>, points: ptr<function, Points>) {
+    let suns = sun_indices();
+    for (var index = suns.first; index < suns.end; index += suns.step) {
         var shares = sun_shares(points, index);
         for (var n = 0u; n < POINTS; n++) {
             sums[n] += shadowed(shares[n]);
         }
     }
+}
+
+fn add_all_local_light(sums: ptr<function, Colors>, points: ptr<function, Points>, lights: Walk) {
     var walk = lights;
     while next_run(&walk) {
         while walk.left != 0u {
@@ -170,14 +176,20 @@ fn direct_light(points: ptr<function, Points>, lights: Walk) -> array<vec3f, POI
             @if(EIGHT_PIXELS) let lamp = lamp_of(index);
             @if(EIGHT_PIXELS) for (var n = 0u; n < POINTS; n++) {
                 if reaches(reach, points[n]) {
-                    sums[n] += shadowed(local_share(points[n], reach, lamp)) * walk_weight();
+                    sums[n] += shadowed(local_share(points[n], reach, lamp));
                 }
             }
             // Even a loop of one turn would cost FXC a second or more.
             @if(!EIGHT_PIXELS) if reaches(reach, points[0]) {
-                sums[0] += shadowed(local_share(points[0], reach, lamp_of(index))) * walk_weight();
+                sums[0] += shadowed(local_share(points[0], reach, lamp_of(index)));
             }
         }
     }
+}
+
+fn direct_light(points: ptr<function, Points>, lights: Walk) -> Colors {
+    var sums: Colors;
+    @if(SUNS) add_all_sunlight(&sums, points);
+    add_all_local_light(&sums, points, lights);
     return sums;
 }

@@ -1,12 +1,15 @@
-// Reads the shadow atlas: through the device's own comparison for PCF, and otherwise as plain floats.
-// WebGL2 allows either, but not both at once.
+// Reads the shadow atlas, and filters what it finds.
 
-import package::depths::atlas_depth;
 import package::view::{view, whole2};
 
-@if(RAW_DEPTHS) @group(0) @binding(5) var atlas: texture_2d_array<f32>;
-@else @group(0) @binding(5) var atlas: texture_depth_2d_array;
-@group(0) @binding(6) var comparison: sampler_comparison;
+@group(0) @binding(5) var atlas: texture_2d_array<f32>;
+@group(0) @binding(6) var nearest: sampler;
+
+// See `depths.wesl` for why it may need a sampler.
+fn atlas_depth(texel: vec2f, page: u32) -> f32 {
+    @if(SAMPLED_DEPTHS) return textureSampleLevel(atlas, nearest, (texel + 0.5) * view.atlas_texel, page, 0.0).r;
+    @else return textureLoad(atlas, whole2(texel), page, 0).r;
+}
 
 struct Lookup {
     // Packed by `frame/shadows/atlas.rs`.
@@ -36,50 +39,83 @@ fn tile_corner(tile: u32) -> vec2f {
 @if(COARSE_DEPTH) const DEPTH_STEP = 2e-7;
 @else const DEPTH_STEP = 0.0;
 
-// The receiver's depth at an offset in texels, plus the depth buffer's own rounding.
-fn receiver_at(lookup: Lookup, offset: vec2f) -> f32 {
-    // Following its plane downhill too would shadow every crease.
-    return (lookup.depth + max(dot(lookup.slope, offset), 0.0)) * 1.000002 + DEPTH_STEP;
+// The receiver's depth where its plane has risen by this much, plus the depth buffer's own rounding.
+fn receiver_depths(lookup: Lookup, rise: vec4f) -> vec4f {
+    // Following its plane downhill too would shadow curved surfaces.
+    return (lookup.depth + max(rise, vec4f())) * 1.000002 + DEPTH_STEP;
 }
 
 // How far the caster in a texel rises above the receiver. Above zero, it shadows it.
-@if(RAW_DEPTHS)
 fn rise(lookup: Lookup, texel: vec2f) -> f32 {
     let inside = clamp(texel, vec2f(), vec2f(tile_size(lookup.tile) - 1.0));
-    let caster = atlas_depth(atlas, whole2(tile_corner(lookup.tile) + inside), lookup.tile >> 22u);
-    return caster - receiver_at(lookup, texel + 0.5 - lookup.place);
+    let caster = atlas_depth(tile_corner(lookup.tile) + inside, lookup.tile >> 22u);
+    return caster - receiver_depths(lookup, vec4f(dot(lookup.slope, texel + 0.5 - lookup.place))).x;
 }
 
-@if(RAW_DEPTHS)
-fn lit(lookup: Lookup, texel: vec2f) -> f32 {
-    return select(1.0, 0.0, rise(lookup, texel) > 0.0);
+// Where the texels of a quad lie from its first.
+const QUAD_X = vec4f(0.0, 1.0, 0.0, 1.0);
+const QUAD_Y = vec4f(0.0, 0.0, 1.0, 1.0);
+
+fn quad_depths(lookup: Lookup, first: vec2f) -> vec4f {
+    let texel = tile_corner(lookup.tile) + clamp(first, vec2f(), vec2f(tile_size(lookup.tile) - 2.0));
+    let page = lookup.tile >> 22u;
+    @if(SAMPLED_DEPTHS) return vec4f(
+        atlas_depth(texel, page),
+        atlas_depth(texel + vec2f(1.0, 0.0), page),
+        atlas_depth(texel + vec2f(0.0, 1.0), page),
+        atlas_depth(texel + 1.0, page),
+    );
+    @else return textureGather(0, atlas, nearest, (texel + 1.0) * view.atlas_texel, page).wzxy;
 }
 
-// A linear blend of whether each of four texels is lit.
-fn tap(lookup: Lookup, offset: vec2f) -> f32 {
-    @if(RAW_DEPTHS) {
-        let place = lookup.place + offset - 0.5;
-        let texel = floor(place);
-        let top = vec2f(lit(lookup, texel), lit(lookup, texel + vec2f(1.0, 0.0)));
-        let column = mix(top, vec2f(lit(lookup, texel + vec2f(0.0, 1.0)), lit(lookup, texel + 1.0)), place.y - texel.y);
-        return mix(column.x, column.y, place.x - texel.x);
-    }
-    @else {
-        let uv = (tile_corner(lookup.tile) + lookup.place + offset) * view.atlas_texel;
-        return textureSampleCompareLevel(atlas, comparison, uv, lookup.tile >> 22u, receiver_at(lookup, offset));
-    }
+// How values change across a quad, along each axis.
+fn quad_gradient(values: vec4f) -> vec2f {
+    return vec2f(dot(values, QUAD_X - 0.5), dot(values, QUAD_Y - 0.5));
 }
 
-// Reeves et al. 1987. One tap is smooth while texels are no larger than pixels. Larger ones would
-// show their corners, so there four taps spread apart.
-fn percentage_closer(lookup: Lookup) -> f32 {
-    let spread = 0.5 * saturate(2.0 * lookup.magnification - 2.0);
-    var visibility = tap(lookup, vec2f(-spread));
-    if spread > 0.0 {
-        visibility += tap(lookup, vec2f(spread)) + tap(lookup, vec2f(spread, -spread)) + tap(lookup, vec2f(-spread, spread));
-        visibility *= 0.25;
+// A tap is the share of four texels that are lit, blended linearly, and then the direction in which the lit ones lie.
+fn tap(lookup: Lookup, offset: vec2f) -> vec3f {
+    let place = lookup.place + offset - 0.5;
+    let first = floor(place);
+    let rise = dot(lookup.slope, first + 0.5 - lookup.place) + lookup.slope.x * QUAD_X + lookup.slope.y * QUAD_Y;
+    let lit = step(quad_depths(lookup, first), receiver_depths(lookup, rise));
+    @if(HARD_FILTER) let part = round(place - first);
+    @else let part = place - first;
+    let row = mix(lit.xy, lit.zw, part.y);
+    return vec3f(mix(row.x, row.y, part.x), quad_gradient(lit));
+}
+
+// Where a wall meets the receiver, texels of both are filtered together. That would let light in under a thin wall,
+// and draw a dark line along a lit one. So the plane of the texels just inside the shadow is carried on to the
+// receiver, and if they meet within the filter's radius, the side of that plane decides.
+fn resolve_crease(lookup: Lookup, taps: vec3f, radius: f32) -> f32 {
+    var visibility = taps.x;
+    @if(!MEDIUM) if any(taps.yz != vec2f()) {
+        let first = floor(lookup.place - 0.5 - normalize(taps.yz) * (radius + 1.0));
+        let heights = quad_depths(lookup, first) - lookup.depth;
+        let gradient = quad_gradient(heights);
+        let height = dot(heights, vec4f(0.25)) + dot(gradient, lookup.place - first - 1.0);
+        let steepness = dot(abs(gradient - lookup.slope), vec2f(1.0));
+        let is_flat = abs(heights.x + heights.w - heights.y - heights.z) < 0.1 * steepness;
+        let plane = dot(lookup.slope, first + 0.5 - lookup.place) + lookup.slope.x * QUAD_X + lookup.slope.y * QUAD_Y;
+        if is_flat & all(heights > plane) & (abs(height) < steepness * radius) & (dot(gradient - lookup.slope, taps.yz) < 0.0) {
+            visibility = f32(height <= 0.0);
+        }
     }
     return visibility;
+}
+
+// Percentage-closer filtering (PCF; Reeves et al. 1987). One tap is smooth while texels are no larger than pixels.
+// Larger ones would show their corners, so there four taps spread apart.
+fn percentage_closer(lookup: Lookup) -> f32 {
+    @if(HARD_FILTER) let spread = 0.0;
+    @else let spread = 0.5 * saturate(2.0 * lookup.magnification - 2.0);
+    var taps = tap(lookup, vec2f(-spread));
+    if spread > 0.0 {
+        taps += tap(lookup, vec2f(spread)) + tap(lookup, vec2f(spread, -spread)) + tap(lookup, vec2f(-spread, spread));
+        taps *= 0.25;
+    }
+    return resolve_crease(lookup, taps, 1.0 + spread);
 }
 
 // The i-th of `count` points spread evenly over the unit disc (Vogel 1979).
@@ -91,8 +127,7 @@ fn disc_point(i: u32, count: u32) -> vec2f {
 const SEARCH_TAPS = 24u;
 const SOFT_TAPS = 32u;
 
-// Fernando 2005, "Percentage-closer soft shadows".
-@if(RAW_DEPTHS)
+// Percentage-closer soft shadows (PCSS; Fernando 2005).
 fn contact_hardening(lookup: Lookup) -> f32 {
     let center = rise(lookup, floor(lookup.place));
     var blockers = select(vec2f(), vec2f(center, 1.0), center > 0.0);
@@ -114,7 +149,7 @@ fn contact_hardening(lookup: Lookup) -> f32 {
     }
     if softness > 0.0 {
         for (var i = 0u; i < SOFT_TAPS; i++) {
-            visibility += tap(lookup, disc_point(i, SOFT_TAPS) * radius) * softness / f32(SOFT_TAPS);
+            visibility += tap(lookup, disc_point(i, SOFT_TAPS) * radius).x * softness / f32(SOFT_TAPS);
         }
     }
     return visibility;
@@ -125,24 +160,24 @@ const BLEED_CUT = 0.15;
 
 // Donnelly and Lauritzen 2006. The moments are gathered here, relative to the receiver, and not stored.
 // That lets the square root shrink the gaps between stacked casters, which are what makes light bleed.
-@if(RAW_DEPTHS)
 fn variance(lookup: Lookup) -> f32 {
     var moments = vec3f();
+    var to_lit = vec2f();
     for (var i = 0u; i < 25u; i++) {
         let texel = floor(lookup.place) + vec2f(vec2u(i % 5u, i / 5u)) - 2.0;
         let weights = smoothstep(vec2f(), vec2f(2.5), 2.5 - abs(texel + 0.5 - lookup.place));
         let height = sqrt(sqrt(max(rise(lookup, texel), 0.0)));
         moments += weights.x * weights.y * vec3f(1.0, height, height * height);
+        to_lit -= select(vec2f(), texel - floor(lookup.place), height > 0.0);
     }
     let mean = moments.y / moments.x;
     let bound = 1.0 - mean * mean / max(moments.z / moments.x, 1e-20);
-    return saturate((bound - BLEED_CUT) / (1.0 - BLEED_CUT));
+    return resolve_crease(lookup, vec3f(saturate((bound - BLEED_CUT) / (1.0 - BLEED_CUT)), to_lit), 2.5);
 }
 
 // The share of the light that reaches the receiver.
 fn filtered(lookup: Lookup) -> f32 {
-    @if(!RAW_DEPTHS) return percentage_closer(lookup);
-    @elif(SOFT_FILTER) return contact_hardening(lookup);
+    @if(SOFT_FILTER) return contact_hardening(lookup);
     @elif(VARIANCE_FILTER) return variance(lookup);
-    @else return lit(lookup, floor(lookup.place));
+    @else return percentage_closer(lookup);
 }

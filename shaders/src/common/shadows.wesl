@@ -1,20 +1,21 @@
 // Finds where a point falls in a light's shadow maps. `frame/shadows/records.rs` writes what is read here.
 //
 // There is no bias to tune. Each tap is compared with the receiver's own plane, and the receiver is
-// lifted by up to a texel. With the casters' slope bias, that covers what a plane can't describe.
+// lifted by up to a texel, which covers what a plane can't describe.
 
 import package::lights::{record_floats, record_words};
 import package::shadow_filter::{Lookup, filtered, tile_size};
 import package::view::whole;
 
 // In texels, along the normal, for a surface edge-on to the light and for one that faces it.
-const GRAZING_LIFT = 0.9;
-const LEAST_LIFT = 0.1;
+const GRAZING_LIFT = 0.7;
+const LEAST_LIFT = 0.4;
 // In pixels. A rasteriser may snap vertices to a sixteenth of one, so a position from its depth is half that out.
 @if(MEDIUM) const SNAP_LIFT = 0.0;
 @else const SNAP_LIFT = 0.05;
 // Planes steeper than this cosine are taken as this steep.
 const LEAST_COSINE = 0.02;
+const MOST_CASCADES = 8u;
 // The share of a cascade's side, at each edge, over which it fades into the next.
 const CASCADE_BLEND = 0.04;
 
@@ -22,7 +23,14 @@ struct Receiver {
     // Before normal maps.
     normal: vec3f,
     pixel_size: f32,
+    bulge: f32,
     is_shadowed: bool,
+}
+
+// Near the terminator, a coarse mesh's facets shadow each other where its normals still face the light. There the
+// receiver rises to the smooth surface that they stand for (Hanika 2021).
+fn least_lift(receiver: Receiver, cosine: f32) -> f32 {
+    return max(SNAP_LIFT * receiver.pixel_size, receiver.bulge * saturate(2.0 - 4.0 * cosine));
 }
 
 struct Sun {
@@ -64,7 +72,7 @@ fn cascade_shadow(sun: Sun, cascade: Cascade, position: vec3f, receiver: Receive
     let texel = 1.0 / (cascade.scale.xy * size);
     let widest = max(texel.x, texel.y);
     let lift = GRAZING_LIFT * dot(abs(normal.xy), texel) + LEAST_LIFT * widest * abs(normal.z);
-    let place = (position + normal * max(lift, SNAP_LIFT * receiver.pixel_size)) * cascade.scale + cascade.offset;
+    let place = (position + normal * max(lift, least_lift(receiver, normal.z))) * cascade.scale + cascade.offset;
     let slope = -normal.xy * texel * (cascade.scale.z / max(normal.z, LEAST_COSINE));
     let penumbra = sun.spread / (cascade.scale.z * texel);
     let lookup = Lookup(cascade.tile, place.xy * size, place.z, slope, penumbra, size * CASCADE_BLEND * 0.5, widest / receiver.pixel_size);
@@ -118,7 +126,7 @@ fn local_shadow(faces: Faces, from_light: vec3f, receiver: Receiver) -> f32 {
     let nearness = inverseSqrt(dot(from_light, from_light));
     let cosine = -dot(receiver.normal, from_light) * nearness;
     let lift = texel * position.z * (LEAST_LIFT + GRAZING_LIFT * sqrt(saturate(1.0 - cosine * cosine)));
-    let lifted = position + normal * max(lift, SNAP_LIFT * receiver.pixel_size);
+    let lifted = position + normal * max(lift, least_lift(receiver, cosine));
     let inverse = 1.0 / (max(lifted.z, 1e-6) * texel);
     // Depth is near/z, which is linear across a plane.
     let depth_scale = faces.near * texel;

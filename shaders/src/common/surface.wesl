@@ -12,6 +12,8 @@ struct Surface {
     normal: vec3f,
     // The normal before normal maps, which shadows go by.
     mesh_normal: vec3f,
+    // How far the smooth surface that those normals stand for lies above the triangle, in metres.
+    bulge: f32,
     occlusion: f32,
     receives_shadows: bool,
     // Exposed.
@@ -34,7 +36,7 @@ const LEAST_ROUGHNESS = 0.047;
 const SHININESS_STOPS = 13.0;
 
 fn plain_surface(albedo: vec3f, metallic: f32, roughness: f32, normal: vec3f) -> Surface {
-    return Surface(albedo, metallic, roughness, normal, normal, 1.0, true, vec3f(), vec3f(0.04), 1.0, false, 0.0, 1.0, normal, vec4f(), 1u);
+    return Surface(albedo, metallic, roughness, normal, normal, 0.0, 1.0, true, vec3f(), vec3f(0.04), 1.0, false, 0.0, 1.0, normal, vec4f(), 1u);
 }
 
 // Eight bytes a pixel, and further planes only in scenes that need them.
@@ -88,6 +90,22 @@ fn unpack_pair(word: u32, bits: u32, shift: u32) -> vec2u {
     return vec2u(field(word, bits, shift), field(word, bits, shift + bits));
 }
 
+// Only diffuse light shows a terminator, so a metal needs no bulge, and the two share a byte. Its top bit says which it
+// holds: the metalness in 127 steps, or the bulge as a tiny float, from a quarter of a millimetre to 15 m.
+const LEAST_METALLIC = 1.0 / 64.0;
+const LEAST_BULGE_CODE = (127u - 12u) << 3u;
+
+fn pack_metallic_or_bulge(surface: Surface) -> u32 {
+    let bulge = clamp(bitcast<u32>(surface.bulge) >> 20u, LEAST_BULGE_CODE, LEAST_BULGE_CODE + 127u) - LEAST_BULGE_CODE;
+    return select(bulge << 24u, pack(surface.metallic, 7u, 24u) | (1u << 31u), surface.metallic >= LEAST_METALLIC);
+}
+
+fn unpack_metallic_and_bulge(word: u32) -> vec2f {
+    let code = field(word, 7u, 24u);
+    let bulge = select(0.0, bitcast<f32>((code + LEAST_BULGE_CODE) << 20u), code > 0u);
+    return select(vec2f(0.0, bulge), vec2f(unpack(word, 7u, 24u), 0.0), word >= (1u << 31u));
+}
+
 // The core holds 12 bits of each coordinate of the normal. Polished surfaces would band without more.
 @if(DETAIL_PLANE) const FINE_BITS = 3u;
 @else const FINE_BITS = 0u;
@@ -96,7 +114,7 @@ fn pack_surface(surface: Surface) -> Planes {
     var planes: Planes;
     let normal = to_octahedron(surface.normal, 12u + FINE_BITS);
     planes.core.x = pack_color(surface.albedo, surface.roughness);
-    planes.core.y = pack_pair(normal >> vec2u(FINE_BITS), 12u, 0u) | pack(surface.metallic, 8u, 24u);
+    planes.core.y = pack_pair(normal >> vec2u(FINE_BITS), 12u, 0u) | pack_metallic_or_bulge(surface);
     @if(DETAIL_PLANE) {
         planes.detail.x = pack_pair(to_octahedron(surface.mesh_normal, 8u), 8u, 0u) | pack(surface.occlusion, 8u, 16u)
             | pack_pair(normal, FINE_BITS, 24u) | (u32(surface.receives_shadows) << 30u);
@@ -133,7 +151,9 @@ fn load_surface(pixel: vec2u) -> Surface {
     @if(DETAIL_PLANE) let detail = textureLoad(detail_plane, pixel, 0).x;
     @if(DETAIL_PLANE) steps |= unpack_pair(detail, FINE_BITS, 24u);
     let normal = from_octahedron(steps, 12u + FINE_BITS);
-    var surface = plain_surface(unpack_color(core.x), unpack(core.y, 8u, 24u), unpack(core.x, 8u, 24u), normal);
+    let metallic_and_bulge = unpack_metallic_and_bulge(core.y);
+    var surface = plain_surface(unpack_color(core.x), metallic_and_bulge.x, unpack(core.x, 8u, 24u), normal);
+    surface.bulge = metallic_and_bulge.y;
     @if(DETAIL_PLANE) {
         surface.mesh_normal = from_octahedron(unpack_pair(detail, 8u, 0u), 8u);
         surface.occlusion = unpack(detail, 8u, 16u);

@@ -4,6 +4,7 @@ import package::baked::Baked;
 import package::fog::Fog;
 import package::grid::Grid;
 import package::lights::{BLOCK_LIGHTS, Light};
+import package::rounds::Round;
 
 struct View {
     clip_from_relative: mat4x4f,
@@ -31,10 +32,8 @@ struct View {
     light_count: u32,
     // One over the side of a page of the shadow atlas.
     atlas_texel: f32,
-    // See `frame/rounds.rs`.
-    round: u32,
-    rounds: u32,
-    @align(16) grid: Grid,
+    @align(16) round: Round,
+    grid: Grid,
     fog: Fog,
     // The forward path's first lights, and the bake. Neither has a uniform of its own, because Mesa 22.3's
     // lavapipe crashes on a branch that reads a shader's fourth.

@@ -71,7 +71,7 @@ fn touching(count: u32, near: Bounds, far: Bounds) -> u32 {
 }
 
 @compute @workgroup_size(CLUSTERS)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn write_masks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     @if(SLICED) let block = view.grid.sliced_blocks.xy + group.xy;
     @if(SLICED) let bounds = array(bounds_of(slice_box(block, lane)), Bounds());
     @if(SLICED) let cluster = TILE_CLUSTERS + lane;

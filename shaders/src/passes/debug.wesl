@@ -1,9 +1,8 @@
 // Draws a diagnostic in place of the picture. Colours are chosen as they should look, then made linear.
 
-import package::depths::atlas_depth;
 import package::grid::{BLOCK, TILE, next_run, take_light, walk_tile};
 import package::lights::{light_look, light_place};
-import package::shadow_filter::atlas;
+import package::shadow_filter::{atlas, atlas_depth};
 import package::shadows::{cascade_of, cascade_weight, sun_of};
 import package::surface::{Surface, load_depth, load_surface};
 import package::view::{distance_at, fullscreen, position_at, view};
@@ -90,7 +89,7 @@ fn atlas_color(pixel: vec2f) -> vec3f {
         let place = pixel / min(size.x / columns, size.y / ceil(f32(pages) / columns));
         let page = u32(floor(place.y) * columns + place.x);
         if place.x < columns && page < pages && all(fract(place) > vec2f(0.01)) {
-            let depth = atlas_depth(atlas, vec2u(fract(place) * vec2f(textureDimensions(atlas))), page);
+            let depth = atlas_depth(floor(fract(place) / view.atlas_texel), page);
             // Depths span many stops, so they are shown as bands of colour.
             return select(vec3f(0.12), hue(log2(depth) * 0.4), depth > 0.0);
         }

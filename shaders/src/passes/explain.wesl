@@ -4,6 +4,7 @@ import package::brdf::prepare;
 import package::fog::{distance_in_fog, veil};
 import package::indirect::indirect_light;
 import package::lights::light_place;
+import package::rounds::is_in_round;
 import package::shading::{Points, Share, lamp_of, local_share, reach_of, reaches, sun_shares};
 import package::surface::{load_depth, load_surface};
 import package::view::{distance_at, fullscreen, position_at, view};
@@ -49,5 +50,10 @@ fn answer(texel: u32) -> vec4f {
 
 @fragment
 fn fragment(@builtin(position) clip: vec4f) -> @location(0) vec4u {
-    return bitcast<vec4u>(answer(u32(clip.y) * WIDTH + u32(clip.x)));
+    let texel = u32(clip.y) * WIDTH + u32(clip.x);
+    // The atlas holds the shadows of only this round's lights.
+    @if(ROUNDS) if texel >= SURFACE_TEXELS && !is_in_round(texel - SURFACE_TEXELS) {
+        discard;
+    }
+    return bitcast<vec4u>(answer(texel));
 }

@@ -7,6 +7,7 @@ import package::grid::{cluster_at, walk_cluster};
 import package::indirect::indirect_light;
 import package::material::material;
 import package::mesh::{Instance, Varyings, fragment_at, to_screen};
+import package::rounds::once;
 import package::shading::{Points, direct_light};
 import package::view::{pixel_of, storable, view};
 
@@ -46,9 +47,9 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
         var light = vec3f();
         @if(!UNLIT) {
             let cluster = cluster_at(pixel_of(in.clip), dot(in.position, view.forward));
-            light = clustered_light(point, cluster) + indirect_light(surface, point, passing, in.clip.xy);
+            light = clustered_light(point, cluster) + once(indirect_light(surface, point, passing, in.clip.xy));
         }
-        var color = storable(light * view.exposure + surface.emission) * seen.opacity;
+        var color = storable(light * view.exposure + once(surface.emission)) * seen.opacity;
         @if(BLACKED_OUT) color = vec3f();
         // The fog in front is already in the picture, and is put back as far as this surface wipes it out.
         @if(FOG) let fog = veil(in.clip.xy, dot(in.position, view.forward));

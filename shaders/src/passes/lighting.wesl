@@ -3,6 +3,7 @@
 import package::brdf::{Point, prepare};
 import package::grid::{TILE, walk_tile};
 import package::indirect::indirect_light;
+import package::rounds::once;
 import package::shading::{POINTS, Points, direct_light};
 import package::surface::{load_depth, load_surface};
 import package::view::{distance_at, position_at, storable, view};
@@ -23,7 +24,7 @@ fn load_pixel(pixel: vec2u) -> Pixel {
     let center = vec2f(vec2i(inside)) + 0.5;
     let point = prepare(surface, position_at(center, distance_at(select(depth, 1.0, depth == 0.0))), 0.0);
     let glow = surface.emission + indirect_light(surface, point, 0.0, center) * view.exposure;
-    return Pixel(point, vec4f(select(glow, view.background, depth == 0.0), f32(surface.roughness > 0.0)));
+    return Pixel(point, vec4f(once(select(glow, view.background, depth == 0.0)), f32(surface.roughness > 0.0)));
 }
 
 fn store_pixel(pixel: vec2u, glow: vec4f, light: vec3f) {

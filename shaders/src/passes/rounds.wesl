@@ -1,6 +1,7 @@
-// Adds a round's picture to a sum of 32-bit floats or, after the last, turns that sum into their mean.
+// Adds a round's picture to a sum of 32-bit floats or, after the last, hands that sum back to the picture.
 
-import package::view::{fullscreen, pixel_of, view};
+import package::rounds::is_first_round;
+import package::view::{fullscreen, pixel_of, storable};
 
 @group(1) @binding(0) var sum: texture_2d<u32>;
 @group(1) @binding(1) var picture: texture_2d<f32>;
@@ -16,11 +17,11 @@ fn sum_at(clip: vec4f) -> vec4f {
 
 @if(ROUNDS) @fragment
 fn fragment(@builtin(position) clip: vec4f) -> @location(0) vec4u {
-    let is_first = view.round == view.rounds - 1u;
-    return bitcast<vec4u>(select(sum_at(clip), vec4f(), is_first) + textureLoad(picture, pixel_of(clip), 0));
+    let light = textureLoad(picture, pixel_of(clip), 0);
+    return bitcast<vec4u>(select(sum_at(clip) + vec4f(light.rgb, 0.0), light, is_first_round()));
 }
 
 @if(!ROUNDS) @fragment
 fn fragment(@builtin(position) clip: vec4f) -> @location(0) vec4f {
-    return sum_at(clip) / f32(view.rounds);
+    return vec4f(storable(sum_at(clip).rgb), sum_at(clip).a);
 }

@@ -2,8 +2,9 @@
 // Each slice of it is lit on its own, and then the slices are summed from front to back.
 
 import package::fog::{FOG_SLICES, SPLIT, distance_in_fog};
-import package::grid::{BLOCK_TILES, TILE, TILE_CLUSTERS, next_run, slice_start, take_light, walk_cluster, walk_weight};
+import package::grid::{BLOCK_TILES, TILE, TILE_CLUSTERS, next_run, slice_start, take_light, walk_cluster};
 import package::motes::{Ray, lamplight_in, seen_share, sunlight_in};
+import package::rounds::sun_indices;
 import package::surface::load_depth;
 import package::view::{direction_to_eye, position_at, storable, view};
 
@@ -67,6 +68,26 @@ fn boundary(column: Column, slice: u32) -> f32 {
 // Keeps a mean finite where the fog is too thin or too deep to be seen.
 const LEAST_WEIGHT = 1e-7;
 
+fn local_light_in_slice(ray: Ray, stretch: vec2f, block: vec2u, slice: u32) -> vec3f {
+    var sum = vec3f();
+    var walk = walk_cluster(block, TILE_CLUSTERS + slice);
+    while next_run(&walk) {
+        while walk.left != 0u {
+            sum += lamplight_in(ray, stretch, take_light(&walk));
+        }
+    }
+    return sum;
+}
+
+fn sunlight_in_slice(ray: Ray, stretch: vec2f) -> vec3f {
+    var sum = vec3f();
+    let suns = sun_indices();
+    for (var index = suns.first; index < suns.end; index += suns.step) {
+        sum += sunlight_in(ray, stretch, index);
+    }
+    return sum;
+}
+
 @compute @workgroup_size(BLOCK_TILES, BLOCK_TILES, SPLIT)
 fn light_slices(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: vec3u) {
     let column = column_of(id.xy);
@@ -74,17 +95,9 @@ fn light_slices(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_
     if any(id.xy >= tiles()) || stretch.x >= stretch.y {
         return;
     }
-    var lamplight = vec3f();
-    var walk = walk_cluster(group.xy, TILE_CLUSTERS + group.z);
-    while next_run(&walk) {
-        while walk.left != 0u {
-            lamplight += lamplight_in(column.ray, stretch, take_light(&walk)) * walk_weight();
-        }
-    }
+    let lamplight = local_light_in_slice(column.ray, stretch, group.xy, group.z);
     var mean = lamplight / max(seen_share(column.ray, stretch.x) - seen_share(column.ray, stretch.y), LEAST_WEIGHT);
-    @if(SUNS) for (var index = 0u; index < view.sun_count; index++) {
-        mean += sunlight_in(column.ray, stretch, index);
-    }
+    @if(SUNS) mean += sunlight_in_slice(column.ray, stretch);
     textureStore(written, id.xy, id.z, vec4f(storable(mean * view.fog.albedo), 1.0));
 }
 

@@ -7,7 +7,7 @@ use glam::{UVec2, uvec2};
 use rustc_hash::FxHashMap;
 
 use super::MapKey;
-use crate::{Error, ShadowSettings};
+use crate::ShadowSettings;
 
 const SMALLEST: u32 = 16;
 /// A map keeps its size while the ideal stays within these multiples of it, so that it can't flicker.
@@ -35,6 +35,8 @@ pub(crate) struct Atlas {
     /// The pages that the texture has now.
     pub pages: u32,
     most_pages: u32,
+    /// The side of a cascade, where there is room.
+    resolution: u32,
     /// Steps of √2 by which local lights' maps are shrunk.
     pub pressure: u32,
     /// Each map's size, and its place along a Z-order curve of smallest tiles that runs through all pages.
@@ -58,22 +60,14 @@ impl Atlas {
         self.placed.values().map(|&(size, _)| cells(size)).sum::<u32>() as f32 / self.capacity().max(1) as f32
     }
 
-    fn capacity(&self) -> u64 {
+    /// How many maps fit at their smallest.
+    pub(super) fn capacity(&self) -> u64 {
         u64::from(self.most_pages * cells(self.page_size))
     }
 
-    /// A tile for each map, given a face's ideal size or `None` for a cascade. Also says whether the
-    /// texture keeps its shape, and so its contents.
-    pub(super) fn place(
-        &mut self,
-        limits: &wgpu::Limits,
-        settings: &ShadowSettings,
-        requests: &[(MapKey, Option<f32>)],
-    ) -> Result<(Vec<Tile>, bool), Error> {
-        let shape = (self.page_size, self.pages);
-        let resolution = self.adopt(limits, settings);
-        let sizes = self.sizes(resolution, requests)?;
-
+    /// A tile for each of no more maps than fit, given a face's ideal size or `None` for a cascade.
+    pub(super) fn place(&mut self, requests: &[(MapKey, Option<f32>)]) -> Vec<Tile> {
+        let sizes = self.sizes(requests);
         let wanted: FxHashMap<MapKey, u32> = requests.iter().map(|&(key, _)| key).zip(sizes).collect();
         let unwanted: Vec<_> = self.placed.extract_if(|key, (size, _)| wanted.get(key) != Some(size)).collect();
         unwanted.into_iter().for_each(|(_, (size, place))| self.release(size, place));
@@ -95,11 +89,11 @@ impl Atlas {
             self.pages =
                 (needed + needed / 4..self.most_pages).find(|&pages| is_array(pages)).unwrap_or(self.most_pages);
         }
-        Ok((tiles, shape == (self.page_size, self.pages)))
+        tiles
     }
 
-    /// Fits the pages to the settings and the device, and returns the size of a cascade.
-    fn adopt(&mut self, limits: &wgpu::Limits, settings: &ShadowSettings) -> u32 {
+    /// Fits the pages to the settings and the device.
+    pub(super) fn adopt(&mut self, limits: &wgpu::Limits, settings: &ShadowSettings) {
         let texels = settings.budget / 4;
         let largest = u64::from(limits.max_texture_dimension_2d).min((texels / 2).isqrt()).clamp(SMALLEST.into(), 8192);
         let resolution = settings.resolution.clamp(SMALLEST, 8192).next_power_of_two();
@@ -111,14 +105,11 @@ impl Atlas {
             *self = Self { page_size, most_pages, ..Self::default() };
             self.empty();
         }
-        resolution.min(page_size)
+        self.resolution = resolution.min(page_size);
     }
 
-    fn sizes(&mut self, resolution: u32, requests: &[(MapKey, Option<f32>)]) -> Result<Vec<u32>, Error> {
-        let capacity = self.capacity();
-        if requests.len() as u64 > capacity {
-            return Err(Error::TooManyShadows { needed: requests.len(), limit: capacity as usize });
-        }
+    fn sizes(&mut self, requests: &[(MapKey, Option<f32>)]) -> Vec<u32> {
+        let (capacity, resolution) = (self.capacity(), self.resolution);
         // Cascades may take half of the room, or all that the faces would leave at their smallest.
         let cascades = requests.iter().filter(|(_, ideal)| ideal.is_none()).count() as u64;
         let faces = requests.len() as u64 - cascades;
@@ -147,7 +138,7 @@ impl Atlas {
         while total_at(self.pressure) > capacity {
             self.pressure += 1;
         }
-        Ok(sizes_at(self.pressure).collect())
+        sizes_at(self.pressure).collect()
     }
 
     fn empty(&mut self) {

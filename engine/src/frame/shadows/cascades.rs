@@ -4,6 +4,7 @@
 //! while it holds the slice, and when it has to move it moves by whole texels, so edges never crawl.
 
 use glam::{DMat3, DVec2, DVec3, Mat3, Mat4, Vec3, Vec4};
+use lampwick_shaders::Variant;
 
 use super::{
     MapKey, Stage,
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     Aabb,
-    frame::{Lens, lights::MOST_CASCADES},
+    frame::{Lens, Object, lights::MOST_CASCADES},
 };
 
 /// The share of a side, at each edge, where a cascade fades into the next. It must be at least
@@ -93,7 +94,9 @@ pub(super) fn wanted(stage: &Stage<'_>) -> Vec<Slice> {
 fn receivers(stage: &Stage<'_>) -> Option<(Aabb, f32, f32)> {
     let (lens, limit) = (stage.lens, stage.lens.far.min(stage.settings.distance));
     let (mut bounds, mut near, mut far) = (Aabb::EMPTY, f32::INFINITY, f32::NEG_INFINITY);
-    let meshes = stage.batches.objects(stage.objects).filter(|object| object.appearance.receive_shadows);
+    let is_lit = |object: &Object| !stage.objects.kind(object).variant.contains(Variant::UNLIT);
+    let meshes =
+        stage.batches.objects(stage.objects).filter(|object| object.appearance.receive_shadows && is_lit(object));
     for receiver in stage.batches.air.iter().chain(meshes.map(|object| &object.bounds)) {
         bounds = bounds.union(*receiver);
         let (nearest, farthest) = lens.distances_of(receiver);

@@ -9,6 +9,7 @@ use super::projector::Extent;
 use crate::{
     Aabb,
     frame::{Object, Objects},
+    scene::Occluder,
 };
 
 /// All that decides an object's shadow.
@@ -19,6 +20,7 @@ struct Caster {
     extent: Extent,
     mesh: u64,
     pose: u64,
+    occluder: Occluder,
     /// Its material's stamp and its opacity, if they cut holes in it or move its vertices.
     material: Option<(u64, f32)>,
 }
@@ -33,6 +35,7 @@ impl Caster {
             extent: Extent::of(objects, object),
             mesh: kind.mesh.stamp,
             pose: object.pose.1,
+            occluder: kind.material.occluder.with(&object.appearance),
             material,
         }
     }

@@ -2,15 +2,19 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, Vec4, vec4};
+use glam::{Affine3A, vec4};
 use lampwick_shaders::Variant;
 
 use super::{
     Map,
+    caster_rows::CasterRows,
     projector::{Extent, Rect},
     stale::Texels,
 };
-use crate::frame::{Object, Objects, poses::rows_of};
+use crate::{
+    frame::{Object, Objects, poses::rows_of},
+    scene::Blocking,
+};
 
 /// A draw costs about as much as this many texels. A floor or a wall is drawn once for each stale rectangle
 /// under it, if that is cheaper than drawing it whole and takes no more draws and triangles than these.
@@ -37,6 +41,8 @@ impl Manner {
 pub(crate) struct Draw {
     pub kind: u32,
     pub manner: Manner,
+    /// Which of `CasterRows::buffers` its instances are in.
+    pub buffer: usize,
     pub instances: Range<u32>,
     pub scissor: Rect,
 }
@@ -46,7 +52,7 @@ pub(super) fn draws<'a>(
     map: &Map,
     stale: &[Rect],
     (objects, nearby): (&Objects, impl Iterator<Item = (&'a Object, &'a Extent)>),
-    casters: &mut Vec<Vec4>,
+    casters: &mut CasterRows,
 ) -> Vec<Draw> {
     let (projector, all_stale) =
         (&map.projector, stale.iter().copied().reduce(Rect::union).expect("something is stale"));
@@ -60,12 +66,14 @@ pub(super) fn draws<'a>(
             continue;
         }
         let kind = objects.kind(object);
-        if projector.is_own_body(kind, object) {
+        let blocking = projector.blocking(kind, object);
+        if blocking == Blocking::Nothing {
             continue;
         }
         let variant = kind.caster.unwrap_or_default() | Variant::BULB.when(projector.touches_bulb(&object.bounds));
-        let manner =
-            Manner { variant, culled: kind.casts_as_solid().then(|| projector.far_side_of(&object.bounds)).flatten() };
+        let is_halved =
+            blocking == Blocking::FrontFaces || (kind.casts_as_solid() && projector.is_clear_of(&object.bounds));
+        let manner = Manner { variant, culled: is_halved.then(|| projector.far_side()) };
         if rect.area() > SPILL && stale.len() > 1 {
             let under: Vec<_> =
                 stale.iter().filter_map(|stale| stale.intersection(rect)).take(MOST_PIECES + 1).collect();
@@ -89,26 +97,22 @@ pub(super) fn draws<'a>(
     pieces.sort_by_cached_key(likeness);
     let to_radius =
         projector.bulb.map_or(glam::Vec2::ZERO, |bulb| glam::vec2(bulb.tangent, 1.0) / bulb.radius.max(1e-9));
-    let draw = |run: &[(&Object, Manner, Rect)]| {
-        let (&(object, manner, scissor), rows) = (&run[0], run[0].1.rows());
-        let first = casters.len().div_ceil(rows);
-        casters.resize(first * rows, Vec4::ZERO);
+    let mut draws = Vec::<Draw>::new();
+    for run in pieces.chunk_by(|a, b| likeness(a) == likeness(b)) {
+        let (first_draw, (first, manner, scissor)) = (draws.len(), run[0]);
         for (object, ..) in run {
+            // A user's code works in the world, and gets the world matrix as well.
             let is_custom = manner.variant.contains(Variant::CUSTOM);
             let unturned = Affine3A::from_translation(object.matrix.translation.into());
             let [x, y, z, w] = projector.rows_for(if is_custom { &unturned } else { &object.matrix });
-            casters.extend([
-                x,
-                y,
-                z,
-                w,
-                vec4(to_radius.x, to_radius.y, object.appearance.opacity, object.pose.0 as f32),
-            ]);
-            if is_custom {
-                casters.extend(rows_of(&object.matrix));
+            let extras = vec4(to_radius.x, to_radius.y, object.appearance.opacity, object.pose.0 as f32);
+            let [world_x, world_y, world_z] = if is_custom { rows_of(&object.matrix) } else { Default::default() };
+            let (buffer, index) = casters.push(&[x, y, z, w, extras, world_x, world_y, world_z][..manner.rows()]);
+            match draws[first_draw..].last_mut().filter(|draw| draw.buffer == buffer) {
+                Some(draw) => draw.instances.end += 1,
+                None => draws.push(Draw { kind: first.kind, manner, buffer, instances: index..index + 1, scissor }),
             }
         }
-        Draw { kind: object.kind, manner, instances: first as u32..(first + run.len()) as u32, scissor }
-    };
-    pieces.chunk_by(|a, b| likeness(a) == likeness(b)).map(draw).collect()
+    }
+    draws
 }

@@ -3,9 +3,11 @@
 mod atlas;
 mod body;
 mod cascades;
+mod caster_rows;
 mod changes;
 mod draws;
 mod faces;
+mod parts;
 mod projector;
 mod records;
 mod redraw;
@@ -32,6 +34,8 @@ struct Map {
     /// Its light's index in `Lights::special`.
     light: usize,
     layers: Layers,
+    /// Its index in `Shadows::part_starts`.
+    part: usize,
     tile: Tile,
     projector: Projector,
     /// Whether the atlas holds nothing of it yet.
@@ -52,6 +56,8 @@ pub(crate) struct Shadows {
     epoch: u64,
     /// The shadows that shading has to handle, and their filter.
     pub variant: Variant,
+    /// The slot of the first light of each part. There is one part, unless the maps can't all fit the atlas at once.
+    pub part_starts: Vec<usize>,
     pub records: Vec<UVec4>,
     pub redraw: Redraw,
 }
@@ -85,7 +91,7 @@ impl Shadows {
         self.variant = settings.kinds_in(lights.variant);
         if self.variant.is_empty() {
             let redraw = std::mem::take(&mut self.redraw).cleared();
-            *self = Self { records: records::write(stage, &[]), redraw, ..Self::default() };
+            *self = Self { records: records::write(stage, &[]), part_starts: vec![0], redraw, ..Self::default() };
             return Ok(());
         }
 
@@ -98,32 +104,49 @@ impl Shadows {
             faces = if self.variant.contains(Variant::LOCAL_SHADOWS) { faces::wanted(stage) } else { faces };
         }
 
-        let requests = slices
-            .iter()
-            .map(|slice| (slice.key, None))
-            .chain(faces.iter().map(|face| (face.key, Some(face.ideal_size))));
-        let (tiles, atlas_is_intact) = self.atlas.place(&gpu.limits, settings, &requests.collect::<Vec<_>>())?;
-        let is_trusted =
-            std::mem::replace(&mut self.epoch, gpu.epoch) == gpu.epoch && atlas_is_intact && settings.cache;
+        let shape = (self.atlas.page_size, self.atlas.pages);
+        self.atlas.adopt(&gpu.limits, settings);
+        let slot_of = |light: usize| lights.special[light].slot;
+        faces.sort_by_key(|face| slot_of(face.light));
+        let cascades = slices.iter().map(|slice| (slot_of(slice.light), (slice.key, None)));
+        let sides = faces.iter().map(|face| (slot_of(face.light), (face.key, Some(face.ideal_size))));
+        let parts = parts::split(&cascades.chain(sides).collect::<Vec<_>>(), self.atlas.capacity() as usize)?;
+        let mut tiles = Vec::new();
+        for (number, part) in parts.iter().enumerate() {
+            tiles.extend(self.atlas.place(&part.requests).into_iter().map(|tile| (number, tile)));
+        }
+        let old_starts = std::mem::replace(&mut self.part_starts, parts.iter().map(|part| part.first_slot).collect());
+        let is_intact = shape == (self.atlas.page_size, self.atlas.pages) && old_starts.len().max(parts.len()) == 1;
+        let is_trusted = std::mem::replace(&mut self.epoch, gpu.epoch) == gpu.epoch && is_intact && settings.cache;
 
         let fitted = std::mem::take(&mut self.cascades);
-        let mut add = |key, light: usize, tile, projector, covered| {
+        let mut add = |key, light: usize, (part, tile), projector, covered| {
             let layers = lights.special[light].layers;
             let is_alike = |old: &&Map| (old.layers, old.tile, old.projector) == (layers, tile, projector);
             let old = old.get(&key).filter(|old| is_trusted && is_alike(old));
             let uncovered = old.and_then(|old| old.covered).filter(|&before| Some(before) != covered);
-            self.maps.push(Map { key, light, layers, tile, projector, is_new: old.is_none(), covered, uncovered });
+            self.maps.push(Map {
+                key,
+                light,
+                layers,
+                part,
+                tile,
+                projector,
+                is_new: old.is_none(),
+                covered,
+                uncovered,
+            });
         };
         let mut finer = None::<(usize, Cascade)>;
-        for (slice, &tile) in slices.iter().zip(&tiles) {
+        for (slice, &(part, tile)) in slices.iter().zip(&tiles) {
             let cascade = slice.fit(fitted.get(&slice.key), &caster_bounds, tile.size);
             let finer = finer.replace((slice.light, cascade)).filter(|&(light, _)| light == slice.light);
             let covered = finer.and_then(|(_, finer)| cascade.covered_by(&finer));
-            add(slice.key, slice.light, tile, cascade.projector(), covered);
+            add(slice.key, slice.light, (part, tile), cascade.projector(), covered);
             self.cascades.insert(slice.key, cascade);
         }
-        for (face, &tile) in faces.iter().zip(&tiles[slices.len()..]) {
-            add(face.key, face.light, tile, face.projector(stage, tile.size), None);
+        for (face, &(part, tile)) in faces.iter().zip(&tiles[slices.len()..]) {
+            add(face.key, face.light, (part, tile), face.projector(stage, tile.size), None);
         }
 
         let changes = self.casters.changes(stage.objects);
@@ -132,10 +155,10 @@ impl Shadows {
         self.records = records::write(stage, &self.maps);
         self.variant |= Variant::COARSE_DEPTH.when(stage.has_coarse_depth);
         self.variant |= match settings.filter {
-            ShadowFilter::Hard => Variant::RAW_DEPTHS,
+            ShadowFilter::Hard => Variant::HARD_FILTER,
             ShadowFilter::Pcf => Variant::empty(),
-            ShadowFilter::Soft => Variant::RAW_DEPTHS | Variant::SOFT_FILTER,
-            ShadowFilter::Variance => Variant::RAW_DEPTHS | Variant::VARIANCE_FILTER,
+            ShadowFilter::Soft => Variant::SOFT_FILTER,
+            ShadowFilter::Variance => Variant::VARIANCE_FILTER,
         };
         Ok(())
     }

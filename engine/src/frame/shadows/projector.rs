@@ -107,15 +107,20 @@ impl Projector {
         self.bulb.is_some_and(|bulb| bounds.distance_to(self.origin.as_vec3()) < bulb.radius)
     }
 
-    /// Which faces, as the device sees them in the tile, look away from the light, unless the near plane may cut these bounds.
-    pub fn far_side_of(&self, bounds: &Aabb) -> Option<wgpu::Face> {
+    /// Whether neither the near plane nor the light's own radius may cut into these bounds.
+    pub fn is_clear_of(&self, bounds: &Aabb) -> bool {
+        let near = self.matrix.row(2).w;
+        self.bulb.is_none_or(|bulb| {
+            bounds.distance_to(self.origin.as_vec3()) > bulb.radius.max(near * (1.0 + 2.0 * bulb.tangent))
+        })
+    }
+
+    /// Which faces, as the device sees them in the tile, look away from the light.
+    pub fn far_side(&self) -> wgpu::Face {
         let [across, down, depth, ahead] = [0, 1, 2, 3].map(|row| self.matrix.row(row));
-        let is_clear = self.bulb.is_none_or(|bulb| {
-            bounds.distance_to(self.origin.as_vec3()) > bulb.radius.max(depth.w * (1.0 + 2.0 * bulb.tangent))
-        });
         let away = if self.bulb.is_some() { ahead } else { -depth };
         let is_mirror_image = across.xyz().cross(down.xyz()).dot(away.xyz()) < 0.0;
-        is_clear.then_some(if is_mirror_image { wgpu::Face::Front } else { wgpu::Face::Back })
+        if is_mirror_image { wgpu::Face::Front } else { wgpu::Face::Back }
     }
 
     /// The texels of a tile of this size that a caster may cover.

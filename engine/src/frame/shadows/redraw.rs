@@ -14,6 +14,7 @@ use rstar::{
 
 use super::{
     Map, Tile,
+    caster_rows::CasterRows,
     changes::Casters,
     draws::{Draw, draws},
     projector::{Extent, Rect},
@@ -25,8 +26,12 @@ use crate::{
     gpu::{Mirror, Recorder},
 };
 
+/// All of a frame's work is in memory until it is submitted, and this much of it takes over 10 GB.
+const MOST_PAIRS: u64 = 1 << 26;
+
 /// What to draw in one tile.
 pub(crate) struct Job {
+    pub part: usize,
     pub tile: Tile,
     /// Whether all of it is stale.
     pub is_whole: bool,
@@ -35,22 +40,17 @@ pub(crate) struct Job {
 }
 
 pub(crate) struct Redraw {
-    /// In order of page.
+    /// In order of part, and then of page.
     pub jobs: Vec<Job>,
     /// Two corners of each rectangle, in its page's clip space.
     pub wipes: Mirror<Vec4>,
-    /// See `Caster` in `shadows.wesl`. Each draw's start at a multiple of their length.
-    pub casters: Mirror<Vec4>,
+    pub casters: CasterRows,
 }
 
 impl Default for Redraw {
     fn default() -> Self {
         let usage = wgpu::BufferUsages::VERTEX;
-        Self {
-            jobs: Vec::new(),
-            wipes: Mirror::buffer("shadow wipes", usage),
-            casters: Mirror::buffer("shadow casters", usage),
-        }
+        Self { jobs: Vec::new(), wipes: Mirror::buffer("shadow wipes", usage), casters: CasterRows::default() }
     }
 }
 
@@ -77,9 +77,8 @@ impl Redraw {
         most_bytes: u64,
     ) -> Result<(), Error> {
         self.jobs.clear();
-        let most = most_bytes / size_of::<[Vec4; 5]>() as u64;
         let lights: Vec<&[Map]> = maps.chunk_by(|a, b| a.light == b.light).collect();
-        let nearby = within_reach(&lights, changes.iter().map(|change| &change.bounds), most)?;
+        let nearby = within_reach(&lights, changes.iter().map(|change| &change.bounds))?;
         let stale = lights.into_iter().zip(nearby).map(|(maps, nearby)| {
             (
                 maps,
@@ -94,44 +93,37 @@ impl Redraw {
             return Ok(());
         }
 
-        let nearby = within_reach(&lights, casting.bounds(), most)?;
-        let (mut wipes, mut casters) = (Vec::new(), Vec::new());
+        let nearby = within_reach(&lights, casting.bounds())?;
+        let mut wipes = Vec::new();
+        self.casters.begin(most_bytes);
         let mut work = Vec::new();
         for ((maps, stale), nearby) in lights.iter().zip(&stale).zip(&nearby) {
             work.extend(
                 maps.iter().zip(stale).filter(|(_, rects)| !rects.is_empty()).map(|(map, rects)| (map, rects, nearby)),
             );
         }
-        work.sort_by_key(|(map, ..)| map.tile.page);
+        work.sort_by_key(|(map, ..)| (map.part, map.tile.page));
         for (map, rects, nearby) in work {
             let (first_wipe, is_whole) = (wipes.len() as u32, rects[0].area() == map.tile.size.pow(2));
             wipes.extend(rects.iter().map(|rect| clip_corners(rect, map.tile, page_size)));
             let nearby = nearby.iter().map(|&index| casting.get(objects, index));
-            let draws = draws(map, rects, (objects, nearby), &mut casters);
-            within_limit(casters.len().div_ceil(5) as u64, most)?;
-            self.jobs.push(Job { tile: map.tile, is_whole, wipes: first_wipe..wipes.len() as u32, draws });
+            let draws = draws(map, rects, (objects, nearby), &mut self.casters);
+            self.jobs.push(Job {
+                part: map.part,
+                tile: map.tile,
+                is_whole,
+                wipes: first_wipe..wipes.len() as u32,
+                draws,
+            });
         }
         self.wipes.set(&wipes);
-        self.casters.set(&casters);
+        self.casters.finish();
         Ok(())
     }
 }
 
-fn within_limit(pairs: u64, most: u64) -> Result<(), Error> {
-    Error::unless_within(
-        "the shadows to draw in one frame",
-        pairs,
-        most,
-        "or more pairs of a caster and a light's face",
-    )
-}
-
 /// For each light, the numbers of the boxes that it may reach.
-fn within_reach<'a>(
-    lights: &[&[Map]],
-    boxes: impl Iterator<Item = &'a Aabb>,
-    most: u64,
-) -> Result<Vec<Vec<u32>>, Error> {
+fn within_reach<'a>(lights: &[&[Map]], boxes: impl Iterator<Item = &'a Aabb>) -> Result<Vec<Vec<u32>>, Error> {
     let mut boxes = boxes.peekable();
     let mut found = vec![Vec::new(); lights.len()];
     if boxes.peek().is_none() {
@@ -150,8 +142,12 @@ fn within_reach<'a>(
             found[light].push(number);
             pairs += 1;
         });
-        // Many of these turn out to touch no face in view.
-        within_limit(pairs / 8, most)?;
+        Error::unless_within(
+            "the shadows to draw in one frame",
+            pairs,
+            MOST_PAIRS,
+            "or more pairs of a caster and a light",
+        )?;
     }
     Ok(found)
 }

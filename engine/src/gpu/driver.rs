@@ -1,0 +1,61 @@
+//! Every choice that depends on the driver, in one place, so that tests can take either side of each.
+
+/// What a driver needs done differently, and what it does faster another way. The picture is the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DriverProfile {
+    /// Each invocation lights eight pixels. On a CPU, fetching a light costs as much as shading with it.
+    pub lights_eight_pixels: bool,
+    /// Blended fragments that share a cluster walk it in step, for the same reason.
+    pub walks_in_subgroups: bool,
+    /// The G-buffer is cleared, which is free on a GPU and spares a tiled one from loading it.
+    pub clears_gbuffer: bool,
+    /// After how many turns in all the driver ends a shader's loops, if it does.
+    pub loop_turns: Option<u32>,
+    /// The pairs of a pixel and a point light that one dispatch or draw may shade, well inside a watchdog's time.
+    pub work_per_round: u64,
+    /// The most rounds that work is split into for the watchdog's sake.
+    pub most_rounds: u32,
+    /// Depth runs from −1, which rounds away the precision that reversed depth has near zero.
+    pub has_coarse_depth: bool,
+    /// Depth textures can be read only through a sampler, one texel at a time.
+    pub samples_depth: bool,
+}
+
+impl DriverProfile {
+    /// The profile of a GPU behind Vulkan or Direct3D 12.
+    pub const GPU: Self = Self {
+        lights_eight_pixels: false,
+        walks_in_subgroups: false,
+        clears_gbuffer: true,
+        loop_turns: None,
+        work_per_round: 1 << 32,
+        most_rounds: u32::MAX,
+        has_coarse_depth: false,
+        samples_depth: false,
+    };
+
+    /// The profile that suits a device.
+    pub fn of(device: &wgpu::Device) -> Self {
+        let adapter = device.adapter_info();
+        let (is_cpu, is_opengl) = (adapter.device_type == wgpu::DeviceType::Cpu, adapter.backend == wgpu::Backend::Gl);
+        let loop_turns = limits_loops(&adapter).then_some(65_535);
+        Self {
+            lights_eight_pixels: is_cpu,
+            walks_in_subgroups: is_cpu && loop_turns.is_none() && device.features().contains(wgpu::Features::SUBGROUP),
+            clears_gbuffer: !is_cpu,
+            loop_turns,
+            // Metal allows 4,096 command buffers. wgpu takes two for a pass, and a round has up to six passes.
+            most_rounds: if adapter.backend == wgpu::Backend::Metal { 128 } else { u32::MAX },
+            has_coarse_depth: is_opengl,
+            samples_depth: is_opengl,
+            ..Self::GPU
+        }
+    }
+}
+
+/// Mesa 22.3's llvmpipe does, and 26.2's doesn't. Those between are taken to.
+fn limits_loops(adapter: &wgpu::AdapterInfo) -> bool {
+    let version = adapter.driver_info.split("Mesa ").nth(1).unwrap_or_default().split(['.', ' ', '-']);
+    let version: Vec<u32> = version.map_while(|part| part.parse().ok()).collect();
+    adapter.name.contains("llvmpipe") && version[..] < [26, 2][..]
+}
