@@ -4,7 +4,7 @@
 mod translate;
 mod variants;
 
-use lampwick_shaders::{LoopTurns, PASSES};
+use lampwick_shaders::{LoopTurns, passes};
 use naga::back::{glsl, msl, spv};
 use translate::{Hlsl, Outcome, to_hlsl, validated};
 use variants::{Devices, Sample};
@@ -57,7 +57,7 @@ fn refuse_indices_from_zero(Hlsl { source, .. }: &Hlsl) -> Outcome<()> {
 /// There are too many combinations to try, so each flag is tried alone, and then in seeded mixtures.
 #[test]
 fn variants_translate_to_spirv_msl_hlsl_and_glsl_es_300() {
-    for (seed, &(pass, _)) in (1..).zip(PASSES) {
+    for (seed, pass) in (1..).zip(passes()) {
         for sample in variants::each_flag_alone(pass).chain(variants::mixtures(pass, seed, Devices::All).take(14)) {
             translate_everywhere(&sample).unwrap_or_else(|error| panic!("{}: {error}", sample.name));
         }

@@ -34,7 +34,7 @@ fn main() -> anyhow::Result<()> {
     let pipeline = pipeline(&gpu.device);
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue)?;
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    renderer.render_with::<Transform>(&world, &assets, &mut view, &mut encoder, &gpu.target, |encoder, canvas| {
+    renderer.frame(&world, &assets).render_then(&mut view, &mut encoder, &gpu.target, |encoder, canvas| {
         let ring = Mat4::from_rotation_translation(Quat::from_rotation_z(0.25), center - canvas.eye);
         let uniform = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,

@@ -21,6 +21,7 @@ impl Placement for Place {
 
 fn main() -> anyhow::Result<()> {
     let (mut world, mut assets) = (World::new(), Assets::new());
+    place_by::<Place>(&mut world);
     let (tile, pawn) = (assets.add(Mesh::plane(Vec2::ONE)), assets.add(Mesh::cone(0.3, 0.9, 32)));
     for square in (-3..=3).flat_map(|x| (-3..=3).map(move |y| ivec2(x, y))) {
         let tint = Vec3::splat(if square.element_sum() % 2 == 0 { 1.0 } else { 0.3 });
@@ -39,6 +40,6 @@ fn main() -> anyhow::Result<()> {
     let gpu = common::Headless::new()?;
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue)?;
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    renderer.render_with::<Place>(&world, &assets, &mut View::new(camera), &mut encoder, &gpu.target, |_, _| {})?;
+    renderer.render(&world, &assets, &mut View::new(camera), &mut encoder, &gpu.target)?;
     gpu.save(encoder, "board.png")
 }

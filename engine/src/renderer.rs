@@ -1,86 +1,21 @@
-mod capture;
-mod warm_up;
-
 use std::sync::{Arc, Mutex, Weak};
 
 use hecs::World;
 
 use crate::{
-    Assets, Canvas, DebugView, Error, Placement, Target, Transform, View,
-    frame::{Frame, Lens, Shared, Source},
-    gpu::{DriverProfile, Gpu, Recorder},
-    passes::{self, Passes},
-    scene::Hierarchy,
+    Assets, Canvas, Error, Frame, Placement, Target, Transform, View,
+    gpu::{DriverProfile, Gpu},
+    render::{InstanceTables, capture::Capturer, frame::Scene},
+    scene::Placer,
     view::Kept,
 };
 
-/// The frame.
-fn draw(
-    recorder: &mut Recorder<'_>,
-    frame: &Frame<'_>,
-    kept: &mut Passes,
-    target: &Target,
-    extra: impl FnOnce(&mut wgpu::CommandEncoder, &Canvas),
-) -> Result<(), Error> {
-    let canvas = &Canvas::new(recorder, frame)?;
-    let is_inspected = frame.settings.diagnostic().is_some() || kept.explainer.asked.is_some();
-
-    let needs_gbuffer = frame.is_deferred || is_inspected || frame.indirect.occlusion.is_some();
-    let gbuffer = needs_gbuffer.then(|| passes::gbuffer::draw(recorder, frame, canvas)).transpose()?;
-    if let Some(gbuffer) = &gbuffer {
-        passes::occlusion::draw(recorder, frame, gbuffer)?;
-    }
-    if frame.is_deferred {
-        passes::cull::build(recorder, frame, canvas, &mut kept.counters)?;
-    }
-    passes::rounds::each(recorder, frame, canvas, |recorder, part, round| {
-        if round.index == 0 {
-            passes::shadows::draw(recorder, frame, part);
-        }
-        match gbuffer.as_ref().filter(|_| frame.is_deferred) {
-            Some(gbuffer) => passes::lighting::shade(recorder, frame, gbuffer, canvas),
-            None => passes::forward::draw_opaque(recorder, frame, canvas, round),
-        }
-        if round.is_first() {
-            passes::background::draw(recorder, frame, canvas);
-            passes::unlit::lift(recorder, frame, canvas);
-        }
-        passes::scatter::fill(recorder, frame, canvas)?;
-        passes::fog::draw(recorder, frame, canvas);
-        passes::forward::draw_blended(recorder, frame, canvas, round);
-        Ok(())
-    })?;
-    let gain = kept.exposure.adapt(recorder, frame, canvas)?;
-    passes::unlit::restore(recorder, canvas, gain.as_ref());
-
-    if let Some(gbuffer) = &gbuffer {
-        let draw_shadows = |recorder: &mut Recorder<'_>, part| passes::shadows::draw(recorder, frame, part);
-        if let Some(question) = kept.explainer.measure(recorder, frame, gbuffer, canvas, draw_shadows)? {
-            let picked = passes::gbuffer::pick(recorder, frame, question.pixel, &question.suspects)?;
-            kept.explainer.read_back(recorder, &picked, question)?;
-        }
-        if let Some(diagnostic) = frame.settings.diagnostic() {
-            passes::debug::draw(recorder, frame, gbuffer, canvas, diagnostic);
-        }
-    }
-    if frame.settings.debug == Some(DebugView::LightVolumes) {
-        kept.volumes.draw(recorder, frame, canvas)?;
-    }
-    extra(recorder.encoder, canvas);
-    let inputs = passes::output::Inputs {
-        gain,
-        glow: passes::bloom::spread(recorder, frame, canvas)?,
-        picture: passes::edges::smooth(recorder, frame, canvas)?,
-    };
-    passes::output::draw(recorder, frame, inputs, target);
-    Ok(())
-}
-
-/// Draws worlds on one device. It holds what its views share: pipelines, assets and lights.
+/// Draws worlds on one device. It holds what its views share: pipelines, assets, instances and lights.
 pub struct Renderer {
-    gpu: Gpu,
-    shared: Shared,
-    capturer: Option<capture::Capturer>,
+    pub(crate) gpu: Gpu,
+    pub(crate) scene: Scene,
+    pub(crate) tables: InstanceTables,
+    pub(crate) capturer: Capturer,
     /// What views hold on this device.
     views: Vec<Weak<Mutex<Kept>>>,
 }
@@ -120,7 +55,13 @@ impl Renderer {
     ) -> Result<Self, Error> {
         let gpu = Gpu::new(device, queue, driver);
         gpu.check_limits()?;
-        Ok(Self { gpu, shared: Shared::default(), capturer: None, views: Vec::new() })
+        Ok(Self {
+            gpu,
+            scene: Scene::default(),
+            tables: InstanceTables::default(),
+            capturer: Capturer::default(),
+            views: Vec::new(),
+        })
     }
 
     /// Records a frame: the world as the view's camera sees it, lit and tone mapped into the target.
@@ -139,7 +80,8 @@ impl Renderer {
     }
 
     /// As [`Renderer::render`], for entities that are placed by a `T`, and with a pass of the caller's
-    /// own that `extra` records on the lit picture, before tone mapping.
+    /// own that `extra` records on the lit picture, before tone mapping. [`place_by`](crate::place_by) and
+    /// [`Frame::render_then`] each do one of these.
     pub fn render_with<T: Placement>(
         &mut self,
         world: &World,
@@ -149,53 +91,70 @@ impl Renderer {
         target: impl Into<Target>,
         extra: impl FnOnce(&mut wgpu::CommandEncoder, &Canvas),
     ) -> Result<(), Error> {
-        self.record::<T>((world, assets), view, encoder, target.into(), false, extra)
+        Frame::new(self, world, assets, Placer::by::<T>()).render_then(view, encoder, target, extra)
     }
 
-    fn record<T: Placement>(
+    /// Reads the world once for several views, each of which then does only its own culling and drawing.
+    ///
+    /// ```no_run
+    /// # fn draw(renderer: &mut lampwick::Renderer, world: &lampwick::hecs::World, assets: &lampwick::Assets,
+    /// #     views: &mut [lampwick::View], encoder: &mut lampwick::wgpu::CommandEncoder,
+    /// #     target: &lampwick::wgpu::TextureView) -> Result<(), lampwick::Error> {
+    /// let mut frame = renderer.frame(world, assets);
+    /// for view in views {
+    ///     frame.render(view, encoder, target)?;
+    /// }
+    /// # Ok(()) }
+    /// ```
+    pub fn frame<'a>(&'a mut self, world: &'a World, assets: &'a Assets) -> Frame<'a> {
+        Frame::new(self, world, assets, Placer::default())
+    }
+
+    /// Uploads the assets and compiles the pipelines that this view of a world will need, so that no later frame
+    /// stalls for them. That includes meshes that are off screen or [`Hidden`](crate::Hidden), so a game can park
+    /// one of each thing that it will spawn. Lights count only if they are on.
+    ///
+    /// It takes what [`Renderer::render`] takes, and leaves only the background in the target. Submit the encoder:
+    /// some drivers finish compiling only when they first draw.
+    pub fn warm_up(
         &mut self,
-        (world, assets): (&World, &Assets),
+        world: &World,
+        assets: &Assets,
         view: &mut View,
         encoder: &mut wgpu::CommandEncoder,
-        target: Target,
-        is_rehearsal: bool,
-        extra: impl FnOnce(&mut wgpu::CommandEncoder, &Canvas),
+        target: impl Into<Target>,
     ) -> Result<(), Error> {
-        puffin::profile_scope!("lampwick");
-        self.gpu.check_not_lost()?;
-        let Some(viewport) = target.clip(view.settings.viewport)? else { return Ok(()) };
-        view.collect();
+        self.warm_up_with::<Transform>(world, assets, view, encoder, target)
+    }
+
+    /// As [`Renderer::warm_up`], for entities that are placed by a `T`.
+    pub fn warm_up_with<T: Placement>(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        view: &mut View,
+        encoder: &mut wgpu::CommandEncoder,
+        target: impl Into<Target>,
+    ) -> Result<(), Error> {
+        Frame::new(self, world, assets, Placer::by::<T>()).warm_up(view, encoder, &target.into())
+    }
+
+    /// Gives a view fresh state, unless it has some on this device.
+    pub(crate) fn adopt(&mut self, view: &mut View) {
         if !Kept::lock(&view.kept).workspace.is_on(&self.gpu) {
             view.kept = Arc::default();
             self.views.retain(|kept| kept.strong_count() > 0);
             self.views.push(Arc::downgrade(&view.kept));
         }
-        let View { camera, settings, kept, stats, .. } = view;
-        let Kept { workspace, plan, passes } = &mut *Kept::lock(kept);
-        let settings = &settings.clamped(&mut self.shared.warnings);
-        let hierarchy = &Hierarchy::<T>::new(world);
-        let lens = view.lens.insert(Lens::new(world, hierarchy, *camera, viewport, settings.render_scale)?);
-        passes.explainer.asked = view.asked.take().filter(|pixel| viewport.contains(pixel.as_vec2()));
-
-        let source = &Source { world, hierarchy, assets, lens, settings, is_rehearsal };
-        stats.probes_waiting = self.capture_probes(source, encoder)? as u32;
-        let outcome = Recorder::record(&mut self.gpu, encoder, workspace, settings.time_passes, |recorder| {
-            let frame = plan.prepare(recorder, source, &mut self.shared)?;
-            draw(recorder, &frame, passes, &target, extra)?;
-            stats.count(recorder, &frame);
-            Ok(())
-        });
-        // What was made after a loss is invalid, and wgpu would complain of it on submit.
-        self.gpu.check_not_lost().and(outcome).inspect_err(|_| plan.forget_shadows())
     }
 
     /// The faults found so far in worlds and assets, oldest first. Each was also logged, once.
     pub fn warnings(&self) -> &[String] {
-        &self.shared.warnings.in_order
+        &self.scene.warnings.in_order
     }
 
     /// Forgets those faults, so that any that remain are reported again. Only the first 1,000 are ever kept.
     pub fn clear_warnings(&mut self) {
-        self.shared.warnings = Default::default();
+        self.scene.warnings = Default::default();
     }
 }

@@ -77,6 +77,7 @@ impl Settings {
 
 /// How opaque surfaces are lit. Both paths give the same picture, but only the deferred one has light shafts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RenderPath {
     /// Deferred, unless the device can't, or there are at most four lights and no shadows, ambient occlusion or shafts.
     #[default]
@@ -99,6 +100,7 @@ pub struct Viewport {
 
 /// How bright light is brought into the target's range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ToneCurve {
     /// It isn't: a float target gets the exposed light, and others clip it.
     None,
@@ -152,12 +154,13 @@ impl Default for ShadowSettings {
 
 /// How a shadow's edge is softened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ShadowFilter {
-    /// It isn't.
+    /// Each texel's edge shows.
     Hard,
     /// Percentage-closer filtering: smooth and narrow.
     Pcf,
-    /// Sharp where the caster touches, and wider with distance and with the light's size.
+    /// Percentage-closer soft shadows (PCSS): sharp where the caster touches, and wider with distance and with the light's size.
     Soft,
     /// From the mean and variance of nearby depths: smooth and wider.
     Variance,
@@ -165,6 +168,7 @@ pub enum ShadowFilter {
 
 /// A diagnostic that is drawn in place of the picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DebugView {
     /// The G-buffer's base colour.
     Albedo,

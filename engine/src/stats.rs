@@ -1,10 +1,12 @@
 //! What a view reports about its frames.
 
+use std::mem::take;
+
 use glam::{UVec2, Vec3};
 use hecs::Entity;
 
 pub use crate::gpu::PassTime;
-use crate::{RenderPath, frame::Frame, gpu::Recorder};
+use crate::{RenderPath, gpu::Recorder};
 
 /// The counters of a view's last frame.
 ///
@@ -53,22 +55,11 @@ pub struct Stats {
 }
 
 impl Stats {
-    /// Takes the counts that are known as soon as a frame is recorded.
-    pub(crate) fn count(&mut self, recorder: &mut Recorder<'_>, frame: &Frame<'_>) {
+    pub(crate) fn count_device_work(&mut self, recorder: &mut Recorder<'_>) {
         (self.pipelines_compiled, self.pipelines) = recorder.gpu.count_pipelines();
-        let (ledger, shadows, light_count) = (&recorder.gpu.ledger, frame.shadows, frame.uniform.light_count);
-        self.path = if frame.is_deferred { RenderPath::Deferred } else { RenderPath::Forward };
-        self.rounds = frame.rounds.len() as u32;
-        self.lights = frame.lights.count() as u32;
-        if !frame.is_deferred || frame.uniform.grid.levels == 0 {
-            self.visible_lights = light_count;
-            self.lights_per_pixel = if frame.is_deferred { light_count as f32 } else { frame.blocks.lights_per_pixel };
-            self.lights_tested_per_pixel = self.lights_per_pixel;
-        }
         (self.draws, self.triangles) = (recorder.draws, recorder.triangles);
-        (self.shadow_views_drawn, self.shadow_views) = (shadows.redraw.jobs.len() as u32, shadows.map_count() as u32);
-        (self.shadow_atlas_used, self.shadow_pressure) = (shadows.atlas.used(), shadows.atlas.pressure as f32 / 2.0);
-        (self.bytes_uploaded, self.resources_created) = (ledger.uploaded, ledger.created);
+        let ledger = &mut recorder.gpu.ledger;
+        (self.bytes_uploaded, self.resources_created) = (take(&mut ledger.uploaded), take(&mut ledger.created));
         self.gpu_memory = ledger.live_bytes();
     }
 }

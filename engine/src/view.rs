@@ -5,9 +5,8 @@ use hecs::Entity;
 
 use crate::{
     Explanation, Ray, Settings, Stats,
-    frame::{Lens, Plan},
     gpu::Workspace,
-    passes::Passes,
+    render::{PlacedCamera, frame::ViewState},
 };
 
 /// One camera's picture, and what is kept for it from frame to frame, such as its shadow maps.
@@ -24,7 +23,7 @@ pub struct View {
     pub camera: Entity,
     /// How it is drawn.
     pub settings: Settings,
-    pub(crate) lens: Option<Lens>,
+    pub(crate) placed: Option<PlacedCamera>,
     pub(crate) kept: Arc<Mutex<Kept>>,
     pub(crate) stats: Stats,
     pub(crate) asked: Option<UVec2>,
@@ -35,8 +34,7 @@ pub struct View {
 #[derive(Default)]
 pub(crate) struct Kept {
     pub workspace: Workspace,
-    pub plan: Plan,
-    pub passes: Passes,
+    pub state: ViewState,
 }
 
 impl Kept {
@@ -51,7 +49,7 @@ impl View {
         Self {
             camera,
             settings: Settings::default(),
-            lens: None,
+            placed: None,
             asked: None,
             kept: Arc::default(),
             stats: Stats::default(),
@@ -68,14 +66,14 @@ impl View {
     /// The ray under a point of the target, in pixels from its top left, as of the last frame.
     /// `None` outside the viewport.
     pub fn ray(&self, cursor: Vec2) -> Option<Ray> {
-        let lens = self.lens.as_ref().filter(|lens| lens.viewport.contains(cursor))?;
-        Some(lens.ray(lens.viewport.place_of(cursor)))
+        let camera = self.placed.as_ref().filter(|camera| camera.viewport.contains(cursor))?;
+        Some(camera.ray(camera.viewport.place_of(cursor)))
     }
 
     /// Where a point of the world falls on the target, as of the last frame. `None` behind the camera.
     pub fn project(&self, position: Vec3) -> Option<Vec2> {
-        let lens = self.lens.as_ref()?;
-        Some(lens.viewport.pixel_of(lens.project(position)?))
+        let camera = self.placed.as_ref()?;
+        Some(camera.viewport.pixel_of(camera.project(position)?))
     }
 
     /// Asks why a pixel of the target has its colour on the next frame. Nothing waits for the answer:
@@ -92,11 +90,10 @@ impl View {
 
     /// Takes in what the GPU has finished measuring.
     pub(crate) fn collect(&mut self) {
-        let Kept { workspace, passes, .. } = &mut *Kept::lock(&self.kept);
-        passes.counters.collect(&mut self.stats);
+        let Kept { workspace, state } = &mut *Kept::lock(&self.kept);
         if let Some(passes) = workspace.collect_times() {
             self.stats.passes = passes;
         }
-        self.explanation = passes.explainer.collect().or(self.explanation.take());
+        self.explanation = state.history.collect(&mut self.stats).or(self.explanation.take());
     }
 }

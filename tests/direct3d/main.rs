@@ -14,7 +14,7 @@ use std::{
 };
 
 use clap::{Parser, builder::PossibleValuesParser};
-use lampwick_shaders::PASSES;
+use lampwick_shaders::{Variant, compile as link, passes};
 use naga::back::hlsl::shader_stage_to_hlsl_str;
 use translate::{Hlsl, Outcome, to_hlsl, validated};
 use variants::Devices;
@@ -28,7 +28,7 @@ const SLOWEST_SHOWN: usize = 8;
 #[command(name = "check-direct3d", bin_name = "scripts/check-direct3d")]
 struct Options {
     /// Only this pass. May be repeated
-    #[arg(long, value_parser = PossibleValuesParser::new(PASSES.iter().map(|pass| pass.0)))]
+    #[arg(long, value_parser = PossibleValuesParser::new(passes()))]
     pass: Vec<String>,
     /// How many variants of each pass to try
     #[arg(long, value_name = "N", default_value_t = 8)]
@@ -54,8 +54,8 @@ struct Job {
 }
 
 /// The distinct entry points among a pass's variants.
-fn jobs_of(pass: &str, source: &str, options: &Options) -> Outcome<Vec<Job>> {
-    let modes = if source.contains("override MODE") { MODES } else { 1 };
+fn jobs_of(pass: &str, options: &Options) -> Outcome<Vec<Job>> {
+    let modes = if link(pass, Variant::EMPTY).is_ok_and(|wgsl| wgsl.contains("override MODE")) { MODES } else { 1 };
     let samples = variants::mixtures(pass, options.seed, Devices::Fxc).take(options.variants.max(modes));
     let (mut jobs, mut seen) = (Vec::new(), HashSet::new());
     for (index, sample) in samples.enumerate() {
@@ -91,10 +91,9 @@ fn main() -> Outcome<ExitCode> {
     let options = Options::parse();
     fs::create_dir_all(options.folder.join("hlsl"))?;
     let (mut times, mut failures) = (Vec::new(), 0);
-    for &(pass, source) in PASSES.iter().filter(|pass| options.pass.is_empty() || options.pass.contains(&pass.0.into()))
-    {
+    for pass in passes().filter(|&pass| options.pass.is_empty() || options.pass.contains(&pass.into())) {
         let before = times.len();
-        for job in jobs_of(pass, source, &options)? {
+        for job in jobs_of(pass, &options)? {
             match compile(&job, &options) {
                 Ok(seconds) => times.push((seconds, job)),
                 Err(error) => {
@@ -104,7 +103,7 @@ fn main() -> Outcome<ExitCode> {
             }
         }
         let longest = times[before..].iter().map(|(seconds, _)| *seconds).fold(0.0, f32::max);
-        println!("{pass:<12}{:>3} compiled, the slowest in {longest:.1} s", times.len() - before);
+        println!("{pass:<14}{:>3} compiled, the slowest in {longest:.1} s", times.len() - before);
     }
     times.sort_by(|a, b| b.0.total_cmp(&a.0));
     println!("\nThe slowest, in {}:", options.folder.display());

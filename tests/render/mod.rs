@@ -14,6 +14,7 @@ mod meshes;
 mod mipmaps;
 pub mod patterns;
 mod reflection_probes;
+mod retained;
 pub mod rig;
 pub mod scenery;
 mod shadow_cache;

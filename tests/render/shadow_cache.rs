@@ -117,9 +117,12 @@ fn a_still_world_draws_no_shadows_and_a_mover_redraws_only_what_it_touches() {
     });
     rig.sun(vec3(0.4, -1.0, 0.3));
     rig.view.settings.shadows.cascades = 1;
+    // Whether a mesh glows bears on its shadow, but how brightly doesn't.
+    rig.material(blocks[0]).emission = Vec3::X;
     rig.draw();
     assert!(rig.stats().shadow_views_drawn > 16);
     rig.material(blocks[0]).emission = Vec3::ONE;
+    rig.material(blocks[1]).albedo = Vec3::Y;
     rig.draw();
     assert_eq!(rig.stats().shadow_views_drawn, 0);
 

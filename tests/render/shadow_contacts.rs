@@ -64,7 +64,7 @@ fn no_dark_line_runs_along_the_foot_of_a_sunlit_wall() {
 fn a_coarse_smooth_mesh_has_no_faceted_terminator() {
     let rng = &mut Rng::with_seed(1);
     for (case, scale) in
-        [Vec3::splat(3.0), vec3(6.0, 2.5, 5.0), Vec3::splat(2.0), vec3(4.0, 2.0, 3.0)].into_iter().enumerate()
+        [Vec3::splat(3.0), vec3(6.0, 2.5, 5.0), Vec3::splat(2.8), vec3(4.0, 2.0, 3.0)].into_iter().enumerate()
     {
         let mut rig = Rig::new();
         rig.view.settings.shadows.resolution = 2048;

@@ -7,7 +7,7 @@ use lampwick::{
     hecs::Entity,
     wgpu,
 };
-use lampwick_shaders::{UserShader, Variant};
+use lampwick_shaders::{MaterialKey, UserShader};
 
 use super::{rig::*, scenery::*};
 
@@ -222,8 +222,8 @@ fn a_discard_leaves_the_pixels_beside_it_as_they_were() {
 #[test]
 fn a_discard_is_put_off_until_no_derivative_is_left_to_take() {
     let compile = |source| {
-        let variant = Variant::CUSTOM | Variant::SMOOTH_HIGHLIGHTS;
-        UserShader::new("test.wgsl", source).unwrap().compile("gbuffer", variant).unwrap()
+        let variant = MaterialKey::CUSTOM | MaterialKey::SMOOTH_HIGHLIGHTS;
+        UserShader::new("test.wgsl", source).unwrap().compile("gbuffer", variant.into()).unwrap()
     };
     let wgsl = compile(DISCARDING);
     assert_eq!(wgsl.matches(" discard;").count(), 1);

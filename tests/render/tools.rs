@@ -126,7 +126,7 @@ fn each_stage_has_a_puffin_scope_and_each_pass_a_gpu_time() {
     puffin::GlobalProfiler::lock().new_frame();
 
     let names: Vec<_> = passes.iter().map(|pass| pass.name).collect();
-    assert_eq!(names, ["shadows", "g-buffer", "tile bounds", "bin lights", "clusters", "lighting", "output"]);
+    assert_eq!(names, ["g-buffer", "tile bounds", "bin lights", "clusters", "shadows", "lighting", "output"]);
     assert!(passes.iter().any(|pass| !pass.duration.is_zero()));
     let frames = frames.lock();
     let scopes: HashSet<_> =

@@ -3,11 +3,14 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use lampwick_shaders::{UserShader, Variant};
+use lampwick_shaders::{
+    DriverKey, FogKey, GBufferKey, LightKey, MaterialKey, MeshKey, ShadingKey, ShadowKey, TransparencyKey, UserShader,
+    Variant,
+};
 
-const COMPUTE: [&str; 5] = ["bin", "bounds", "cluster", "lighting", "scatter"];
-
-const MESHES: [&str; 3] = ["forward", "gbuffer", "shadows"];
+const CULLING: [&str; 3] = ["bin", "bounds", "cluster"];
+const COMPUTE: [&str; 5] = ["bin", "bounds", "cluster", "deferred", "light_froxels"];
+const MESHES: [&str; 3] = ["forward", "gbuffer", "casters"];
 
 /// It has both functions, and every kind of input.
 const SURFACE: &str = "
@@ -32,7 +35,7 @@ const SURFACE: &str = "
 
 fn source(pass: &str, variant: Variant) -> Result<String, String> {
     static USER: LazyLock<UserShader> = LazyLock::new(|| UserShader::new("surface.wgsl", SURFACE).unwrap());
-    if variant.contains(Variant::CUSTOM) {
+    if variant.has(MaterialKey::CUSTOM) {
         USER.compile(pass, variant)
     } else {
         lampwick_shaders::compile(pass, variant)
@@ -40,18 +43,30 @@ fn source(pass: &str, variant: Variant) -> Result<String, String> {
 }
 
 /// Mends a random set of flags into one that the renderer could ask of this shader.
-fn possible(pass: &str, mut flags: Variant) -> Variant {
-    flags.set(Variant::CULLING, ["bin", "bounds", "cluster"].contains(&pass));
-    flags -= Variant::EIGHT_PIXELS.when(pass != "lighting");
-    flags.set(Variant::MEDIUM, pass == "scatter");
-    flags -= Variant::FINISH_PLANE.when(pass == "scatter");
-    flags.set(Variant::FORWARD, pass == "forward");
-    flags |= Variant::STORAGE.when(COMPUTE.contains(&pass));
-    flags -= Variant::STORAGE.when(pass == "explain") | Variant::PICKING.when(pass != "gbuffer");
-    flags |= Variant::CUSTOM.when(flags.contains(Variant::DISPLACED));
-    flags -= (Variant::CUSTOM | Variant::DISPLACED).when(!MESHES.contains(&pass));
-    flags -= (Variant::TANGENTS | Variant::LIGHTMAPPED).when(pass == "shadows");
-    flags
+fn possible(pass: &str, flags: Variant) -> Variant {
+    let is_medium = pass == "light_froxels";
+    let customs = MaterialKey::CUSTOM | MaterialKey::DISPLACED;
+    let needed = Variant::EMPTY
+        | LightKey::CULLING.when(CULLING.contains(&pass))
+        | LightKey::STORAGE.when(COMPUTE.contains(&pass))
+        | FogKey::MEDIUM.when(is_medium)
+        | ShadingKey::FORWARD.when(pass == "forward")
+        | MaterialKey::CUSTOM.when(flags.has(customs) && MESHES.contains(&pass));
+    let barred = Variant::EMPTY
+        | LightKey::CULLING
+        | FogKey::MEDIUM
+        | ShadingKey::FORWARD
+        | DriverKey::EIGHT_PIXELS.when(pass != "deferred")
+        | GBufferKey::FINISH_PLANE.when(is_medium)
+        | LightKey::STORAGE.when(pass == "explain")
+        | GBufferKey::PICKING.when(pass != "gbuffer")
+        | customs.when(!MESHES.contains(&pass))
+        | (MeshKey::TANGENTS | MeshKey::LIGHTMAPPED).when(pass == "casters");
+    (flags - barred) | needed
+}
+
+fn random_flags(rng: &mut Rng) -> Variant {
+    Variant::ALL.flags().map(|(_, flag)| flag).filter(|_| rng.bool()).collect()
 }
 
 /// One variant of a pass.
@@ -64,19 +79,19 @@ pub struct Sample {
 
 fn sample(pass: &str, flags: Variant) -> Sample {
     let variant = possible(pass, flags);
-    let name = format!("{pass} with {}", variant.iter_names().map(|(name, _)| name).collect::<Vec<_>>().join(" "));
+    let name = format!("{pass} with {}", variant.flags().map(|(name, _)| name).collect::<Vec<_>>().join(" "));
     Sample {
         wgsl: source(pass, variant).unwrap_or_else(|error| panic!("{name}: {error}")),
         name,
-        has_users_code: variant.contains(Variant::CUSTOM),
-        suits_webgl: !variant.intersects(Variant::STORAGE | Variant::SUBGROUPS),
+        has_users_code: variant.has(MaterialKey::CUSTOM),
+        suits_webgl: !variant.has(LightKey::STORAGE) && !variant.has(DriverKey::SUBGROUPS),
     }
 }
 
 /// A variant for each flag that changes the pass by itself.
 pub fn each_flag_alone(pass: &str) -> impl Iterator<Item = Sample> {
-    let plain = sample(pass, Variant::empty()).wgsl;
-    Variant::all().iter().map(move |flag| sample(pass, flag)).filter(move |sample| sample.wgsl != plain)
+    let plain = sample(pass, Variant::EMPTY).wgsl;
+    Variant::ALL.flags().map(move |(_, flag)| sample(pass, flag)).filter(move |sample| sample.wgsl != plain)
 }
 
 /// Whose variants to choose among.
@@ -89,23 +104,28 @@ pub enum Devices {
 
 /// No flag, then the longest shader that a GPU gets, then every flag, and then mixtures without end.
 pub fn mixtures(pass: &str, seed: u64, devices: Devices) -> impl Iterator<Item = Sample> {
-    let never = (Variant::SUBGROUPS | Variant::SAMPLED_DEPTHS).when(devices == Devices::Fxc);
+    let never = (DriverKey::SUBGROUPS | DriverKey::SAMPLED_DEPTHS).when(devices == Devices::Fxc);
     // These leave the lighting out, or are for software drivers, so most mixtures go without them.
-    let rare = Variant::UNLIT | Variant::TRANSMITTANCE | Variant::EIGHT_PIXELS;
+    let rare = Variant::EMPTY | MaterialKey::UNLIT | TransparencyKey::TRANSMITTANCE | DriverKey::EIGHT_PIXELS;
     let mut rng = Rng::with_seed(seed);
-    let random = std::iter::repeat_with(move || Variant::from_bits_truncate(rng.u128(..)) - rare.when(rng.bool()));
-    let fixed = [Variant::empty(), Variant::all() - rare, Variant::all()];
+    let random = std::iter::repeat_with(move || random_flags(&mut rng) - rare.when(rng.bool()));
+    let fixed = [Variant::EMPTY, Variant::ALL - rare, Variant::ALL];
     fixed.into_iter().chain(random).map(move |flags| sample(pass, flags - never))
 }
 
 /// Mixtures of the passes that loop over lights, as a driver that limits loops gets them.
 pub fn that_walk_lights() -> impl Iterator<Item = (&'static str, Variant)> {
     // Morph targets are walked by the vertex shader, and subgroups aren't used on such drivers.
-    let unused = Variant::CUSTOM | Variant::DISPLACED | Variant::MORPHED | Variant::EIGHT_PIXELS | Variant::SUBGROUPS;
+    let unused = Variant::EMPTY
+        | MaterialKey::CUSTOM
+        | MaterialKey::DISPLACED
+        | MeshKey::MORPHED
+        | DriverKey::EIGHT_PIXELS
+        | DriverKey::SUBGROUPS;
     let mut rng = Rng::with_seed(1);
-    ["cluster", "forward", "lighting", "scatter"].into_iter().flat_map(move |pass| {
-        let unused = unused | (Variant::SOFT_FILTER | Variant::VARIANCE_FILTER).when(pass == "scatter");
-        let mixtures = [(); 20].map(|()| Variant::from_bits_truncate(rng.u128(..)));
-        mixtures.into_iter().chain([Variant::all()]).map(move |flags| (pass, possible(pass, flags - unused)))
+    ["cluster", "forward", "deferred", "light_froxels"].into_iter().flat_map(move |pass| {
+        let unused = unused | (ShadowKey::SOFT_FILTER | ShadowKey::VARIANCE_FILTER).when(pass == "light_froxels");
+        let mixtures = [(); 20].map(|()| random_flags(&mut rng));
+        mixtures.into_iter().chain([Variant::ALL]).map(move |flags| (pass, possible(pass, flags - unused)))
     })
 }

@@ -12,7 +12,7 @@ use super::{
     pieces::{self, Piece},
     sheets::Sheet,
 };
-use crate::scene::{Assets, BakedLight, Handle, Hierarchy, InBake, Lightmap, Mesh, Placement, Transform};
+use crate::scene::{Assets, BakedLight, Handle, Hierarchy, InBake, Lightmap, Mesh, Placement, Placer, Transform};
 
 /// The copies of meshes that an applied bake has added to the assets.
 struct Unwrapped(Vec<Handle<Mesh>>);
@@ -28,7 +28,7 @@ impl Bake {
 
     /// As [`Bake::apply`], for entities that are placed by a `T`.
     pub fn apply_with<T: Placement>(&self, world: &mut World, assets: &mut Assets) -> Result<(), BakeError> {
-        let hierarchy = Hierarchy::<T>::new(world);
+        let hierarchy = Hierarchy::new(world, Placer::by::<T>());
         let pieces = pieces::read(world, &hierarchy, assets);
         let found = self.find_pieces(&pieces)?;
         let lights = self.find_lamps(lamps::read(world, &hierarchy, assets))?;
@@ -42,6 +42,7 @@ impl Bake {
             lightmaps.push((piece.entity, piece.stamp, mesh, origin));
         }
 
+        drop(hierarchy);
         Self::remove(world, assets);
         let meshes: Vec<_> = meshes.into_iter().map(|mesh| assets.add(mesh)).collect();
         for (entity, stamp, mesh, origin) in lightmaps {

@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
     fn lamp(&mut self, version: u32) -> Result<LampMark, BakeError> {
         let [kind] = self.words()?;
         require(
-            kind <= if version == 1 { scene::Shape::Spot } else { scene::Shape::Rectangle } as u32,
+            kind <= if version == 1 { scene::LightType::Spot } else { scene::LightType::Rectangle } as u32,
             "a light is of no known kind",
         )?;
         Ok(LampMark { kind, position: self.floats()?.into(), axis: self.floats()?.into() })

@@ -1,4 +1,4 @@
-//! The lights, as `shading.wesl` has them.
+//! The lights, as `share.wesl` has them.
 
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use hecs::{Entity, World};
@@ -10,14 +10,14 @@ use super::{
     surfaces::{Ray, Surface},
 };
 use crate::scene::{
-    self, Assets, Blocking, Cookie, DirectionalLight, FullyBaked, Gobo, Hidden, Hierarchy, IesProfile, Layers, Local,
-    Luminaire, Parent, Placement, PointLight, RectLight, Shape, SpotLight, Texture, TubeLight,
+    Assets, Blocking, Cookie, FullyBaked, Gobo, Hidden, Hierarchy, IesProfile, Layers, LightSource, LightType,
+    LightVisitor, Local, Luminaire, Parent, Texture, for_each_light_type,
 };
 
 /// What tells a light from the others, in a file.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct LampMark {
-    /// A `Shape`.
+    /// A `LightType`.
     pub kind: u32,
     /// Zero for a directional light.
     pub position: Vec3,
@@ -52,51 +52,44 @@ pub(super) struct Beam {
 }
 
 /// The lights that are shown, are on, and have sound values.
-pub(super) fn read<'a, T: Placement>(world: &World, hierarchy: &Hierarchy<'_, T>, assets: &'a Assets) -> Vec<Lamp<'a>> {
+pub(super) fn read<'a>(world: &World, hierarchy: &Hierarchy<'_>, assets: &'a Assets) -> Vec<Lamp<'a>> {
     let mut reader = Reader { world, hierarchy, assets, movers: Movers::of(world), lamps: Vec::new() };
-    reader.read::<DirectionalLight>();
-    reader.read::<PointLight>();
-    reader.read::<SpotLight>();
-    reader.read::<TubeLight>();
-    reader.read::<RectLight>();
+    for_each_light_type(&mut reader);
     reader.lamps.sort_by_key(|lamp| (lamp.entity.id(), lamp.mark.kind));
     reader.lamps
 }
 
-struct Reader<'w, 'a, T> {
+struct Reader<'w, 'a> {
     world: &'w World,
-    hierarchy: &'w Hierarchy<'w, T>,
+    hierarchy: &'w Hierarchy<'w>,
     assets: &'a Assets,
     movers: Movers<'w>,
     lamps: Vec<Lamp<'a>>,
 }
 
-impl<'a, T: Placement> Reader<'_, 'a, T> {
-    fn read<L: scene::Lamp>(&mut self) {
+impl LightVisitor for Reader<'_, '_> {
+    fn visit<L: LightSource>(&mut self) {
         for (entity, light) in &mut self.world.query::<(Entity, &L)>().without::<&Hidden>() {
             self.lamps.extend(self.lamp(entity, light));
         }
     }
+}
 
-    fn lamp<L: scene::Lamp>(&self, entity: Entity, component: &L) -> Option<Lamp<'a>> {
-        type Parts<'q, T> =
-            (Local<'q, T>, Option<&'q Parent>, Option<&'q Layers>, Option<&'q Cookie>, Option<&'q IesProfile>);
-        let mut query = self.world.query_one::<Parts<'_, T>>(entity);
+impl<'a> Reader<'_, 'a> {
+    fn lamp<L: LightSource>(&self, entity: Entity, component: &L) -> Option<Lamp<'a>> {
+        type Parts<'q> =
+            (Local<'q>, Option<&'q Parent>, Option<&'q Layers>, Option<&'q Cookie>, Option<&'q IesProfile>);
+        let mut query = self.world.query_one::<Parts<'_>>(entity);
         let (local, parent, layers, cookie, profile) = query.get().ok()?;
         let matrix = self.hierarchy.aim(local, parent)?;
         let light = Luminaire::of(component, &matrix).filter(Luminaire::is_on)?;
-        let gobo = match L::SHAPE {
-            Shape::Directional => cookie.and_then(|cookie| Gobo::tiles(&matrix, cookie.size)),
-            Shape::Point => Some(Gobo::panorama(&matrix)),
-            Shape::Spot => Some(Gobo::cone(&matrix, self.world.get::<&SpotLight>(entity).ok()?.outer_angle)),
-            Shape::Tube | Shape::Rectangle => None,
-        };
+        let gobo = component.gobo(&matrix, cookie);
         let cookie = cookie.and_then(|cookie| self.assets.get(cookie.texture));
-        let profile = profile.filter(|_| L::SHAPE != Shape::Directional).cloned();
+        let profile = profile.filter(|_| L::TYPE != LightType::Directional).cloned();
         let gobo = gobo.filter(|_| cookie.is_some() || profile.is_some());
         Some(Lamp {
             entity,
-            mark: LampMark::new(L::SHAPE, &matrix)?,
+            mark: LampMark::new(L::TYPE, &matrix)?,
             is_fully_baked: self.world.satisfies::<&FullyBaked>(entity) && !self.movers.has(entity),
             layers: self.hierarchy.layers(layers, parent).unwrap_or(Layers::ALL),
             light,
@@ -109,30 +102,32 @@ impl<'a, T: Placement> Reader<'_, 'a, T> {
 fn surface(light: &Luminaire) -> Surface {
     let [(axis, half_length), (_, half_width)] = light.arms.map(|arm| arm.as_dvec3().normalize_and_length());
     let (radius, half_size) = (light.radius.into(), glam::dvec2(half_length, half_width));
-    match light.shape {
-        Shape::Tube => Surface::Tube { axis, half_length, radius },
-        Shape::Rectangle => Surface::Rectangle { axis, back: light.cone.truncate().as_dvec3().normalize(), half_size },
+    match light.kind {
+        LightType::Tube => Surface::Tube { axis, half_length, radius },
+        LightType::Rectangle => {
+            Surface::Rectangle { axis, back: light.cone.truncate().as_dvec3().normalize(), half_size }
+        }
         _ if light.has_surface() => Surface::Sphere { radius },
         _ => Surface::Point,
     }
 }
 
 impl LampMark {
-    fn new(shape: Shape, matrix: &Affine3A) -> Option<Self> {
-        let position = if shape == Shape::Directional { Vec3::ZERO } else { matrix.translation.into() };
-        let axis = match shape {
-            Shape::Point => Vec3A::ZERO,
-            Shape::Tube => matrix.x_axis.try_normalize()?,
+    fn new(kind: LightType, matrix: &Affine3A) -> Option<Self> {
+        let position = if kind == LightType::Directional { Vec3::ZERO } else { matrix.translation.into() };
+        let axis = match kind {
+            LightType::Point => Vec3A::ZERO,
+            LightType::Tube => matrix.x_axis.try_normalize()?,
             _ => matrix.z_axis.try_normalize()?,
         };
-        position.length().is_finite().then_some(Self { kind: shape as u32, position, axis: axis.into() })
+        position.length().is_finite().then_some(Self { kind: kind as u32, position, axis: axis.into() })
     }
 }
 
 impl Lamp<'_> {
     /// Whether a face stops a ray on its way to this light.
     pub fn is_blocked_by(&self, Face { piece, plane, .. }: &Face<'_>, to_light: Vec3A) -> bool {
-        let position = (self.light.shape != Shape::Directional).then_some(self.light.position);
+        let position = (self.light.kind != LightType::Directional).then_some(self.light.position);
         let blocks = || match piece.finish.occluder().blocking(&piece.bounds, &piece.matrix, position) {
             Blocking::AllFaces => true,
             Blocking::FrontFaces => plane.dot(to_light) > 0.0,
@@ -145,16 +140,16 @@ impl Lamp<'_> {
     /// from the unit square. The falloff and cone are KHR_lights_punctual's.
     pub fn beam(&self, point: Vec3A, choice: Vec2) -> Option<Beam> {
         let axis = Vec3A::from(self.mark.axis);
-        let (Luminaire { shape, range, radius, cone, falloff, .. }, intensity) =
+        let (Luminaire { kind, range, radius, cone, falloff, .. }, intensity) =
             (self.light, sane(self.light.intensity));
-        if shape == Shape::Directional {
+        if kind == LightType::Directional {
             let to_light = (axis + disk(axis, choice) * radius).normalize();
             return Some(Beam { to_light, distance: f32::INFINITY, irradiance: intensity * self.tint(point) });
         }
         let offset = Vec3A::from(self.mark.position) - point;
         let (to_centre, far) = offset.normalize_and_length();
         let mut fade = 1.0 - (self.surface.gap(offset) / range).powi(4);
-        if shape == Shape::Spot {
+        if kind == LightType::Spot {
             fade *= cone.dot(to_centre.extend(1.0)).clamp(0.0, 1.0);
         }
         let Ray { to_light, distance, share } = (fade > 0.0).then(|| self.surface.pick(offset, choice))??;

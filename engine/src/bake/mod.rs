@@ -32,7 +32,7 @@ use sheets::Sheet;
 use tracer::Tracer;
 use work::Work;
 
-use crate::scene::{Assets, BakedLight, Environment, Hierarchy, Placement, Transform};
+use crate::scene::{Assets, BakedLight, Environment, Hierarchy, Placement, Placer, Transform};
 
 /// How finely light is baked.
 #[derive(Clone, Debug, PartialEq)]
@@ -106,7 +106,7 @@ impl Bake {
             return Err(BakeError::Invalid("the texel size must be finite and above zero"));
         }
         let mut work = Work::new(settings.seed, &mut progress);
-        let hierarchy = &Hierarchy::<T>::new(world);
+        let hierarchy = &Hierarchy::new(world, Placer::by::<T>());
         let pieces = pieces::read(world, hierarchy, assets);
         let geometry = geometry::Geometry::new(&pieces)?;
         let grids = probes::grids(world, hierarchy, geometry.bounds, settings.probes)?;

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::finish::Finish;
 use crate::scene::{
     Aabb, Animator, Appearance, Assets, Billboard, Handle, Hidden, Hierarchy, Layers, Local, Material, Mesh, Movable,
-    Parent, Placement, Skin,
+    Parent, Skin,
 };
 
 pub(super) struct Piece<'a> {
@@ -64,15 +64,11 @@ impl<'w> Movers<'w> {
 }
 
 /// In the order of their entities' ids, which doesn't change as components come and go.
-pub(super) fn read<'a, T: Placement>(
-    world: &World,
-    hierarchy: &Hierarchy<'_, T>,
-    assets: &'a Assets,
-) -> Vec<Piece<'a>> {
+pub(super) fn read<'a>(world: &World, hierarchy: &Hierarchy<'_>, assets: &'a Assets) -> Vec<Piece<'a>> {
     let movers = Movers::of(world);
     let mut measures = FxHashMap::default();
     let mut query = world
-        .query::<(Entity, &Handle<Mesh>, Option<&Handle<Material>>, Option<&Appearance>, Local<'_, T>, Option<&Parent>)>()
+        .query::<(Entity, &Handle<Mesh>, Option<&Handle<Material>>, Option<&Appearance>, Local<'_>, Option<&Parent>)>()
         .without::<hecs::Or<&Hidden, hecs::Or<&Skin, &Billboard>>>();
     let pieces = query.iter().filter_map(|(entity, &handle, material, appearance, local, parent)| {
         // Parents that form a cycle have no place, so `has` comes to an end.

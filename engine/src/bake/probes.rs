@@ -14,7 +14,7 @@ use super::{
     tracer::{Tracer, cosine_odds},
     work::Work,
 };
-use crate::scene::{Aabb, BakedLight, Hidden, Hierarchy, Layers, Local, Parent, Placement, ProbeGrid, ProbeVolume};
+use crate::scene::{Aabb, BakedLight, Hidden, Hierarchy, Layers, Local, Parent, ProbeGrid, ProbeVolume};
 
 /// How many texels' worth of paths a probe gets.
 pub(super) const COST: usize = 8;
@@ -23,13 +23,13 @@ const TILE: u32 = ProbeGrid::TILE;
 const BACK_SHARE: f32 = 0.2;
 
 /// The grids of the world's volumes, or else one of about `usual_count` probes around `bounds`.
-pub(super) fn grids<T: Placement>(
+pub(super) fn grids(
     world: &World,
-    hierarchy: &Hierarchy<'_, T>,
+    hierarchy: &Hierarchy<'_>,
     bounds: Aabb,
     usual_count: u32,
 ) -> Result<Vec<ProbeGrid>, BakeError> {
-    let mut query = world.query::<(Entity, &ProbeVolume, Local<'_, T>, Option<&Parent>)>().without::<&Hidden>();
+    let mut query = world.query::<(Entity, &ProbeVolume, Local<'_>, Option<&Parent>)>().without::<&Hidden>();
     let volumes = query.iter().filter_map(|(entity, volume, local, parent)| {
         let bounds = Aabb::around(Vec3::ZERO, volume.size / 2.0).transformed(&hierarchy.place(local, parent)?);
         Some((entity.id(), bounds, volume.spacing))

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use lampwick_shaders::{UserShader, Variant};
+use lampwick_shaders::UserShader;
 
-use super::{DriverProfile, RenderState};
+use super::{DriverProfile, RenderState, Shader};
 
-pub(super) fn module(
+pub(super) fn module_of(
     device: &wgpu::Device,
     driver: &DriverProfile,
-    (shader, variant): (&str, Variant),
+    Shader { name: shader, variant, .. }: Shader,
     user: Option<&Arc<UserShader>>,
 ) -> wgpu::ShaderModule {
-    let variant = variant | Variant::SAMPLED_DEPTHS.when(driver.samples_depth);
+    let variant = variant | driver.key();
     let wgsl = user.map_or_else(|| lampwick_shaders::compile(shader, variant), |user| user.compile(shader, variant));
     let source = wgpu::ShaderSource::Wgsl(wgsl.unwrap_or_else(|error| panic!("{shader}: {error}")).into());
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(shader), source };
@@ -33,11 +33,11 @@ pub(super) fn render_pipeline(
     module: &wgpu::ShaderModule,
     layout: &wgpu::PipelineLayout,
 ) -> wgpu::RenderPipeline {
-    let mode = state.mode.map(|mode| ("MODE", f64::from(mode)));
+    let mode = state.shader.mode.map(|mode| ("MODE", f64::from(mode)));
     let options = wgpu::PipelineCompilationOptions { constants: mode.as_slice(), ..Default::default() };
     let used_targets = state.targets.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(state.shader),
+        label: Some(state.shader.name),
         layout: Some(layout),
         vertex: wgpu::VertexState {
             module,

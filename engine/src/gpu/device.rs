@@ -1,12 +1,13 @@
 //! What a device can do, and whether it is still there.
 
-use super::{Gpu, STAGING_CHUNK};
+use super::{Gpu, staging};
 use crate::Error;
 
 impl Gpu {
     /// Refuses a device that has less than WebGL2 promises. Only buffers may be smaller: each is checked as it is made.
     pub fn check_limits(&self) -> Result<(), Error> {
-        let least = wgpu::Limits { max_buffer_size: STAGING_CHUNK, ..wgpu::Limits::downlevel_webgl2_defaults() };
+        let least =
+            wgpu::Limits { max_buffer_size: staging::CHUNK as u64, ..wgpu::Limits::downlevel_webgl2_defaults() };
         let mut outcome = Ok(());
         least.check_limits_with_fail_fn(&self.limits, true, |name, needed, found| {
             outcome = Err(Error::Limit { name, needed, found });

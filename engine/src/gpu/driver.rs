@@ -1,5 +1,7 @@
 //! Every choice that depends on the driver, in one place, so that tests can take either side of each.
 
+use lampwick_shaders::DriverKey;
+
 /// What a driver needs done differently, and what it does faster another way. The picture is the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DriverProfile {
@@ -33,6 +35,11 @@ impl DriverProfile {
         has_coarse_depth: false,
         samples_depth: false,
     };
+
+    /// The flags that every shader gets.
+    pub(crate) fn key(&self) -> DriverKey {
+        DriverKey::SAMPLED_DEPTHS.when(self.samples_depth) | DriverKey::COARSE_DEPTH.when(self.has_coarse_depth)
+    }
 
     /// The profile that suits a device.
     pub fn of(device: &wgpu::Device) -> Self {

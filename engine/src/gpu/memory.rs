@@ -13,9 +13,9 @@ use crate::Error;
 #[derive(Default)]
 pub(crate) struct Ledger {
     live_bytes: Arc<AtomicU64>,
-    /// Bytes, in this frame.
+    /// Bytes, since the last frame's were counted.
     pub uploaded: u64,
-    /// Resources, in this frame.
+    /// Resources, likewise.
     pub created: u32,
 }
 
@@ -68,7 +68,7 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    pub fn new(size: UVec2, format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> Self {
+    pub const fn new(size: UVec2, format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> Self {
         Self { size, layers: 1, levels: 1, format, usage }
     }
 }

@@ -1,17 +1,11 @@
 //! Arrays that are kept on both sides, and send only what changed.
-//!
-//! Changes are copied in the frame's own encoder. The queue's writes would all land at the start of a
-//! submit, so a second frame in that submit would overwrite the first one's data.
 
 use std::ops::Range;
 
 use bytemuck::Pod;
-use glam::uvec2;
+use rayon::prelude::*;
 
-use super::{
-    Binding, Buffer, Gpu, Image, Recorder, STAGING_CHUNK, Texture,
-    memory::{suits, with_slack},
-};
+use super::{Binding, Buffer, Recorder, Texture, table};
 use crate::Error;
 
 /// Changes nearer each other than this many bytes are sent as one.
@@ -36,7 +30,7 @@ impl<T: Pod> Mirror<T> {
         Self { label, items: Vec::new(), dirty: Vec::new(), home: Home::Buffer(usage, None), epoch: 0 }
     }
 
-    /// An array in a [`Table`].
+    /// An array in a texture. See `table.rs`.
     pub fn table(label: &'static str) -> Self {
         Self { label, items: Vec::new(), dirty: Vec::new(), home: Home::Table(None), epoch: 0 }
     }
@@ -79,6 +73,25 @@ impl<T: Pod> Mirror<T> {
         }
     }
 
+    /// The same, on all cores, from a function of each item's index.
+    pub fn set_each(&mut self, length: usize, item: impl Fn(usize) -> T + Sync)
+    where
+        T: Send,
+    {
+        let grain = GRAIN / size_of::<T>();
+        let pieces = self.resized(length).par_chunks_mut(grain).with_min_len(64).enumerate();
+        let changed = pieces.filter_map(|(piece, olds)| {
+            let (range, mut differs) = (piece * grain..piece * grain + olds.len(), false);
+            for (index, old) in range.clone().zip(olds) {
+                let new = item(index);
+                differs = differs || bytemuck::bytes_of(old) != bytemuck::bytes_of(&new);
+                *old = new;
+            }
+            differs.then_some(range)
+        });
+        changed.collect::<Vec<_>>().into_iter().for_each(|range| self.touch(range));
+    }
+
     fn touch_bytes(&mut self, range: Range<usize>) {
         if range.is_empty() {
             return;
@@ -104,7 +117,7 @@ impl<T: Pod> Mirror<T> {
         let (gpu, length) = (&mut *recorder.gpu, size_of_val(&self.items[..]));
         let is_new = match &mut self.home {
             Home::Buffer(usage, slot) => gpu.reserve(slot, self.label, length as u64, *usage)?,
-            Home::Table(slot) => Table::reserve(gpu, slot, self.label, length as u64)?,
+            Home::Table(slot) => table::reserve(gpu, slot, self.label, length as u64)?,
         };
         if std::mem::replace(&mut self.epoch, gpu.epoch) != gpu.epoch || is_new {
             self.dirty.push(0..length);
@@ -115,100 +128,28 @@ impl<T: Pod> Mirror<T> {
             self.dirty.drain(..).map(|range| range.start..range.end.min(length)).filter(|range| !range.is_empty());
         Ok(match &self.home {
             Home::Buffer(usage, Some(buffer)) => {
-                for piece in dirty.flat_map(pieces) {
-                    let staged = stage(gpu, &bytes[piece.clone()], piece.len());
-                    let (start, length) = (piece.start as u64, piece.len() as u64);
-                    recorder.encoder.copy_buffer_to_buffer(
-                        staged.buffer(),
-                        staged.offset(),
-                        &buffer.raw,
-                        start,
-                        length,
-                    );
-                }
+                dirty.for_each(|range| recorder.write_buffer(&buffer.raw, range.start as u64, &bytes[range]));
                 let bind =
                     if usage.contains(wgpu::BufferUsages::UNIFORM) { Binding::Uniform } else { Binding::Storage };
                 bind(buffer.raw.clone())
             }
             Home::Table(Some(texture)) => {
-                dirty.for_each(|range| Table::copy(gpu, recorder.encoder, texture, bytes, range));
+                dirty.for_each(|range| table::write(recorder, texture, bytes, range));
                 Binding::Texels(texture.view.clone())
             }
             _ => unreachable!("storage was reserved above"),
         })
     }
 
+    /// Replaces the items, and sends those that differ.
+    pub fn send(&mut self, recorder: &mut Recorder<'_>, items: &[T]) -> Result<Binding, Error> {
+        self.set(items);
+        self.upload(recorder)
+    }
+
     /// The buffer that was last uploaded to.
     pub fn slice(&self) -> wgpu::BufferSlice<'_> {
         let Home::Buffer(_, Some(buffer)) = &self.home else { unreachable!("{} was not uploaded", self.label) };
         buffer.raw.slice(..)
-    }
-}
-
-fn pieces(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    const PIECE: usize = STAGING_CHUNK as usize;
-    range.clone().step_by(PIECE).map(move |start| start..range.end.min(start + PIECE))
-}
-
-/// Puts `bytes` at the start of `room` bytes of staging memory.
-fn stage<'a>(gpu: &'a mut Gpu, bytes: &[u8], room: usize) -> wgpu::BufferSlice<'a> {
-    let size = |bytes: usize| wgpu::BufferSize::new(bytes as u64).expect("pieces aren't empty");
-    gpu.ledger.uploaded += room as u64;
-    let staged = gpu.belt.allocate(size(room), size(Table::ROW));
-    // Mapping fails only on a lost device, where nothing is drawn anyway.
-    if let Ok(mut mapped) = staged.get_mapped_range_mut() {
-        mapped.slice(..bytes.len()).copy_from_slice(bytes);
-    }
-    staged
-}
-
-/// An array of 16-byte rows in a texture, which shaders can index even on WebGL2. See `table.wesl`.
-pub(crate) struct Table;
-
-impl Table {
-    const ROW: usize = 16;
-    const WIDTH: usize = 2048;
-    const LINE: usize = Self::ROW * Self::WIDTH;
-
-    /// A table that is filled once.
-    pub fn filled(gpu: &mut Gpu, label: &'static str, mut rows: Vec<glam::Vec4>) -> Result<Texture, Error> {
-        let lines = rows.len().div_ceil(Self::WIDTH).max(1);
-        let texture = Self::with_lines(gpu, label, lines as u64)?;
-        rows.resize(lines * Self::WIDTH, glam::Vec4::ZERO);
-        gpu.fill_texture(&texture, 0, bytemuck::cast_slice(&rows));
-        Ok(texture)
-    }
-
-    fn with_lines(gpu: &mut Gpu, label: &'static str, lines: u64) -> Result<Texture, Error> {
-        let size = uvec2(Self::WIDTH as u32, lines.try_into().unwrap_or(u32::MAX));
-        gpu.texture(label, Image::new(size, wgpu::TextureFormat::Rgba32Uint, wgpu::TextureUsages::COPY_DST))
-    }
-
-    fn reserve(gpu: &mut Gpu, slot: &mut Option<Texture>, label: &'static str, bytes: u64) -> Result<bool, Error> {
-        let line = Self::LINE as u64;
-        let is_new = !slot.as_ref().is_some_and(|texture| suits(u64::from(texture.image.size.y) * line, bytes));
-        if is_new {
-            let most = u64::from(gpu.limits.max_texture_dimension_2d);
-            Error::unless_within(label, bytes, most * line, "bytes")?;
-            *slot = Some(Self::with_lines(gpu, label, with_slack(bytes).div_ceil(line).min(most))?);
-        }
-        Ok(is_new)
-    }
-
-    fn copy(gpu: &mut Gpu, encoder: &mut wgpu::CommandEncoder, texture: &Texture, bytes: &[u8], range: Range<usize>) {
-        let whole_lines =
-            range.start / Self::LINE * Self::LINE..range.end.next_multiple_of(Self::LINE).min(bytes.len());
-        for piece in pieces(whole_lines) {
-            let (width, height) = (piece.len().div_ceil(Self::ROW).min(Self::WIDTH), piece.len().div_ceil(Self::LINE));
-            let staged = stage(gpu, &bytes[piece.clone()], width * height * Self::ROW);
-            let bytes_per_row = Some(Self::LINE as u32);
-            let layout = wgpu::TexelCopyBufferLayout { offset: staged.offset(), bytes_per_row, rows_per_image: None };
-            let origin = wgpu::Origin3d { x: 0, y: (piece.start / Self::LINE) as u32, z: 0 };
-            encoder.copy_buffer_to_texture(
-                wgpu::TexelCopyBufferInfo { buffer: staged.buffer(), layout },
-                wgpu::TexelCopyTextureInfo { origin, ..texture.view.texture().as_image_copy() },
-                wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: 1 },
-            );
-        }
     }
 }

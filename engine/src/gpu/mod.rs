@@ -4,27 +4,31 @@ mod bindings;
 mod compile;
 mod device;
 mod driver;
+#[cfg(test)]
+pub(crate) mod layout;
 mod memory;
 mod mirror;
 mod pipelines;
+mod pool;
 mod readback;
 mod recorder;
+mod records;
+mod staging;
+pub(crate) mod table;
 mod timer;
+mod workspace;
 
-pub(crate) use bindings::{Binding, Group};
+pub(crate) use bindings::{Binding, Bindings, Group, ShaderInputs};
 pub use driver::DriverProfile;
 pub(crate) use memory::{Buffer, Image, Texture};
-pub(crate) use mirror::{Mirror, Table};
-pub(crate) use pipelines::{RenderState, instance_rows};
+pub(crate) use mirror::Mirror;
+pub(crate) use pipelines::{RenderState, Shader, vertex_layout};
+pub(crate) use pool::{Allocation, Pool};
 pub(crate) use readback::Readbacks;
-pub(crate) use recorder::{Recorder, Workspace};
+pub(crate) use recorder::{Fullscreen, Recorder};
+pub(crate) use records::Records;
 pub use timer::PassTime;
-use wgpu::util::StagingBelt;
-
-/// The staging belt's unit, and the most that is copied at once, so that every chunk can be reused.
-const STAGING_CHUNK: u64 = 1 << 20;
-/// How many frames a belt may be mostly idle before it is let go.
-const STAGING_PATIENCE: u32 = 120;
+pub(crate) use workspace::Workspace;
 
 /// A device, and what is kept for it from frame to frame.
 pub(crate) struct Gpu {
@@ -42,9 +46,7 @@ pub(crate) struct Gpu {
     pub ledger: memory::Ledger,
     layouts: bindings::Layouts,
     pipelines: pipelines::Pipelines,
-    belt: StagingBelt,
-    belt_peak: u64,
-    belt_idle_frames: u32,
+    staging: staging::Staging,
     unfinished: Vec<readback::Receipt>,
     /// All views time their passes with this one set, since Metal allows only 32.
     timestamps: Option<wgpu::QuerySet>,
@@ -69,16 +71,13 @@ impl Gpu {
             ledger: memory::Ledger::default(),
             layouts: bindings::Layouts::default(),
             pipelines: pipelines::Pipelines::default(),
-            belt: StagingBelt::new(device.clone(), STAGING_CHUNK),
-            belt_peak: 0,
-            belt_idle_frames: 0,
+            staging: staging::Staging::new(device),
             unfinished: Vec::new(),
             timestamps: None,
         }
     }
 
     fn begin_frame(&mut self) {
-        (self.ledger.uploaded, self.ledger.created) = (0, 0);
         self.pipelines.forget_unused();
         self.notice_dropped_frames();
     }
@@ -95,19 +94,22 @@ impl Gpu {
     }
 
     fn end_frame(&mut self, encoder: &wgpu::CommandEncoder, has_passes: bool) {
-        self.belt.finish_and_recall_on_submit(encoder);
-        if !has_passes && self.ledger.uploaded == 0 {
-            return;
+        if has_passes || self.staging.staged > 0 {
+            self.unfinished.push(readback::Receipt::of(encoder));
         }
-        let (receipt, sign) = readback::Receipt::new();
-        encoder.on_submitted_work_done(move || sign(true));
-        self.unfinished.push(receipt);
-
-        self.belt_peak = self.belt_peak.max(self.ledger.uploaded);
-        let is_idle = self.belt_peak > 2 * self.ledger.uploaded + 4 * STAGING_CHUNK;
-        self.belt_idle_frames = if is_idle { self.belt_idle_frames + 1 } else { 0 };
-        if self.belt_idle_frames > STAGING_PATIENCE {
-            (self.belt, self.belt_peak) = (StagingBelt::new(self.device.clone(), STAGING_CHUNK), 0);
-        }
+        self.staging.end_frame(&self.device, encoder);
     }
 }
+
+/// Declares a test that a Rust struct lies as a WGSL one does, in a variant of a pass.
+macro_rules! test_layout {
+    ($test:ident: $rust:ty = $wgsl:literal in $pass:literal $(with $flags:expr)? => $($field:ident)*) => {
+        #[test]
+        fn $test() {
+            let source = lampwick_shaders::compile($pass, lampwick_shaders::Variant::EMPTY $(| $flags)?).unwrap();
+            let fields = [$((stringify!($field), std::mem::offset_of!($rust, $field))),*];
+            crate::gpu::layout::assert_members(&source, $wgsl, size_of::<$rust>(), &fields);
+        }
+    };
+}
+pub(crate) use test_layout;

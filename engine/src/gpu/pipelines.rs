@@ -11,16 +11,38 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Gpu, Group,
-    compile::{module, render_pipeline},
+    compile::{module_of, render_pipeline},
 };
+
+/// One of the passes in `lampwick-shaders`, specialised.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Shader {
+    pub name: &'static str,
+    pub variant: Variant,
+    /// The value of its `MODE` constant, if it has one.
+    pub mode: Option<u32>,
+}
+
+impl Shader {
+    pub fn new(name: &'static str) -> Self {
+        Self { name, ..Self::default() }
+    }
+
+    #[must_use]
+    pub fn with(self, flags: impl Into<Variant>) -> Self {
+        Self { variant: self.variant | flags, ..self }
+    }
+
+    #[must_use]
+    pub fn in_mode(self, mode: u32) -> Self {
+        Self { mode: Some(mode), ..self }
+    }
+}
 
 /// Everything about a draw but its bind groups.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct RenderState {
-    pub shader: &'static str,
-    pub variant: Variant,
-    /// The value of the shader's `MODE` constant, if it has one.
-    pub mode: Option<u32>,
+    pub shader: Shader,
     pub buffers: [Option<wgpu::VertexBufferLayout<'static>>; 8],
     pub primitive: wgpu::PrimitiveState,
     /// The depth test, and whether depth is written.
@@ -30,19 +52,24 @@ pub(crate) struct RenderState {
 }
 
 impl RenderState {
-    pub fn drawing_to(format: wgpu::TextureFormat) -> Self {
-        Self { targets: [Some(format.into()), None, None, None], ..Self::default() }
+    pub fn new(shader: Shader, format: wgpu::TextureFormat, blend: Option<wgpu::BlendState>) -> Self {
+        Self {
+            shader,
+            targets: [Some(wgpu::ColorTargetState { blend, ..format.into() }), None, None, None],
+            ..Self::default()
+        }
     }
 }
 
-/// The layout of instances that are `rows` of four floats, from location 8 on.
-pub(crate) fn instance_rows(rows: usize) -> wgpu::VertexBufferLayout<'static> {
-    const ROWS: [wgpu::VertexAttribute; 8] = wgpu::vertex_attr_array![
-        8 => Float32x4, 9 => Float32x4, 10 => Float32x4, 11 => Float32x4,
-        12 => Float32x4, 13 => Float32x4, 14 => Float32x4, 15 => Float32x4
-    ];
-    let array_stride = 16 * rows as u64;
-    wgpu::VertexBufferLayout { array_stride, step_mode: wgpu::VertexStepMode::Instance, attributes: &ROWS[..rows] }
+/// The layout of a buffer with a `T` for each instance.
+pub(crate) const fn vertex_layout<T>(
+    attributes: &'static [wgpu::VertexAttribute],
+) -> wgpu::VertexBufferLayout<'static> {
+    wgpu::VertexBufferLayout {
+        array_stride: size_of::<T>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes,
+    }
 }
 
 type GroupLayouts = [Option<wgpu::BindGroupLayout>; 3];
@@ -52,16 +79,16 @@ pub(super) struct Pipelines {
     own: Cache,
     /// By the address of a user's shader, which the weak pointer keeps from being reused.
     users: FxHashMap<usize, (Weak<UserShader>, Cache)>,
-    loop_turns: FxHashMap<(&'static str, Variant), LoopTurns>,
+    loop_turns: FxHashMap<Shader, LoopTurns>,
     /// Since they were last counted.
     compiled: u32,
 }
 
 #[derive(Default)]
 struct Cache {
-    modules: FxHashMap<(&'static str, Variant), wgpu::ShaderModule>,
+    modules: FxHashMap<Shader, wgpu::ShaderModule>,
     render: FxHashMap<(RenderState, GroupLayouts), wgpu::RenderPipeline>,
-    compute: FxHashMap<(&'static str, &'static str, Variant, GroupLayouts), wgpu::ComputePipeline>,
+    compute: FxHashMap<(Shader, &'static str, GroupLayouts), wgpu::ComputePipeline>,
     /// What the device made of a user's shader.
     verdict: Option<Result<(), String>>,
 }
@@ -88,9 +115,10 @@ impl Gpu {
     }
 
     /// How often the loops of one of our own shaders may turn.
-    pub fn loop_turns(&mut self, shader: &'static str, variant: Variant) -> LoopTurns {
-        let count = || LoopTurns::of(shader, variant).unwrap_or_else(|error| panic!("{shader}: {error}"));
-        *self.pipelines.loop_turns.entry((shader, variant)).or_insert_with(count)
+    pub fn loop_turns(&mut self, shader: Shader) -> LoopTurns {
+        let count =
+            || LoopTurns::of(shader.name, shader.variant).unwrap_or_else(|error| panic!("{}: {error}", shader.name));
+        *self.pipelines.loop_turns.entry(shader).or_insert_with(count)
     }
 
     /// Whether the device can compile a user's shader in this state, with groups of these layouts. Valid WGSL may still
@@ -107,12 +135,7 @@ impl Gpu {
             let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal];
             let [outer, inner] = filters.map(|filter| device.push_error_scope(filter));
             let layout = pipeline_layout(device, &layouts(device));
-            render_pipeline(
-                device,
-                state,
-                &module(device, &self.driver, (state.shader, state.variant), Some(user)),
-                &layout,
-            );
+            render_pipeline(device, state, &module_of(device, &self.driver, state.shader, Some(user)), &layout);
             [inner.pop(), outer.pop()].into_iter().try_for_each(|caught| {
                 match pin!(caught).poll(&mut Context::from_waker(Waker::noop())) {
                     Poll::Ready(Some(error)) => Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")),
@@ -123,25 +146,20 @@ impl Gpu {
         cache.verdict.get_or_insert_with(trial).clone()
     }
 
-    /// Readies a pass to draw in this state with these groups.
-    pub fn set_render_state(&mut self, pass: &mut wgpu::RenderPass<'_>, state: RenderState, groups: &[Option<&Group>]) {
-        self.set_user_state(pass, (state, None), groups);
-    }
-
-    /// The same, for a variant that may call a user's shader.
-    pub fn set_user_state(
+    /// Readies a pass to draw in this state with these groups. The variant may call a `user`'s shader.
+    pub fn set_render_state(
         &mut self,
         pass: &mut wgpu::RenderPass<'_>,
-        (state, user): (RenderState, Option<&Arc<UserShader>>),
+        state: RenderState,
+        user: Option<&Arc<UserShader>>,
         groups: &[Option<&Group>],
     ) {
         let (device, (Cache { modules, render, .. }, compiled)) = (&self.device, self.pipelines.of(user));
         pass.set_pipeline(render.entry((state, layouts_of(groups))).or_insert_with_key(|(state, layouts)| {
-            puffin::profile_scope!("compile", state.shader);
+            puffin::profile_scope!("compile", state.shader.name);
             *compiled += 1;
-            let module = modules
-                .entry((state.shader, state.variant))
-                .or_insert_with_key(|&key| module(device, &self.driver, key, user));
+            let module = modules.entry(Shader { mode: None, ..state.shader });
+            let module = module.or_insert_with_key(|&shader| module_of(device, &self.driver, shader, user));
             render_pipeline(device, state, module, &pipeline_layout(device, layouts))
         }));
         for (index, group) in (0..).zip(groups).filter_map(|(index, group)| Some((index, (*group)?))) {
@@ -153,21 +171,20 @@ impl Gpu {
     pub fn dispatch(
         &mut self,
         pass: &mut wgpu::ComputePass<'_>,
-        (shader, entry, variant): (&'static str, &'static str, Variant),
+        shader: Shader,
+        entry: &'static str,
         groups: [&Group; 2],
         workgroups: glam::UVec3,
     ) {
         let (device, (Cache { modules, compute, .. }, compiled)) = (&self.device, self.pipelines.of(None));
-        let key = (shader, entry, variant, layouts_of(&groups.map(Some)));
+        let key = (shader, entry, layouts_of(&groups.map(Some)));
         pass.set_pipeline(compute.entry(key).or_insert_with_key(|(.., layouts)| {
-            puffin::profile_scope!("compile", shader);
+            puffin::profile_scope!("compile", shader.name);
             *compiled += 1;
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(shader),
+                label: Some(shader.name),
                 layout: Some(&pipeline_layout(device, layouts)),
-                module: modules
-                    .entry((shader, variant))
-                    .or_insert_with_key(|&key| module(device, &self.driver, key, None)),
+                module: modules.entry(shader).or_insert_with(|| module_of(device, &self.driver, shader, None)),
                 entry_point: Some(entry),
                 compilation_options: wgpu::PipelineCompilationOptions::default(),
                 cache: None,

@@ -17,6 +17,13 @@ impl Receipt {
         (Self(outcome.clone()), move |succeeded| _ = outcome.set(succeeded))
     }
 
+    /// One that says whether the device has run an encoder.
+    pub fn of(encoder: &wgpu::CommandEncoder) -> Self {
+        let (receipt, sign) = Self::new();
+        encoder.on_submitted_work_done(move || sign(true));
+        receipt
+    }
+
     /// `None` while the callback may still run.
     pub fn outcome(&self) -> Option<bool> {
         let is_gone = Arc::strong_count(&self.0) == 1;
@@ -43,7 +50,8 @@ impl<Note> Readbacks<Note> {
         &mut self,
         gpu: &mut Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        (size, note): (u64, Note),
+        size: u64,
+        note: Note,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Result<(), Error> {
         let mut slot = self.spare.pop();

@@ -74,7 +74,7 @@ impl Timer {
         encoder.resolve_query_set(queries, 0..2 * names.len() as u32, &resolved.raw, 0);
         let nanoseconds_per_tick = gpu.queue.get_timestamp_period().into();
         let frame = TimedFrame { names, nanoseconds_per_tick, recorded_at: puffin::are_scopes_on().then(track::now) };
-        self.readbacks.request(gpu, encoder, (size, frame), |encoder, buffer| {
+        self.readbacks.request(gpu, encoder, size, frame, |encoder, buffer| {
             encoder.copy_buffer_to_buffer(&resolved.raw, 0, buffer, 0, size);
         })
     }

@@ -4,6 +4,8 @@ use std::{
     marker::PhantomData,
 };
 
+use slotmap::{DefaultKey, Key, SlotMap};
+
 use super::{Material, Mesh, SurfaceShader, Texture};
 
 /// The meshes, materials, textures and shaders of a game, in main memory. Renderers mirror what they draw.
@@ -25,6 +27,8 @@ pub struct Assets {
     shaders: Store<SurfaceShader>,
     /// Ticks with every change. It starts at random, so that two stores never share a stamp.
     clock: u64,
+    /// The clock's first reading.
+    id: u64,
 }
 
 impl Assets {
@@ -32,24 +36,20 @@ impl Assets {
     pub fn new() -> Self {
         let clock = RandomState::new().hash_one(()) >> 1;
         Self {
-            meshes: Store::default(),
-            materials: Store::default(),
-            textures: Store::default(),
-            shaders: Store::default(),
+            meshes: Store::new(clock),
+            materials: Store::new(clock),
+            textures: Store::new(clock),
+            shaders: Store::new(clock),
             clock,
+            id: clock,
         }
     }
 
     /// Stores an asset. The handle is also the component that gives an entity its mesh or material.
     pub fn add<T: Asset>(&mut self, asset: T) -> Handle<T> {
-        let stamp = self.tick();
-        let store = T::store_mut(self);
-        let index = store.vacant.pop().unwrap_or_else(|| {
-            store.slots.push(None);
-            store.slots.len() - 1
-        });
-        store.slots[index] = Some(Slot { asset, added: stamp, changed: stamp });
-        Handle { index, added: stamp, kind: PhantomData }
+        let stamp = self.tick::<T>();
+        let key = T::store_mut(self).slots.insert(Slot { asset: Box::new(asset), added: stamp, changed: stamp });
+        Handle { key, added: stamp, kind: PhantomData }
     }
 
     /// The asset, unless it was removed or belongs to another store.
@@ -60,8 +60,8 @@ impl Assets {
     /// The asset, to be changed. Renderers upload it again, so ask only when there is a change to make.
     pub fn get_mut<T: Asset>(&mut self, handle: Handle<T>) -> Option<&mut T> {
         self.get(handle)?;
-        let stamp = self.tick();
-        let slot = T::store_mut(self).slots[handle.index].as_mut()?;
+        let stamp = self.tick::<T>();
+        let slot = &mut T::store_mut(self).slots[handle.key];
         slot.changed = stamp;
         Some(&mut slot.asset)
     }
@@ -69,16 +69,24 @@ impl Assets {
     /// Takes an asset out. Renderers free their copy on their next frame.
     pub fn remove<T: Asset>(&mut self, handle: Handle<T>) -> Option<T> {
         self.get(handle)?;
-        self.tick();
-        let store = T::store_mut(self);
-        store.vacant.push(handle.index);
-        store.slots[handle.index].take().map(|slot| slot.asset)
+        self.tick::<T>();
+        T::store_mut(self).slots.remove(handle.key).map(|slot| *slot.asset)
     }
 
     /// The asset, and a stamp that changes whenever it does.
     pub(crate) fn stamped<T: Asset>(&self, handle: Handle<T>) -> Option<(&T, u64)> {
-        let slot = T::store(self).slots.get(handle.index)?.as_ref()?;
+        let slot = T::store(self).slots.get(handle.key)?;
+        // Another store hands out the same keys.
         (slot.added == handle.added).then_some((&slot.asset, slot.changed))
+    }
+
+    pub(crate) fn stamp_of<T: Asset>(&self, handle: Handle<T>) -> Option<u64> {
+        self.stamped(handle).map(|(_, stamp)| stamp)
+    }
+
+    /// A stamp that changes whenever any asset of a type does.
+    pub(crate) fn stamp_of_all<T: Asset>(&self) -> u64 {
+        T::store(self).changed
     }
 
     /// A stamp that changes whenever anything in the store does.
@@ -86,8 +94,14 @@ impl Assets {
         self.clock
     }
 
-    fn tick(&mut self) -> u64 {
+    /// Tells it from every other store.
+    pub(crate) fn id(&self) -> u64 {
+        self.id
+    }
+
+    fn tick<T: Asset>(&mut self) -> u64 {
         self.clock += 1;
+        T::store_mut(self).changed = self.clock;
         self.clock
     }
 }
@@ -100,9 +114,16 @@ impl Default for Assets {
 
 /// Names an asset in an [`Assets`]. A stale handle names nothing, never a newer asset.
 pub struct Handle<T> {
-    index: usize,
+    key: DefaultKey,
     added: u64,
     kind: PhantomData<fn() -> T>,
+}
+
+impl<T> Handle<T> {
+    /// Tells it from every other handle. It is never zero.
+    pub(crate) fn id(self) -> u64 {
+        self.added
+    }
 }
 
 impl<T> Clone for Handle<T> {
@@ -129,7 +150,8 @@ impl<T> Hash for Handle<T> {
 
 impl<T> fmt::Debug for Handle<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{}", self.index)
+        // The low half of a key is its slot, from one.
+        write!(f, "#{}", self.key.data().as_ffi() as u32 - 1)
     }
 }
 
@@ -144,19 +166,20 @@ pub trait Stored: Sized {
 
 #[derive(Debug)]
 pub struct Store<T> {
-    slots: Vec<Option<Slot<T>>>,
-    vacant: Vec<usize>,
+    slots: SlotMap<DefaultKey, Slot<T>>,
+    changed: u64,
 }
 
-impl<T> Default for Store<T> {
-    fn default() -> Self {
-        Self { slots: Vec::new(), vacant: Vec::new() }
+impl<T> Store<T> {
+    fn new(clock: u64) -> Self {
+        Self { slots: SlotMap::new(), changed: clock }
     }
 }
 
 #[derive(Debug)]
 struct Slot<T> {
-    asset: T,
+    /// Boxed, so that renderers can look over many stamps quickly.
+    asset: Box<T>,
     added: u64,
     changed: u64,
 }

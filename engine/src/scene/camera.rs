@@ -22,6 +22,7 @@ impl Camera {
 
 /// A camera's vertical extent and depth range. The horizontal extent follows the picture's shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Projection {
     /// Far things look smaller.
     Perspective {

@@ -64,6 +64,7 @@ impl CustomSurface {
 
 /// A value for a `var<uniform>` or a texture of a [`SurfaceShader`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Parameter {
     /// For an `f32`.
     F32(f32),

@@ -1,7 +1,7 @@
 use glam::{Vec2, Vec3, vec3};
 use hecs::World;
 
-use super::{DirectionalLight, Hidden, Hierarchy, Local, Panorama, Parent, Placement, Sky, Sun, Transform};
+use super::{DirectionalLight, Hidden, Hierarchy, Local, Panorama, Parent, Placement, Placer, Sky, Sun, Transform};
 
 /// Light from far away in every direction. It lights and is reflected by every surface, and is the background.
 ///
@@ -30,6 +30,7 @@ pub struct Environment {
 
 /// What an [`Environment`] shows.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Surroundings {
     /// An image.
     Panorama(Panorama),
@@ -38,18 +39,17 @@ pub enum Surroundings {
 }
 
 impl Environment {
-    /// A copy of the world's environment, in which a sky that follows the sun has been told where that is,
-    /// by the sun's [`Transform`].
+    /// A copy of the world's environment, in which a sky that follows the sun has been told where that is.
     pub fn of(world: &World) -> Option<Self> {
         Self::of_with::<Transform>(world)
     }
 
     /// As [`Environment::of`], for entities that are placed by a `T`.
     pub fn of_with<T: Placement>(world: &World) -> Option<Self> {
-        Self::find(world, &Hierarchy::<T>::new(world))
+        Self::find(world, &Hierarchy::new(world, Placer::by::<T>()))
     }
 
-    pub(crate) fn find<T: Placement>(world: &World, hierarchy: &Hierarchy<'_, T>) -> Option<Self> {
+    pub(crate) fn find(world: &World, hierarchy: &Hierarchy<'_>) -> Option<Self> {
         let mut all = world.query::<(&Self, Option<&Parent>)>().without::<&Hidden>();
         let mut shown = all.iter().find(|&(_, parent)| hierarchy.shows(parent))?.0.clone();
         if let Surroundings::Sky(sky) = &mut shown.surroundings {
@@ -92,8 +92,8 @@ impl From<Sky> for Environment {
     }
 }
 
-fn brightest_sun<T: Placement>(world: &World, hierarchy: &Hierarchy<'_, T>) -> Option<Sun> {
-    let mut lights = world.query::<(&DirectionalLight, Local<'_, T>, Option<&Parent>)>().without::<&Hidden>();
+fn brightest_sun(world: &World, hierarchy: &Hierarchy<'_>) -> Option<Sun> {
+    let mut lights = world.query::<(&DirectionalLight, Local<'_>, Option<&Parent>)>().without::<&Hidden>();
     let suns = lights.iter().filter_map(|(light, local, parent)| {
         let direction = hierarchy.aim(local, parent)?.z_axis.try_normalize()?.into();
         let illuminance = light.color * light.intensity;

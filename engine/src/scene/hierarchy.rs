@@ -1,81 +1,35 @@
-//! Parenting and hiding. This is the one place where transforms are read.
-
-use std::{marker::PhantomData, sync::Arc};
+//! Resolves parents, and what entities take from them. This is the one place where transforms are read.
 
 use glam::{Affine3A, Mat3A, Quat};
 use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Appearance, Layers, Placement, Transform};
+use super::{
+    Appearance, Hidden, Layers, Parent, Placement, Transform,
+    placement::{Placements, Placer},
+};
 
-/// Makes an entity's transform relative to another's, and hides it when that one is hidden.
-///
-/// An entity whose parent was despawned, or that is its own ancestor, is not drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Parent(pub Entity);
-
-/// Hides a mesh or a light, and all of its descendants.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Hidden;
-
-/// An entity's name, such as that of the glTF node that it came from.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Name(pub Arc<str>);
-
-/// From an entity's space to the world's, through all of its ancestors' [`Transform`]s.
+/// From an entity's space to the world's, through all of its ancestors.
 ///
 /// `None` if the entity or an ancestor doesn't exist, or if its parents form a cycle.
 pub fn world_matrix(world: &World, entity: Entity) -> Option<Affine3A> {
     world_matrix_with::<Transform>(world, entity)
 }
 
-/// As [`world_matrix`], for entities that are placed by a `T`.
+/// As [`world_matrix`], for entities that are placed by a `T`. [`place_by`](crate::place_by) says that once for all.
 pub fn world_matrix_with<T: Placement>(world: &World, entity: Entity) -> Option<Affine3A> {
-    Hierarchy::<T>::of(world, [entity]).matrix(entity)
+    Hierarchy::above(world, Placer::by::<T>(), [entity]).matrix(entity)
 }
 
 /// As [`world_matrix`], for many entities: every chain of ancestors is walked once, and not for each of them.
 pub fn world_matrices(world: &World) -> impl Fn(Entity) -> Option<Affine3A> {
-    let hierarchy = Hierarchy::<Transform>::new(world);
+    let hierarchy = Hierarchy::new(world, Placer::default());
     move |entity| hierarchy.matrix(entity)
 }
 
-/// Despawns an entity and all of its descendants.
-pub fn despawn_tree(world: &mut World, root: Entity) {
-    let mut children = FxHashMap::<Entity, Vec<Entity>>::default();
-    for (child, parent) in world.query_mut::<(Entity, &Parent)>() {
-        children.entry(parent.0).or_default().push(child);
-    }
-    let mut doomed = vec![root];
-    while let Some(entity) = doomed.pop() {
-        doomed.extend(children.remove(&entity).unwrap_or_default());
-        world.despawn(entity).ok();
-    }
-}
-
-/// What places an entity within its parent: the game's own component or, failing that, a `Transform`,
+/// What finds an entity's place within its parent: the game's own component or, failing that, its `Transform`,
 /// which is what the nodes of a model have.
-pub(crate) type Local<'a, T> = (Option<&'a T>, Option<&'a Transform>);
-
-#[inline(always)]
-fn matrix_of<T: Placement>((own, transform): Local<'_, T>) -> Affine3A {
-    own.map_or_else(|| transform.map_or(Affine3A::IDENTITY, Transform::matrix), T::matrix)
-}
-
-/// The same, but unscaled if its scale leaves nothing of an axis, so that it still says which way things face.
-#[inline(always)]
-fn aim_of<T: Placement>(local @ (own, transform): Local<'_, T>) -> Affine3A {
-    const LEAST_SCALE: f32 = 1e-6;
-    let mut matrix = matrix_of(local);
-    if [matrix.x_axis, matrix.y_axis, matrix.z_axis]
-        .iter()
-        .any(|axis| axis.length_squared() < LEAST_SCALE * LEAST_SCALE)
-    {
-        let rotation = own.map_or_else(|| transform.map_or(Quat::IDENTITY, Transform::orientation), T::orientation);
-        matrix.matrix3 = Mat3A::from_quat(rotation);
-    }
-    matrix
-}
+pub(crate) type Local<'a> = (Entity, Option<&'a Transform>);
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -109,95 +63,136 @@ impl Node {
 }
 
 /// The world matrices of a world's parents. Leaves, which may number millions, are placed on demand.
-pub(crate) struct Hierarchy<'w, T> {
+pub(crate) struct Hierarchy<'w> {
     world: &'w World,
+    own: Option<Box<dyn Placements + 'w>>,
     /// `None` where the chain of ancestors is broken.
     nodes: FxHashMap<Entity, Option<Node>>,
-    /// Whether any node has layers. Most worlds then save a lookup for each light.
+    /// Whether any node has layers, and any an appearance. Most worlds then save a lookup for each leaf.
     has_layers: bool,
-    /// Likewise for each mesh.
     has_appearances: bool,
-    placement: PhantomData<T>,
 }
 
-impl<'w, T: Placement> Hierarchy<'w, T> {
-    pub fn new(world: &'w World) -> Self {
+impl<'w> Hierarchy<'w> {
+    pub fn new(world: &'w World, placer: Placer) -> Self {
         let mut last = None;
         let mut parents = world.query::<&Parent>();
         // Siblings usually lie together, so most lookups can be skipped.
-        Self::of(world, parents.iter().map(|parent| parent.0).filter(|&parent| last.replace(parent) != Some(parent)))
+        Self::above(
+            world,
+            placer,
+            parents.iter().map(|parent| parent.0).filter(|&parent| last.replace(parent) != Some(parent)),
+        )
     }
 
-    fn of(world: &'w World, entities: impl IntoIterator<Item = Entity>) -> Self {
-        let mut nodes = FxHashMap::<Entity, Option<Node>>::default();
-        let mut query =
-            world.query::<(Local<'_, T>, Option<&Parent>, Option<&Hidden>, Option<&Layers>, Option<&Appearance>)>();
-        let components = query.view();
+    /// One that knows only these entities and their ancestors.
+    pub fn above(world: &'w World, placer: Placer, entities: impl IntoIterator<Item = Entity>) -> Self {
+        let mut this = Self {
+            world,
+            own: placer.open(world),
+            nodes: FxHashMap::default(),
+            has_layers: false,
+            has_appearances: false,
+        };
+        let components =
+            world.view::<(Local<'_>, Option<&Parent>, Option<&Hidden>, Option<&Layers>, Option<&Appearance>)>();
         let mut chain = Vec::new();
         for start in entities {
             let mut next = Some(start);
             let mut above = loop {
                 let Some(entity) = next else { break Some(Node::ROOT) };
-                if let Some(&known) = nodes.get(&entity) {
+                if let Some(&known) = this.nodes.get(&entity) {
                     break known;
                 }
                 // Broken until proven otherwise, which is also what a cycle finds.
-                nodes.insert(entity, None);
+                this.nodes.insert(entity, None);
                 let Some((local, parent, hidden, layers, appearance)) = components.get(entity) else { break None };
-                let (hidden, layers, appearance) = (hidden.is_some(), layers.copied(), appearance.copied());
-                chain.push((
-                    entity,
-                    Node { matrix: matrix_of(local), axes: aim_of(local).matrix3, hidden, layers, appearance },
-                ));
+                this.has_layers |= layers.is_some();
+                this.has_appearances |= appearance.is_some();
+                let (matrix, layers, appearance) = (this.local_matrix(local), layers.copied(), appearance.copied());
+                let axes = this.unflattened(matrix, local).matrix3;
+                chain.push((entity, Node { matrix, axes, hidden: hidden.is_some(), layers, appearance }));
                 next = parent.map(|parent| parent.0);
             };
             while let Some((entity, node)) = chain.pop() {
                 above = above.map(|parent| node.under(parent));
-                nodes.insert(entity, above);
+                this.nodes.insert(entity, above);
             }
         }
-        let has_layers = nodes.values().flatten().any(|node| node.layers.is_some());
-        let has_appearances = nodes.values().flatten().any(|node| node.appearance.is_some());
-        Self { world, nodes, has_layers, has_appearances, placement: PhantomData }
+        this
+    }
+
+    #[inline(always)]
+    fn local_matrix(&self, (entity, transform): Local<'_>) -> Affine3A {
+        match (self.own.as_ref().and_then(|own| own.matrix(entity)), transform) {
+            (Some(matrix), _) => matrix,
+            (None, Some(transform)) => transform.matrix(),
+            (None, None) => Affine3A::IDENTITY,
+        }
+    }
+
+    /// The same matrix, but unscaled if its scale leaves nothing of an axis, so that it still says which way things face.
+    #[inline(always)]
+    fn unflattened(&self, mut matrix: Affine3A, (entity, transform): Local<'_>) -> Affine3A {
+        const LEAST_SCALE: f32 = 1e-6;
+        if [matrix.x_axis, matrix.y_axis, matrix.z_axis]
+            .iter()
+            .any(|axis| axis.length_squared() < LEAST_SCALE * LEAST_SCALE)
+        {
+            let own = self.own.as_ref().and_then(|own| own.orientation(entity));
+            matrix.matrix3 = Mat3A::from_quat(own.or(transform.map(Transform::orientation)).unwrap_or(Quat::IDENTITY));
+        }
+        matrix
+    }
+
+    #[inline(always)]
+    fn shown(&self, parent: &Parent) -> Option<&Node> {
+        self.nodes.get(&parent.0)?.as_ref().filter(|node| !node.hidden)
+    }
+
+    /// Any entity's transform and its parent, hidden or not.
+    fn look_up(&self, entity: Entity) -> Option<(Option<Transform>, Option<&Node>)> {
+        let components = self.world.entity(entity).ok()?;
+        let parent = match components.get::<&Parent>() {
+            Some(parent) => Some(self.nodes.get(&parent.0)?.as_ref()?),
+            None => None,
+        };
+        Some((components.get::<&Transform>().as_deref().copied(), parent))
     }
 
     /// The world matrix of any entity, hidden or not.
     pub fn matrix(&self, entity: Entity) -> Option<Affine3A> {
-        let entity = self.world.entity(entity).ok()?;
-        let local = matrix_of((entity.get::<&T>().as_deref(), entity.get::<&Transform>().as_deref()));
-        match entity.get::<&Parent>() {
-            Some(parent) => Some((*self.nodes.get(&parent.0)?)?.matrix * local),
-            None => Some(local),
-        }
+        let (transform, parent) = self.look_up(entity)?;
+        let local = self.local_matrix((entity, transform.as_ref()));
+        Some(parent.map_or(local, |parent| parent.matrix * local))
     }
 
     /// The world matrix of an entity with these components, unless an ancestor hides it.
     #[inline(always)]
-    pub fn place(&self, local: Local<'_, T>, parent: Option<&Parent>) -> Option<Affine3A> {
-        let local = matrix_of(local);
+    pub fn place(&self, local: Local<'_>, parent: Option<&Parent>) -> Option<Affine3A> {
+        let local = self.local_matrix(local);
         let Some(parent) = parent else { return Some(local) };
-        self.nodes.get(&parent.0)?.as_ref().filter(|node| !node.hidden).map(|node| node.matrix * local)
+        Some(self.shown(parent)?.matrix * local)
     }
 
     /// As [`Self::matrix`], for a light or a camera. No scale of zero, its own or an ancestor's, flattens its axes.
     pub fn aimed_matrix(&self, entity: Entity) -> Option<Affine3A> {
-        let mut query = self.world.query_one::<(Local<'_, T>, Option<&Parent>)>(entity);
-        let (local, parent) = query.get().ok()?;
-        let Some(parent) = parent else { return Some(aim_of(local)) };
-        Some(self.nodes.get(&parent.0)?.as_ref()?.aim(aim_of(local)))
+        let (transform, parent) = self.look_up(entity)?;
+        let local = self.aim((entity, transform.as_ref()), None)?;
+        Some(parent.map_or(local, |parent| parent.aim(local)))
     }
 
     /// As [`Self::place`], in the same way.
     #[inline(always)]
-    pub fn aim(&self, local: Local<'_, T>, parent: Option<&Parent>) -> Option<Affine3A> {
-        let local = aim_of(local);
+    pub fn aim(&self, local: Local<'_>, parent: Option<&Parent>) -> Option<Affine3A> {
+        let local = self.unflattened(self.local_matrix(local), local);
         let Some(parent) = parent else { return Some(local) };
-        self.nodes.get(&parent.0)?.as_ref().filter(|node| !node.hidden).map(|node| node.aim(local))
+        Some(self.shown(parent)?.aim(local))
     }
 
     /// Whether no ancestor hides an entity with this parent.
     pub fn shows(&self, parent: Option<&Parent>) -> bool {
-        self.place((None, None), parent).is_some()
+        parent.is_none_or(|parent| self.shown(parent).is_some())
     }
 
     /// The layers of an entity with these components, if it or an ancestor has any.

@@ -67,6 +67,7 @@ impl Default for Material {
 
 /// How a surface responds to light. All classes share the same light units.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Shading {
     /// Shows its albedo, whatever the lights and the exposure.
     Unlit,
@@ -85,6 +86,7 @@ pub enum Shading {
 
 /// What a material's opacity does.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum AlphaMode {
     /// Nothing.
     Opaque,

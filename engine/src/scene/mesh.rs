@@ -39,6 +39,7 @@ pub struct Mesh {
 
 /// What a mesh's vertices form.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Topology {
     /// Each three are a triangle, counter-clockwise from the front.
     #[default]

@@ -17,12 +17,14 @@ mod mesh;
 mod object;
 mod occluder;
 mod panorama;
+mod placement;
 mod reflection_probe;
 mod shapes;
 mod sky;
 mod tangents;
 mod texture;
 mod transform;
+mod tree;
 
 pub use animation::{Animator, Clip, animate};
 pub(crate) use animation::{Interpolation, Property, Track, unit_quat};
@@ -34,20 +36,26 @@ pub use camera::{Camera, Projection};
 pub use custom::{CustomSurface, Parameter, ShaderError, SurfaceShader};
 pub use environment::{Environment, Surroundings};
 pub use fog::{Fog, Scattering};
-pub use hierarchy::{Hidden, Name, Parent, despawn_tree, world_matrices, world_matrix, world_matrix_with};
 pub(crate) use hierarchy::{Hierarchy, Local};
+pub use hierarchy::{world_matrices, world_matrix, world_matrix_with};
 pub use layers::Layers;
 pub use light::{
     AmbientLight, Cookie, DirectionalLight, Falloff, IesProfile, PointLight, RectLight, SpotLight, TubeLight, kelvin,
 };
-pub(crate) use light::{Arms, Gobo, Lamp, Luminaire, Photometry, Shape, Throw, Web, radiance};
+pub(crate) use light::{
+    Arms, Gobo, LightSource, LightType, LightVisitor, Luminaire, Photometry, Throw, Web, for_each_light_type,
+    for_each_local_type, radiance,
+};
 pub use material::{AlphaMode, Map, Maps, Material, Shading};
 pub use mesh::{Mesh, MeshError, MorphTarget, Topology};
 pub use object::{Appearance, Billboard, MorphWeights, Skin};
 pub(crate) use occluder::{Blocking, Occluder};
 pub use panorama::Panorama;
+pub(crate) use placement::Placer;
+pub use placement::{Placement, place_by};
 pub use reflection_probe::ReflectionProbe;
 pub use sky::{Sky, Sun};
 pub(crate) use texture::{FROM_SRGB, from_srgb};
 pub use texture::{Filter, Sampler, Texture, Wrap};
-pub use transform::{Placement, Transform};
+pub use transform::Transform;
+pub use tree::{Hidden, Name, Parent, despawn_tree, despawn_trees};

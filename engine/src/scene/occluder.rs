@@ -16,7 +16,7 @@ pub(crate) enum Blocking {
 }
 
 /// What a mesh's looks say of its shadow.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Occluder {
     /// It is emissive or unlit, as the mesh that shows a light is.
     pub glows: bool,

@@ -1,4 +1,4 @@
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Mat3, Quat, Vec3};
 
 /// Where an entity is, relative to its [`Parent`](crate::Parent) if it has one.
 ///
@@ -62,37 +62,5 @@ impl Transform {
 impl Default for Transform {
     fn default() -> Self {
         Self::IDENTITY
-    }
-}
-
-/// A component that places an entity. Implement it for a game's own transform type, and draw with
-/// [`Renderer::render_with`](crate::Renderer::render_with). Entities without one are then placed by their [`Transform`].
-pub trait Placement: hecs::Component {
-    /// From the entity's space to its parent's, or to the world's if it has no parent.
-    fn matrix(&self) -> Affine3A;
-
-    /// Its rotation alone. Lights and cameras go by this where a scale of zero has flattened the matrix.
-    ///
-    /// By default it is worked out from the axes that are left, which is exact while there are two.
-    fn orientation(&self) -> Quat {
-        let Mat3 { x_axis, y_axis, z_axis } = self.matrix().matrix3.into();
-        let [x, y, z] = [x_axis, y_axis, z_axis].map(Vec3::normalize_or_zero);
-        let back = z.try_normalize().or(x.cross(y).try_normalize());
-        let back = back.or((x + y).try_normalize().map(|left| left.any_orthonormal_vector())).unwrap_or(Vec3::Z);
-        let right = x.reject_from_normalized(back).try_normalize().or(y.cross(back).try_normalize());
-        let right = right.unwrap_or(Quat::from_rotation_arc(Vec3::Z, back) * Vec3::X);
-        Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back))
-    }
-}
-
-impl Placement for Transform {
-    #[inline]
-    fn matrix(&self) -> Affine3A {
-        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
-    }
-
-    #[inline]
-    fn orientation(&self) -> Quat {
-        self.rotation
     }
 }

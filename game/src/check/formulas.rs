@@ -54,8 +54,8 @@ impl Beam {
             Shading::BlinnPhong { specular, shininess } => {
                 material.albedo / PI + specular * (shininess + 8.0) / (8.0 * PI) * halfway.y.powf(shininess)
             }
-            // glTF 2.0, Appendix B, and KHR_materials_clearcoat.
-            Shading::Pbr => {
+            // `Pbr`: glTF 2.0, Appendix B, and KHR_materials_clearcoat.
+            _ => {
                 let lobe = |roughness| Vec3::splat(ggx(roughness, self.to_light, to_eye));
                 let (base, cosine) = (lobe(material.roughness), to_eye.dot(halfway));
                 let dielectric = (material.albedo / PI).lerp(base, schlick(0.04, cosine));

@@ -53,6 +53,7 @@ impl Orbit {
             stage.edit_camera(|camera| match &mut camera.projection {
                 Projection::Perspective { near, .. } => *near *= zoom,
                 Projection::Orthographic { height, .. } => *height *= zoom,
+                _ => {}
             });
         }
         stage.place(stage.camera, self.transform());

@@ -60,7 +60,7 @@ fn without_discards(declaration: &GlobalDeclaration, flag: &str) -> String {
 /// The user's names are imported under others, since WESL takes `user::name` for a local `name` if there is one.
 fn hooks(declarations: &Declarations, flag: &str) -> String {
     let parameter = |(row, (name, floats)): (usize, &(String, usize))| {
-        let fill = format!("parameter_{row} = material.parameters[{row}].{};", &"xyzw"[..*floats]);
+        let fill = format!("parameter_{row} = material_block.parameters[{row}].{};", &"xyzw"[..*floats]);
         (format!("import package::user::{name} as parameter_{row};"), fill)
     };
     let (imports, fills): (String, String) = declarations.parameters.iter().enumerate().map(parameter).unzip();
@@ -69,7 +69,7 @@ fn hooks(declarations: &Declarations, flag: &str) -> String {
     // The mere presence of a `discard` turns off early depth tests.
     let discard = if declarations.discards { "if is_discarded { discard; }" } else { "" };
     format!(
-        "import package::material::material;
+        "import package::materials::material::material_block;
         import package::user::{{Fragment, Surface, Vertex, displace as own_displace, surface as own_surface}};
         import package::user::{flag} as is_discarded;
         {imports}

@@ -8,7 +8,7 @@ mod link;
 pub use error::ShaderError;
 
 use self::error::Fault;
-use crate::Variant;
+use crate::{MaterialKey, Variant};
 
 const INTERFACE: &str = include_str!("interface.wgsl");
 
@@ -43,8 +43,8 @@ impl Declarations {
     pub const MOST_PARAMETERS: usize = 32;
     /// Even WebGL2 has room for these beside the lights.
     pub const MOST_TEXTURES: usize = 8;
-    /// The first after a material's own maps.
-    pub const FIRST_BINDING: usize = 25;
+    /// Above the numbers of Lampwick's own bindings.
+    pub const FIRST_BINDING: usize = 256;
 }
 
 impl UserShader {
@@ -59,17 +59,20 @@ impl UserShader {
         let declarations = check::declarations(source)?;
         let shader = Self { file: file.to_owned(), modules: link::modules(source, &declarations)?, declarations };
         // Linking takes a second parser, which needn't agree with the first on everything.
-        let linked = shader.compile("shadows", Self::TRIAL).map_err(|message| Fault::new(0, message))?;
+        let linked = shader.compile("casters", Self::TRIAL).map_err(|message| Fault::new(0, message))?;
         check::validate(&linked).map_err(|fault| Fault::new(0, fault.message))?;
         Ok(shader)
     }
 
-    /// The variant of the `shadows` pass that runs all of a user's code, and little of ours.
-    pub const TRIAL: Variant = Variant::CUSTOM.union(Variant::DISPLACED).union(Variant::MASKED);
+    /// The variant of the `casters` pass that runs all of a user's code, and little of ours.
+    pub const TRIAL: Variant = Variant {
+        material: MaterialKey::CUSTOM.union(MaterialKey::DISPLACED).union(MaterialKey::MASKED),
+        ..Variant::EMPTY
+    };
 
     /// As [`compile`](crate::compile), for a variant that is `CUSTOM`.
     pub fn compile(&self, pass: &str, variant: Variant) -> Result<String, String> {
-        let wgsl = crate::link(pass, variant, &self.modules)?;
+        let wgsl = crate::link::link(pass, variant, &self.modules)?;
         // Browsers would refuse a sample inside a branch, which naga and so `new` accept.
         Ok(format!("diagnostic(off, derivative_uniformity);\n{wgsl}"))
     }

@@ -1,0 +1,312 @@
+//! Gives each entity that has a mesh a stable slot. The world is compared with the table on all cores, so no change
+//! goes unnoticed, none needs to be declared, and only what has changed is worked out again.
+
+use std::{
+    collections::BTreeSet,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
+
+use bytemuck::Zeroable;
+use glam::{Affine3A, Mat3A, UVec4};
+use rayon::prelude::*;
+use slotmap::Key;
+
+use super::{
+    Drawable, DrawableId, Instance, Reader, Resources,
+    changes::Changes,
+    drawables::{Drawables, usage},
+    reading::{Components, Fingerprint, Reading},
+    record::InstanceRecord,
+};
+use crate::{Aabb, Layers, render::camera::PlacedCamera};
+
+/// How many entities a thread takes at a time.
+pub(super) const CHUNK: usize = 4096;
+const NO_SLOT: u32 = u32::MAX;
+
+/// The little of an instance that culling reads for every one.
+#[derive(Clone, Copy)]
+pub(super) struct CullData {
+    pub bounds: Aabb,
+    /// None, for a vacant slot.
+    pub layers: Layers,
+    /// The index in its drawable's id.
+    pub drawable: u32,
+    pub is_opaque: bool,
+    pub is_billboard: bool,
+    pub casts_shadow: bool,
+}
+
+impl CullData {
+    const VACANT: Self = Self {
+        bounds: Aabb::EMPTY,
+        layers: Layers(0),
+        drawable: 0,
+        is_opaque: false,
+        is_billboard: false,
+        casts_shadow: false,
+    };
+
+    fn of(instance: &Instance, drawable: &Drawable) -> Self {
+        Self {
+            bounds: instance.bounds,
+            layers: instance.layers,
+            drawable: instance.drawable.data().as_ffi() as u32,
+            is_opaque: drawable.is_opaque(),
+            is_billboard: instance.is_billboard,
+            casts_shadow: instance.silhouette.is_some(),
+        }
+    }
+}
+
+pub(crate) struct InstanceTable {
+    // These five have an item for each slot.
+    instances: Vec<Option<Instance>>,
+    pub(super) cull_data: Vec<CullData>,
+    records: Vec<InstanceRecord>,
+    fingerprints: Vec<Fingerprint>,
+    /// The update that last found it in the world.
+    last_seen: Vec<AtomicU32>,
+    vacant: BTreeSet<u32>,
+    /// By the ids of their entities.
+    slots: Vec<u32>,
+    updates: u32,
+    /// The slots that the last update wrote.
+    changed: Vec<u32>,
+    pub drawables: Drawables,
+    /// See `deform.wesl`. The first row is the pose of all that are at rest.
+    pub poses: Vec<UVec4>,
+    pub caster_changes: Changes,
+    pub caster_bounds: Aabb,
+}
+
+impl InstanceTable {
+    pub(super) fn new(id: u64) -> Self {
+        Self {
+            instances: Vec::new(),
+            cull_data: Vec::new(),
+            records: Vec::new(),
+            fingerprints: Vec::new(),
+            last_seen: Vec::new(),
+            vacant: BTreeSet::new(),
+            slots: Vec::new(),
+            updates: 0,
+            changed: Vec::new(),
+            drawables: Drawables::default(),
+            poses: Vec::new(),
+            caster_changes: Changes::new(id),
+            caster_bounds: Aabb::EMPTY,
+        }
+    }
+
+    /// The instance in a slot that isn't vacant, and what it is drawn with.
+    pub fn get(&self, slot: u32) -> (&Instance, &Drawable) {
+        let instance = self.instances[slot as usize].as_ref().expect("only slots that are in use are handed out");
+        (instance, &self.drawables[instance.drawable])
+    }
+
+    #[inline(always)]
+    pub(super) fn record(&self, slot: u32, camera: &PlacedCamera) -> InstanceRecord {
+        let record = self.records[slot as usize];
+        match self.cull_data[slot as usize].is_billboard {
+            true => record.facing(camera, &self.get(slot).0.matrix),
+            false => record,
+        }
+    }
+
+    /// The slots of those that cast shadows, and their bounds.
+    pub fn casters(&self) -> impl Iterator<Item = (u32, &Aabb)> {
+        (0..).zip(&self.cull_data).filter(|(_, data)| data.casts_shadow).map(|(slot, data)| (slot, &data.bounds))
+    }
+
+    pub fn update(&mut self, reader: &Reader<'_>, resources: &mut Resources<'_>) {
+        puffin::profile_scope!("read meshes");
+        self.begin_update();
+        self.drawables.mark_stale(resources);
+        let (changes_before, in_use) = (self.caster_changes.end(), self.instances.len() - self.vacant.len());
+        let mut query = reader.world.query::<Components<'_>>();
+        let chunks: Vec<_> = query.iter_batched(CHUNK as u32).collect();
+        let (found, changed): (Vec<_>, Vec<_>) =
+            chunks.into_par_iter().map(|chunk| self.compare(chunk, reader)).unzip();
+        if found.iter().sum::<usize>() < in_use {
+            self.remove_unseen();
+        }
+
+        let ids: Vec<Vec<_>> = changed
+            .iter()
+            .map(|chunk| chunk.iter().map(|reading| self.acquire(reading, resources)).collect())
+            .collect();
+        let build = |(reading, id): (&Reading<'_>, &Option<DrawableId>)| {
+            Instance::new(reading, (*id)?, &self.drawables[(*id)?], reader.hierarchy)
+        };
+        let built: Vec<Vec<_>> =
+            changed.par_iter().zip(&ids).map(|(readings, ids)| readings.iter().zip(ids).map(build).collect()).collect();
+        for ((reading, id), built) in
+            changed.iter().flatten().zip(ids.into_iter().flatten()).zip(built.into_iter().flatten())
+        {
+            if let (Some(id), None) = (id, &built) {
+                self.drawables.release(id, usage(reading.appearance));
+                resources.loader.warnings.report(format_args!(
+                    "entity {:?} is not drawn: it has a value that is negative or not finite, or lacks a joint",
+                    reading.entity
+                ));
+            }
+            self.write(reading, built);
+        }
+        self.drawables.settle();
+        if self.caster_changes.end() != changes_before {
+            self.caster_bounds = self.casters().fold(Aabb::EMPTY, |all, (_, bounds)| all.union(*bounds));
+        }
+    }
+
+    fn begin_update(&mut self) {
+        self.updates = self.updates.wrapping_add(1);
+        for slot in self.changed.drain(..) {
+            if let Some(instance) = &mut self.instances[slot as usize] {
+                instance.previous_matrix = instance.matrix;
+            }
+        }
+        while self.vacant.last().is_some_and(|&slot| slot as usize + 1 == self.instances.len()) {
+            self.vacant.pop_last();
+            self.resize(self.instances.len() - 1);
+        }
+        self.caster_changes.trim(2 * self.instances.len() + CHUNK);
+        self.poses.clear();
+        self.poses.push(UVec4::ZERO);
+    }
+
+    /// How many of these entities have a slot, and the readings of those that are new or differ.
+    fn compare<'a>(
+        &self,
+        chunk: impl Iterator<Item = Components<'a>>,
+        reader: &Reader<'a>,
+    ) -> (usize, Vec<Reading<'a>>) {
+        let (mut found, mut changed) = (0, Vec::new());
+        for components in chunk {
+            let Some(reading) = reader.read(components) else { continue };
+            let slot = self.slot_of(&reading);
+            if let Some(slot) = slot {
+                self.last_seen[slot].store(self.updates, Relaxed);
+                found += 1;
+            }
+            if !slot.is_some_and(|slot| self.is_current(slot, &reading)) {
+                changed.push(reading);
+            }
+        }
+        (found, changed)
+    }
+
+    #[inline(always)]
+    fn slot_of(&self, reading: &Reading<'_>) -> Option<usize> {
+        self.slots.get(reading.entity.id() as usize).filter(|&&slot| slot != NO_SLOT).map(|&slot| slot as usize)
+    }
+
+    #[inline(always)]
+    fn is_current(&self, slot: usize, reading: &Reading<'_>) -> bool {
+        let is_rest_current = |instance: &Instance| {
+            !reading.is_posed()
+                && instance.pose_row == 0
+                && (instance.appearance.as_ref(), instance.lightmap_origin)
+                    == (reading.appearance, reading.lightmap_origin)
+                && !self.drawables.is_stale(instance.drawable)
+        };
+        self.fingerprints[slot] == reading.fingerprint()
+            && (!(reading.has_extras() || self.drawables.has_stale())
+                || self.instances[slot].as_ref().is_some_and(is_rest_current))
+    }
+
+    /// Moves an entity from the drawable that it had, if any, to the one that it needs now.
+    fn acquire(&mut self, reading: &Reading<'_>, resources: &mut Resources<'_>) -> Option<DrawableId> {
+        let (key, wanted) = (reading.draw_key(), usage(reading.appearance));
+        let old = self.slot_of(reading).and_then(|slot| self.instances[slot].as_ref());
+        if let Some((id, held)) = old.map(|old| (old.drawable, usage(old.appearance.as_ref()))) {
+            if held == wanted && self.drawables[id].key == key && !self.drawables.is_stale(id) {
+                return Some(id);
+            }
+            self.drawables.release(id, held);
+        }
+        self.drawables.acquire(key, wanted, resources)
+    }
+
+    /// Puts an instance and its pose in the entity's slot or, if it can't be drawn, frees that.
+    fn write(&mut self, reading: &Reading<'_>, built: Option<(Instance, Vec<UVec4>)>) {
+        let (known, id) = (self.slot_of(reading), reading.entity.id() as usize);
+        let Some((mut instance, pose)) = built else {
+            known.and_then(|slot| self.vacate(slot));
+            return;
+        };
+        let slot = known.or_else(|| self.vacant.pop_first().map(|slot| slot as usize)).unwrap_or(self.instances.len());
+        self.resize(self.instances.len().max(slot + 1));
+        self.slots.resize(self.slots.len().max(id + 1), NO_SLOT);
+        self.slots[id] = slot as u32;
+        if let Some(old) = self.instances[slot].as_ref().filter(|old| old.entity == instance.entity) {
+            instance.previous_matrix = old.matrix;
+        }
+        if !pose.is_empty() {
+            instance.pose_row = self.poses.len() as u32;
+            self.poses.extend(pose);
+        }
+        self.fingerprints[slot] = reading.fingerprint();
+        self.changed.push(slot as u32);
+        self.replace(slot, Some(instance));
+    }
+
+    fn remove_unseen(&mut self) {
+        for slot in 0..self.instances.len() {
+            if *self.last_seen[slot].get_mut() != self.updates
+                && let Some(gone) = self.vacate(slot)
+            {
+                self.drawables.release(gone.drawable, usage(gone.appearance.as_ref()));
+            }
+        }
+    }
+
+    fn vacate(&mut self, slot: usize) -> Option<Instance> {
+        let gone = self.replace(slot, None)?;
+        self.slots[gone.entity.id() as usize] = NO_SLOT;
+        self.vacant.insert(slot as u32);
+        Some(gone)
+    }
+
+    fn replace(&mut self, slot: usize, instance: Option<Instance>) -> Option<Instance> {
+        self.caster_changes.note(self.instances[slot].as_ref(), instance.as_ref());
+        self.cull_data[slot] = CullData::VACANT;
+        if let Some(instance) = &instance {
+            let drawable = &self.drawables[instance.drawable];
+            self.cull_data[slot] = CullData::of(instance, drawable);
+            self.records[slot] = InstanceRecord::new(instance, drawable);
+        }
+        std::mem::replace(&mut self.instances[slot], instance)
+    }
+
+    fn resize(&mut self, slots: usize) {
+        self.instances.resize_with(slots, || None);
+        self.cull_data.resize(slots, CullData::VACANT);
+        self.records.resize(slots, Zeroable::zeroed());
+        self.fingerprints.resize_with(slots, Fingerprint::default);
+        self.last_seen.resize_with(slots, AtomicU32::default);
+    }
+
+    /// For a warm-up, leaves one instance of each drawable. It is in view, but so shrunk that it covers no pixel.
+    pub fn keep_stand_ins(&mut self, camera: &PlacedCamera) {
+        let distance = (camera.near + camera.near.abs() + 1.0).min(camera.near.midpoint(camera.far));
+        let (center, mut shown) = (camera.eye + camera.forward * distance, BTreeSet::new());
+        for slot in 0..self.instances.len() {
+            let stand_in =
+                self.instances[slot].take().filter(|instance| shown.insert(instance.drawable)).map(|instance| {
+                    // Behind the near plane, where even lines, points and displaced vertices are clipped.
+                    let behind = camera.eye
+                        + camera.forward * (camera.near - 1.0 - self.drawables[instance.drawable].material.reach);
+                    Instance {
+                        matrix: Affine3A { matrix3: Mat3A::ZERO, translation: behind.into() },
+                        bounds: Aabb::around(center, 1e-3 * (center.abs() + 1.0)),
+                        layers: Layers::ALL,
+                        silhouette: None,
+                        ..instance
+                    }
+                });
+            self.replace(slot, stand_in);
+        }
+        self.caster_bounds = Aabb::EMPTY;
+    }
+}

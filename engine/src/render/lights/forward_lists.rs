@@ -1,0 +1,125 @@
+//! The forward path's lights: a uniform block of eight, and further blocks that pixels find by screen
+//! region. The regions are the deferred path's grid, filled here because there is no compute shader.
+
+use glam::UVec2;
+use rayon::prelude::*;
+
+use super::{Grid, Light, Lights};
+use crate::{
+    Aabb, Error,
+    gpu::{Bindings, Mirror, Recorder},
+    render::camera::PlacedCamera,
+};
+
+pub(crate) const BLOCK_LIGHTS: usize = 8;
+
+pub(crate) struct ForwardLists {
+    /// It is sent with the view's uniform.
+    pub(super) first: [Light; BLOCK_LIGHTS],
+    further: Mirror<Light>,
+    cells: Mirror<u32>,
+    /// The slot in `Lights` of each light here.
+    pub slots: Vec<usize>,
+    /// How many of them every pixel walks.
+    pub(super) unculled: usize,
+    pub(super) lights_per_pixel: f32,
+}
+
+impl Default for ForwardLists {
+    fn default() -> Self {
+        Self {
+            first: bytemuck::Zeroable::zeroed(),
+            further: Mirror::table("the further blocks of lights"),
+            cells: Mirror::table("the regions' lists of lights"),
+            slots: Vec::new(),
+            unculled: 0,
+            lights_per_pixel: 0.0,
+        }
+    }
+}
+
+impl ForwardLists {
+    /// Takes the directional lights, and the others that are on and pass a test of their position and range.
+    pub fn choose(&mut self, lights: &Lights, test: impl Fn(glam::Vec3, f32) -> bool + Sync) {
+        let (positions, suns) = (lights.positions.items(), lights.suns.len());
+        let is_chosen = |&slot: &usize| {
+            slot < suns || (positions[slot].range != 0.0 && test(positions[slot].position, positions[slot].range))
+        };
+        self.slots = (0..positions.len()).into_par_iter().with_min_len(4096).filter(is_chosen).collect();
+        self.unculled = self.slots.len();
+        self.lights_per_pixel = self.unculled as f32;
+
+        let mut chosen: Vec<Light> = self.slots.iter().map(|&slot| lights.get(slot)).collect();
+        chosen.resize(chosen.len().max(BLOCK_LIGHTS), bytemuck::Zeroable::zeroed());
+        self.first.copy_from_slice(&chosen[..BLOCK_LIGHTS]);
+        self.further.set(&chosen[BLOCK_LIGHTS..]);
+    }
+
+    /// The index here of the first light from a slot on.
+    pub fn index_from(&self, slot: usize) -> usize {
+        self.slots.partition_point(|&chosen| chosen < slot)
+    }
+
+    /// Takes the lights that may reach what is visible, and lists those past the first block by region.
+    pub fn cull(&mut self, lights: &Lights, camera: &PlacedCamera, visible: &Aabb) -> Grid {
+        puffin::profile_scope!("cull lights");
+        self.choose(lights, |center, range| camera.sees_sphere(center, range) && visible.distance_to(center) < range);
+        self.unculled = self.unculled.min(BLOCK_LIGHTS).max(lights.suns.len());
+        let grid = Grid::new(camera, (self.slots.len() - self.unculled) as u32);
+        let footprint = |&slot: &usize| {
+            let light = lights.positions.items()[slot];
+            Footprint::new(&grid, camera.pixels_of_sphere(light.position, light.range))
+        };
+        let footprints: Vec<_> = self.slots[self.unculled..].par_iter().with_min_len(4096).map(footprint).collect();
+
+        let mut cells = vec![[0_u32; Grid::CELL_WORDS as usize]; grid.cell_count as usize];
+        footprints.iter().flat_map(Footprint::cells).for_each(|cell| cells[cell][0] += 1);
+        let mut end = grid.entries_start;
+        for [count, start, _] in &mut cells {
+            (*start, end) = (end, end + *count);
+        }
+        let mut words = cells.concat();
+        words.resize(end as usize, 0);
+        for (light, footprint) in (self.unculled as u32..).zip(&footprints) {
+            for cell in footprint.cells() {
+                words[cells[cell][1] as usize] = light;
+                cells[cell][1] += 1;
+            }
+        }
+        self.cells.set(&words);
+        let covered: f32 = footprints.iter().map(|footprint| footprint.blocks as f32).sum();
+        self.lights_per_pixel = self.unculled as f32 + covered / grid.blocks.element_product() as f32;
+        grid
+    }
+
+    pub fn upload(&mut self, recorder: &mut Recorder<'_>) -> Result<Bindings, Error> {
+        Ok(Bindings::of("further_blocks", self.further.upload(recorder)?).with("grid", self.cells.upload(recorder)?))
+    }
+}
+
+/// The cells that a light is listed in.
+pub(super) struct Footprint {
+    corner: u32,
+    stride: u32,
+    size: UVec2,
+    /// How many blocks lie under them.
+    blocks: u32,
+}
+
+impl Footprint {
+    pub fn new(grid: &Grid, pixels: [UVec2; 2]) -> Self {
+        let [mut first, mut last] = pixels.map(|pixel| pixel / Grid::BLOCK);
+        let (mut level, mut level_start) = (0, 0);
+        while last.saturating_sub(first).max_element() >= grid.span {
+            level_start += grid.level_size(level).element_product();
+            (first, last, level) = (first / 2, last / 2, level + 1);
+        }
+        let (stride, size) = (grid.level_size(level).x, last.saturating_sub(first) + 1);
+        let blocks = (((first + size) << level).min(grid.blocks) - (first << level)).element_product();
+        Self { corner: level_start + first.y * stride + first.x, stride, size, blocks }
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = usize> {
+        (0..self.size.y).flat_map(move |y| (0..self.size.x).map(move |x| (self.corner + y * self.stride + x) as usize))
+    }
+}

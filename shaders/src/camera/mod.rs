@@ -1,0 +1,6 @@
+//! From pixels and depths to positions, and back.
+
+room! {
+    modules: [projection],
+    passes: [],
+}
