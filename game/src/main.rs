@@ -10,7 +10,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let line = format!("error: {error:#}").split_whitespace().collect::<Vec<_>>().join(" ");
-            lampwick_game::console::tell(line);
+            lampwick_game::output::console::tell(line);
             ExitCode::FAILURE
         }
     }

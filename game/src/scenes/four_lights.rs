@@ -8,8 +8,11 @@ use lampwick::{
     hecs::{Component, Entity},
 };
 
-use super::{Controls, Scene};
-use crate::{explain, stage::Stage};
+use super::scene::Scene;
+use crate::{
+    stage::Stage,
+    ui::{Controls, explain},
+};
 
 const SQUARES: u32 = 20;
 const SQUARE_SIDE: f32 = 1.2;

@@ -5,8 +5,14 @@ use lampwick::{
     glam::{Vec2, Vec3, vec3},
 };
 
-use super::{Controls, Scene, orbit, orbit::Orbit};
-use crate::stage::Stage;
+use super::scene::Scene;
+use crate::{
+    stage::Stage,
+    ui::{
+        Controls,
+        orbit::{self, Orbit},
+    },
+};
 
 const CLASSES: [(&str, Shading); 4] = [
     ("Unlit", Shading::Unlit),

@@ -10,8 +10,14 @@ use lampwick::{
     hecs::{Component, Entity},
 };
 
-use super::{Controls, Scene, Wishes, hue, orbit, orbit::Orbit};
-use crate::stage::Stage;
+use super::scene::{LightShape, Scene, Wishes};
+use crate::{
+    stage::Stage,
+    ui::{
+        Controls,
+        orbit::{self, Orbit},
+    },
+};
 
 /// How many lights it has unless it is asked.
 pub const USUAL_LIGHTS: u32 = 1000;
@@ -31,32 +37,6 @@ const MOST_BULBS: u32 = 4000;
 const GLOBE: f32 = 0.06;
 const PIPE: f32 = 0.008;
 const PANEL: Vec2 = Vec2::new(0.3, 0.15);
-
-/// What kind of light they all are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum LightShape {
-    /// Of no size.
-    #[default]
-    Point,
-    /// An eighth of its range across.
-    Sphere,
-    /// Level, and a third of its range long.
-    Tube,
-    /// Facing down, and a third of its range long.
-    Rect,
-}
-
-impl LightShape {
-    /// What shows the light, at a range of one metre.
-    fn bulb(self) -> Mesh {
-        match self {
-            Self::Point => Mesh::sphere(1.0, 6),
-            Self::Sphere => Mesh::sphere(GLOBE, 10),
-            Self::Tube => Mesh::cuboid(vec3(PANEL.x, 2.0 * PIPE, 2.0 * PIPE)),
-            Self::Rect => Mesh::quad(PANEL),
-        }
-    }
-}
 
 /// The scene.
 pub struct Swarm {
@@ -83,7 +63,7 @@ impl Swarm {
         stage.world.spawn((AmbientLight { color: vec3(0.5, 0.6, 1.0), intensity: 0.04 },));
 
         let glow = Material { shading: Shading::Unlit, albedo: Vec3::ONE, ..Default::default() };
-        let bulb = (stage.assets.add(shape.bulb()), stage.assets.add(glow));
+        let bulb = (stage.assets.add(bulb(shape)), stage.assets.add(glow));
         let orbit = Orbit::through(vec3(0.0, 20.0, 31.0), vec3(0.0, 0.0, 7.0));
         stage.place(stage.camera, orbit.transform());
         let swarm = Self { lights, shape, orbit, time: 0.0, bulb };
@@ -201,4 +181,19 @@ fn spawn_shapes(Stage { world, assets, .. }: &mut Stage, count: usize) {
         let place = Transform::from_xyz(at.x, lift * size, at.y).with_rotation(Quat::from_rotation_y(angle));
         world.spawn((place.with_scale(Vec3::splat(size)), mesh, materials[index % materials.len()]));
     }
+}
+
+/// The mesh that shows a light, at a range of one metre.
+fn bulb(shape: LightShape) -> Mesh {
+    match shape {
+        LightShape::Point => Mesh::sphere(1.0, 6),
+        LightShape::Sphere => Mesh::sphere(GLOBE, 10),
+        LightShape::Tube => Mesh::cuboid(vec3(PANEL.x, 2.0 * PIPE, 2.0 * PIPE)),
+        LightShape::Rect => Mesh::quad(PANEL),
+    }
+}
+
+/// The linear colour of a hue, which goes once round the rainbow from 0 to 1.
+fn hue(hue: f32, saturation: f32) -> Vec3 {
+    egui::ecolor::rgb_from_hsv((hue.rem_euclid(1.0), saturation, 1.0)).into()
 }

@@ -8,6 +8,7 @@ mod screen;
 mod session;
 
 use anyhow::{Context, Result};
+pub use session::Launch;
 use session::Session;
 use winit::{
     application::ApplicationHandler,
@@ -16,43 +17,11 @@ use winit::{
     window::WindowId,
 };
 
-use crate::{
-    cli::{Render, Setup},
-    console,
-    headless::{self, PictureFile},
-    outputs,
-    profiling::{ProfileFlags, Profiler},
-    scenes::{Scene, Source},
-    stage::Stage,
-};
-
-/// The `play` and `view` commands.
-pub fn play(source: &Source, setup: &Setup, profile: &ProfileFlags) -> Result<()> {
-    outputs::check(&[profile.output()], source, setup.look.inputs())?;
-    let Ok(event_loop) = EventLoop::new() else { return render_instead(source, setup) };
-    let profiler = Profiler::start(profile)?;
-    let (stage, scene) = source.open(&setup.wishes())?;
-    let launch = Launch { title: format!("Lampwick: {source}"), stage, scene, setup: setup.clone(), profiler };
+/// Runs until the window is closed.
+pub fn show(event_loop: EventLoop<()>, launch: Launch) -> Result<()> {
     let mut app = App { launch: Some(launch), session: None, outcome: Ok(()) };
     event_loop.run_app(&mut app).context("the window failed")?;
     app.outcome
-}
-
-fn render_instead(source: &Source, setup: &Setup) -> Result<()> {
-    let path = std::path::absolute(format!("lampwick-{source}.png"))?;
-    let out = PictureFile::new(path.clone()).map_err(anyhow::Error::msg)?;
-    headless::render(&Render { source: source.clone(), out, setup: setup.clone() })?;
-    console::tell(format_args!("There is no display, so the first frame was saved as {}", path.display()));
-    Ok(())
-}
-
-/// What is ready before winit allows a window.
-struct Launch {
-    title: String,
-    stage: Stage,
-    scene: Box<dyn Scene>,
-    setup: Setup,
-    profiler: Profiler,
 }
 
 struct App {

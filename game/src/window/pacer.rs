@@ -2,7 +2,7 @@
 
 use lampwick::{Effects, Settings};
 
-use crate::readout::median;
+use crate::output::readout::median;
 
 /// Frames slower than this, in seconds, lower the resolution.
 const TOO_SLOW: f32 = 1.0 / 20.0;

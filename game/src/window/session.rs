@@ -8,21 +8,30 @@ use lampwick::View;
 use winit::{dpi::LogicalSize, event::WindowEvent, event_loop::ActiveEventLoop, window::Window};
 
 use super::{
-    Launch,
     losses::{Losses, MOST_RETRIES},
     overlay::Overlay,
     pacer::Pacer,
     screen::Screen,
 };
 use crate::{
-    look::Shadows,
-    profiling::Profiler,
-    scenes::{Controls, Scene},
-    stage::Stage,
+    flags::Setup,
+    output::Profiler,
+    scenes::Scene,
+    stage::{Shadows, Stage},
+    ui::Controls,
 };
 
 /// After a stall, such as being minimised, the scene moves on by no more than this many seconds.
 const LONGEST_STEP: f32 = 0.25;
+
+/// What is ready before winit allows a window.
+pub struct Launch {
+    pub title: String,
+    pub stage: Stage,
+    pub scene: Box<dyn Scene>,
+    pub setup: Setup,
+    pub profiler: Profiler,
+}
 
 pub struct Session {
     window: Arc<Window>,

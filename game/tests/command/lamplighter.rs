@@ -3,7 +3,7 @@
 use lampwick::glam::{Vec2, vec2};
 use lampwick_game::{
     scenes::{
-        Controls, Scene,
+        Scene,
         town::{
             Lamplighter, Mode,
             autopilot::Autopilot,
@@ -12,6 +12,7 @@ use lampwick_game::{
         },
     },
     stage::Stage,
+    ui::Controls,
 };
 
 fn played_out(mut round: Round, frame_seconds: f32) -> Round {

@@ -9,7 +9,7 @@ use lampwick::{
     world_matrices, world_matrix,
 };
 
-use crate::{scenes::orbit::Orbit, stage::Stage};
+use crate::{stage::Stage, ui::orbit::Orbit};
 
 const FOV_Y: f32 = 0.6;
 /// The share of the picture that the model's box may fill.

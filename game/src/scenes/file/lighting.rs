@@ -6,7 +6,7 @@ use lampwick::{
     hecs::{Component, World},
 };
 
-use crate::{look::Shadows, stage::Stage};
+use crate::stage::{Shadows, Stage};
 
 pub fn complete(stage: &mut Stage, has_panorama: bool) {
     let world = &mut stage.world;

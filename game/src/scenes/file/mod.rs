@@ -10,10 +10,16 @@ use anyhow::Result;
 pub use framing::bounds;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lampwick::{AmbientOcclusion, Animator, Model, ModelCameras, Transform, View, glam::Vec3, hecs::Entity};
-pub use moving::is_moving;
+pub use moving::mark_movable;
 
-use super::{Controls, Scene, Wishes, orbit, orbit::Orbit};
-use crate::stage::Stage;
+use super::scene::{Scene, Wishes};
+use crate::{
+    stage::Stage,
+    ui::{
+        Controls,
+        orbit::{self, Orbit},
+    },
+};
 
 const BACKGROUND: Vec3 = Vec3::new(0.08, 0.085, 0.1);
 /// A model may be of any size, so ambient occlusion reaches this share of its radius.

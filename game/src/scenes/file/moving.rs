@@ -2,7 +2,7 @@
 //! `rest + 0.5·(sin a, 0, cos a)`, where `a = 0.1·f + rest.x + rest.z`.
 
 use lampwick::{
-    Name, Transform,
+    Movable, Name, Transform,
     glam::Vec3,
     hecs::{Entity, World},
 };
@@ -13,8 +13,15 @@ struct Moving {
     rest: Vec3,
 }
 
-pub fn is_moving(name: &Name) -> bool {
+fn is_moving(name: &Name) -> bool {
     name.0.starts_with("moving")
+}
+
+/// Keeps the nodes that a benchmark moves out of a bake.
+pub fn mark_movable(world: &mut World) {
+    let nodes = world.query_mut::<(Entity, &Name)>().into_iter();
+    let moving: Vec<Entity> = nodes.filter(|(_, name)| is_moving(name)).map(|(entity, _)| entity).collect();
+    moving.into_iter().for_each(|entity| _ = world.insert_one(entity, Movable));
 }
 
 pub fn mark(world: &mut World) {

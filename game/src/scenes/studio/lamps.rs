@@ -12,7 +12,7 @@ use lampwick::{
 };
 
 use super::{
-    HAZE, SET, SUBJECT,
+    layers::{HAZE, SET, SUBJECT},
     set::{FOCUS, WALL},
 };
 use crate::stage::Stage;

@@ -1,26 +1,26 @@
 //! A photographer's studio: area lights, a gobo through haze, IES profiles, layers and a custom surface.
 
 mod lamps;
+mod layers;
 mod set;
 
 use anyhow::Result;
 use egui::Key;
 use lampwick::{
-    Environment, Fog, Handle, Hidden, Layers, Material, Panorama, Projection, Scattering, ShadowFilter, Transform,
-    View,
+    Environment, Fog, Handle, Hidden, Material, Panorama, Projection, Scattering, ShadowFilter, Transform, View,
     glam::{Quat, Vec3, vec3},
     hecs::Entity,
 };
+use layers::SET;
 
-use super::{Controls, Scene, orbit, orbit::Orbit};
-use crate::stage::Stage;
-
-/// Fog is on layer 0, so a light that isn't on it makes no glow in the haze.
-const HAZE: Layers = Layers::FIRST;
-/// Every mesh is on this one.
-const SET: Layers = Layers(1 << 1);
-/// The sculpture is on this one too, and so is the light that is meant for it alone.
-const SUBJECT: Layers = Layers(1 << 2);
+use super::scene::Scene;
+use crate::{
+    stage::Stage,
+    ui::{
+        Controls,
+        orbit::{self, Orbit},
+    },
+};
 
 /// In radians a second.
 const GOBO_SPEED: f32 = 0.08;

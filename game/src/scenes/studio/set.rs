@@ -8,7 +8,7 @@ use lampwick::{
     glam::{Quat, Vec2, Vec3, vec2, vec3},
 };
 
-use super::{SET, SUBJECT};
+use super::layers::{SET, SUBJECT};
 use crate::stage::Stage;
 
 /// The back wall's z.

@@ -7,8 +7,8 @@ use lampwick::{
 };
 
 use super::{
-    Mode,
     map::{self, LAMPS, STREETS, TOWN},
+    mode::Mode,
     rules::{NIGHT, Outcome, Round},
 };
 

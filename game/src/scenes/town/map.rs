@@ -29,6 +29,10 @@ impl Plot {
 pub const TOWN: Plot = Plot::new([-33.0, 33.0], [-27.0, 24.0]);
 /// The water. It runs on past both ends of the town.
 pub const CANAL: Plot = Plot::new([-160.0, 160.0], [3.0, 11.0]);
+/// The height of the canal's surface. The streets are at zero.
+pub const WATER_LEVEL: f32 = -0.7;
+/// The z at which the promenade gives way to grass.
+pub const LAWN_EDGE: f32 = 16.5;
 /// Two blocks, each of houses on the quay with gardens behind them.
 pub const BLOCKS: [Plot; 2] = [Plot::new([-27.0, -10.0], [-21.0, -3.0]), Plot::new([10.0, 27.0], [-21.0, -3.0])];
 /// The bridges, from bank to bank.

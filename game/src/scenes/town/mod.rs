@@ -6,6 +6,7 @@ mod actors;
 pub mod autopilot;
 mod hud;
 pub mod map;
+mod mode;
 pub mod rules;
 mod scenery;
 
@@ -16,10 +17,11 @@ use lampwick::{
     AutoExposure, View,
     glam::{Vec3Swizzles, vec2},
 };
+pub use mode::Mode;
 use rules::{Intent, NIGHT, Outcome, Round};
 
-use super::{BENCH_STEP, Controls, Scene};
-use crate::stage::Stage;
+use super::scene::{BENCH_STEP, Scene};
+use crate::{stage::Stage, ui::Controls};
 
 /// The title shows the town just after sunset. Hours run from 0 at dusk to 1 at dawn.
 const TITLE_HOUR: f32 = 0.102;
@@ -27,17 +29,6 @@ const TITLE_HOUR: f32 = 0.102;
 const HURRY: f32 = 0.12;
 /// The cursor aims at this height, between a lamp's foot and its head, so that pointing at either will do.
 const AIM_HEIGHT: f32 = 1.6;
-
-/// What the game is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// Waiting for the first round.
-    Title,
-    /// In a round, or showing how it ended.
-    Playing,
-    /// Time stands still.
-    Paused,
-}
 
 /// The game.
 pub struct Lamplighter {

@@ -3,8 +3,8 @@
 use egui::{DragValue, Ui};
 use lampwick::{Effects, Environment, ReflectionProbe};
 
-use super::settings::row;
-use crate::{effects::turn, stage::Stage};
+use super::widgets::row;
+use crate::{flags::effects::turn, stage::Stage};
 
 pub fn rows(ui: &mut Ui, stage: &mut Stage, effects: &mut Effects) {
     row(ui, "auto exposure", |ui| {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use egui::{Align, Align2, Color32, FontId, Layout, Rect, Sense, Ui, pos2, vec2};
 use lampwick::Stats;
 
-use crate::{look::Named, readout};
+use crate::{flags::Named, output::readout};
 
 const WIDTH: f32 = 270.0;
 const GRAPHED_FRAMES: usize = 135;

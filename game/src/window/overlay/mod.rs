@@ -3,13 +3,17 @@
 mod effects;
 mod figures;
 mod settings;
+mod widgets;
 
 use egui::{Align2, CollapsingHeader, Key, vec2};
 use figures::FrameTimes;
 use lampwick::View;
 use puffin_egui::GlobalProfilerUi;
 
-use crate::{explain, stage::Stage};
+use crate::{
+    stage::Stage,
+    ui::{Controls, explain},
+};
 
 const MARGIN: f32 = 8.0;
 
@@ -69,7 +73,7 @@ impl Overlay {
 /// A button that a key presses too.
 fn switch(ui: &mut egui::Ui, key: Key, name: &str, on: &mut bool) {
     ui.toggle_value(on, format!("{} {name}", key.name()));
-    *on ^= crate::scenes::Controls::pressed(ui.ctx(), key);
+    *on ^= Controls::pressed(ui.ctx(), key);
 }
 
 fn translucent(ui: &egui::Context) -> egui::Frame {

@@ -10,8 +10,8 @@ use lampwick::{
 
 use crate::{
     scenes::town::{
-        map::Plot,
-        scenery::{LAWN_EDGE, mason::SHADOWLESS, palette::Palette, textures::ramp},
+        map::{LAWN_EDGE, Plot},
+        scenery::{mason::SHADOWLESS, palette::Palette, textures::ramp},
     },
     stage::Stage,
 };

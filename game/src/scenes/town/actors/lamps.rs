@@ -11,9 +11,8 @@ use crate::{
         map::{self, CANAL, LAMPS},
         rules::Round,
         scenery::{
-            IRON,
             mason::{Mason, SHADOWLESS, reflection},
-            palette::Palette,
+            palette::{IRON, Palette},
         },
     },
     stage::Stage,

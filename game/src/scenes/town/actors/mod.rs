@@ -15,9 +15,9 @@ use lampwick::{
 };
 
 use super::{
-    map::CANAL,
+    map::{CANAL, WATER_LEVEL},
     rules::Round,
-    scenery::{WATER_LEVEL, mason::Mason, palette::Palette},
+    scenery::{mason::Mason, palette::Palette},
 };
 use crate::stage::Stage;
 

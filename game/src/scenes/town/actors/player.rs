@@ -11,9 +11,8 @@ use crate::{
         map,
         rules::Round,
         scenery::{
-            IRON,
             mason::{Mason, SHADOWLESS},
-            palette::Palette,
+            palette::{IRON, Palette},
         },
     },
     stage::Stage,

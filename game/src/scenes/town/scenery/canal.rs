@@ -4,9 +4,12 @@ use std::f32::consts::FRAC_PI_2;
 
 use lampwick::glam::{Vec3, vec2, vec3};
 
-use super::{PAVING, STONE, TIMBER, WATER_LEVEL, mason::Mason, palette::Palette};
+use super::{
+    mason::Mason,
+    palette::{PAVING, Palette, STONE, TIMBER},
+};
 use crate::{
-    scenes::town::map::{self, BRIDGES, CANAL, Plot},
+    scenes::town::map::{self, BRIDGES, CANAL, Plot, WATER_LEVEL},
     stage::Stage,
 };
 

@@ -6,9 +6,13 @@ use lampwick::{
     glam::{Vec2, Vec3, vec2, vec3},
 };
 
-use super::{LAWN_EDGE, TIMBER, house, mason::Mason, palette::Palette};
+use super::{
+    house,
+    mason::Mason,
+    palette::{Palette, TIMBER},
+};
 use crate::{
-    scenes::town::map::{BLOCKS, TOWN, TREES},
+    scenes::town::map::{BLOCKS, LAWN_EDGE, TOWN, TREES},
     stage::Stage,
 };
 

@@ -9,9 +9,8 @@ use lampwick::{
 };
 
 use super::{
-    STONE, TIMBER,
     mason::{Mason, Paint},
-    palette::Palette,
+    palette::{Palette, STONE, TIMBER},
 };
 use crate::stage::Stage;
 

@@ -8,9 +8,8 @@ use lampwick::{
 };
 
 use super::{
-    IRON, STONE, TIMBER,
     mason::{Mason, SHADOWLESS},
-    palette::Palette,
+    palette::{IRON, Palette, STONE, TIMBER},
 };
 use crate::{
     scenes::town::map::{FOUNTAIN, STALLS, TOWN},

@@ -6,8 +6,8 @@ use lampwick::{
     hecs::Entity,
 };
 
-use super::{WATER_LEVEL, palette::Surface, textures::ramp};
-use crate::stage::Stage;
+use super::{palette::Surface, textures::ramp};
+use crate::{scenes::town::map::WATER_LEVEL, stage::Stage};
 
 /// A material, and the colour that tints it.
 pub type Paint = (Surface, Vec3);

@@ -6,23 +6,14 @@ mod house;
 mod landmarks;
 pub mod mason;
 pub mod palette;
-
 pub mod textures;
 
-use lampwick::glam::{Vec3, vec2, vec3};
+use lampwick::glam::{vec2, vec3};
 use mason::Mason;
-use palette::Palette;
+use palette::{PAVING, Palette, STONE};
 
-use super::map::{BLOCKS, CANAL, TOWN};
+use super::map::{BLOCKS, CANAL, LAWN_EDGE, TOWN};
 use crate::stage::Stage;
-
-pub const WATER_LEVEL: f32 = -0.7;
-pub const IRON: Vec3 = vec3(0.03, 0.035, 0.04);
-const STONE: Vec3 = vec3(0.5, 0.47, 0.44);
-const PAVING: Vec3 = vec3(0.4, 0.39, 0.4);
-const TIMBER: Vec3 = vec3(0.06, 0.035, 0.022);
-/// The z at which the promenade gives way to grass.
-pub const LAWN_EDGE: f32 = 16.5;
 
 pub fn build(stage: &mut Stage) -> Palette {
     let palette = Palette::new(&mut stage.assets);

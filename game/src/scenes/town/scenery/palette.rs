@@ -7,6 +7,11 @@ use lampwick::{
 
 use super::textures::{self, Pattern};
 
+pub const IRON: Vec3 = vec3(0.03, 0.035, 0.04);
+pub const STONE: Vec3 = vec3(0.5, 0.47, 0.44);
+pub const PAVING: Vec3 = vec3(0.4, 0.39, 0.4);
+pub const TIMBER: Vec3 = vec3(0.06, 0.035, 0.022);
+
 #[derive(Clone, Copy, PartialEq)]
 pub struct Surface {
     pub material: Handle<Material>,
