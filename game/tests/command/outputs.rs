@@ -125,6 +125,7 @@ fn nobody_need_read_what_is_printed() {
     let cases = [
         ("--help", 0),
         ("render broken.glb --out new.png", 1),
+        ("check lights", 0),
         ("bench a.gltf --plain --frames 1 --size 8x8 --json new.json", 0),
         #[cfg(target_os = "linux")]
         ("view a.gltf --plain --size 8x8", 0),

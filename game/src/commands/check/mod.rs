@@ -8,18 +8,17 @@ mod sweep;
 mod trial;
 
 use std::{
-    io::Write,
     panic::{AssertUnwindSafe, catch_unwind},
     time::Instant,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::{Args, builder::PossibleValuesParser};
 use indicatif::HumanCount;
 use lampwick::RenderPath;
 use trial::{Picture, Trial};
 
-use crate::gpu::Gpu;
+use crate::{gpu::Gpu, output::console};
 
 const SWEEP: &str = "sweep";
 
@@ -38,8 +37,8 @@ impl Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let start = Instant::now();
-    let mut checker = Checker::new(std::io::stdout())?;
-    checker.print(&adapter::describe(&checker.gpu))?;
+    let mut checker = Checker::new(console::print)?;
+    console::print(adapter::describe(&checker.gpu))?;
     for (name, trial) in scenes::ALL.iter().filter(|scene| options.wants(scene.0)) {
         checker.check_scene(name, *trial)?;
     }
@@ -49,24 +48,24 @@ pub fn run(options: &Options) -> Result<()> {
         checker.record(SWEEP, &what, outcome)?;
     }
     let Checker { passed, failed, .. } = checker;
-    checker.print(&format!("\n{passed} passed and {failed} failed in {:.0} s", start.elapsed().as_secs_f32()))?;
+    console::print(format_args!("\n{passed} passed and {failed} failed in {:.0} s", start.elapsed().as_secs_f32()))?;
     ensure!(failed == 0, "{failed} of the checks failed: please report a bug, with all that was printed");
     Ok(())
 }
 
 /// Prints each result as it comes, so that a crash in the driver still leaves a report.
-struct Checker<W> {
+struct Checker<P> {
     gpu: Gpu,
     /// Whether something failed on the device, which may have left it lost or its pipelines invalid.
     is_spoiled: bool,
-    out: W,
+    print: P,
     passed: u32,
     failed: u32,
 }
 
-impl<W: Write> Checker<W> {
-    fn new(out: W) -> Result<Self> {
-        Ok(Self { gpu: Gpu::headless()?, is_spoiled: false, out, passed: 0, failed: 0 })
+impl<P: FnMut(String) -> Result<()>> Checker<P> {
+    fn new(print: P) -> Result<Self> {
+        Ok(Self { gpu: Gpu::headless()?, is_spoiled: false, print, passed: 0, failed: 0 })
     }
 
     fn check_scene(&mut self, name: &str, trial: scenes::Recipe) -> Result<()> {
@@ -121,11 +120,7 @@ impl<W: Write> Checker<W> {
     }
 
     fn line(&mut self, verdict: &str, name: &str, what: &str, finding: &str) -> Result<()> {
-        self.print(&format!("{verdict:<7}{name:<18}{what:<18}{finding}"))
-    }
-
-    fn print(&mut self, text: &str) -> Result<()> {
-        writeln!(self.out, "{text}").context("can't print the report")
+        (self.print)(format!("{verdict:<7}{name:<18}{what:<18}{finding}"))
     }
 }
 
@@ -137,7 +132,12 @@ mod tests {
 
     #[test]
     fn a_validation_error_or_a_panic_is_a_failed_line_and_later_checks_still_pass() {
-        let mut checker = Checker::new(Vec::new()).unwrap();
+        let mut lines = Vec::new();
+        let keep = |line| {
+            lines.push(line);
+            Ok(())
+        };
+        let mut checker = Checker::new(keep).unwrap();
         let invalid = checker.attempt(|gpu| {
             let source = wgpu::ShaderSource::Wgsl("no shader".into());
             drop(gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }));
@@ -149,10 +149,10 @@ mod tests {
         let (name, trial) = scenes::ALL[0];
         checker.check_scene(name, trial).unwrap();
 
-        let report = String::from_utf8(checker.out).unwrap();
-        let lines: Vec<_> = report.lines().collect();
+        let Checker { passed, failed, .. } = checker;
+        let report = lines.join("\n");
         assert!(lines[0].starts_with("FAILED") && lines[0].contains("Validation Error"), "{report}");
         assert!(lines[1].starts_with("FAILED") && lines[1].contains("the driver gave up"), "{report}");
-        assert_eq!((checker.passed, checker.failed, lines.len()), (3, 2, 5), "{report}");
+        assert_eq!((passed, failed, report.lines().count()), (3, 2, 5), "{report}");
     }
 }
