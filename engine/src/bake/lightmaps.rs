@@ -12,7 +12,7 @@ use super::{
     sampling::{cosine, disk, lattice, square},
     seams,
     texels::Texel,
-    tracer::{Tracer, cosine_odds},
+    tracer::{Receiver, Tracer, cosine_odds},
     work::Work,
 };
 
@@ -28,7 +28,8 @@ pub(super) fn fill(
     atlas: &mut Atlas,
     pieces: &[Piece<'_>],
     texels: &[Texel],
-    (tracer, samples): (&Tracer<'_>, u32),
+    tracer: &Tracer<'_>,
+    samples: u32,
     work: &mut Work<'_>,
 ) -> Result<(), BakeError> {
     let size = atlas.texel_size;
@@ -71,7 +72,7 @@ fn measure(tracer: &Tracer<'_>, spot: &Spot, texel_size: f32, samples: u32, rng:
         let (mut light, mut lamplight) = (path.radiance, Vec3A::ZERO);
         tracer.aim_at_glow(origin, odds, place, |to_light, irradiance| light += irradiance * odds(to_light));
         let add = |to_light, irradiance: Vec3A| lamplight += irradiance * odds(to_light);
-        tracer.aim_at_lamps((origin, spot.layers), lamps, odds, place, rng, add);
+        tracer.aim_at_lamps(Receiver { point: origin, layers: spot.layers }, lamps, odds, place, rng, add);
         sum += light + lamplight;
         paths.push(light.element_sum());
         hands[index % HANDS].push(lamplight.element_sum());

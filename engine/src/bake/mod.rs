@@ -119,8 +119,8 @@ impl Bake {
         let texels = texels::of(&atlas, &pieces);
         let probes: usize = atlas.grids.iter().map(|grid| grid.probes() as usize).sum();
         work.expect(texels.len() * lightmaps::COST + probes * probes::COST);
-        lightmaps::fill(&mut atlas, &pieces, &texels, (&tracer, settings.samples), &mut work)?;
-        probes::fill(&mut atlas, (&tracer, settings.samples), &mut work)?;
+        lightmaps::fill(&mut atlas, &pieces, &texels, &tracer, settings.samples, &mut work)?;
+        probes::fill(&mut atlas, &tracer, settings.samples, &mut work)?;
         let (sheets, light) = atlas.finish();
         Ok(Self { sheets, lamps: whole, light: Arc::new(light) })
     }

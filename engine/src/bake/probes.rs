@@ -11,7 +11,7 @@ use super::{
     BakeError,
     atlas::Atlas,
     sampling::{lattice, sphere},
-    tracer::{Tracer, cosine_odds},
+    tracer::{Receiver, Tracer, cosine_odds},
     work::Work,
 };
 use crate::scene::{Aabb, BakedLight, Hidden, Hierarchy, Layers, Local, Parent, ProbeGrid, ProbeVolume};
@@ -55,11 +55,7 @@ pub(super) fn grids(
     volumes.into_iter().map(grid).collect()
 }
 
-pub(super) fn fill(
-    atlas: &mut Atlas,
-    (tracer, samples): (&Tracer<'_>, u32),
-    work: &mut Work<'_>,
-) -> Result<(), BakeError> {
+pub(super) fn fill(atlas: &mut Atlas, tracer: &Tracer<'_>, samples: u32, work: &mut Work<'_>) -> Result<(), BakeError> {
     for grid in atlas.grids.clone() {
         let tiles = work.map(grid.probes() as usize, COST, |index, rng| {
             let (index, counts) = (index as u32, grid.counts);
@@ -99,10 +95,11 @@ fn light_at(tracer: &Tracer<'_>, position: Vec3A, samples: u32, rng: &mut Rng) -
             sums.iter_mut().for_each(|(facing, sum)| *sum += irradiance * facing(to_light));
         }
     };
+    let probe = Receiver { point: position, layers: Layers::FIRST };
     for place in lattice(samples, rng) {
         let to_light = sphere(place);
         add(to_light, tracer.follow(position, to_light, ODDS, rng).radiance / ODDS);
-        tracer.aim_at_lamps((position, Layers::FIRST), tracer.fully_baked_lamps(), |_| ODDS, place, rng, &mut add);
+        tracer.aim_at_lamps(probe, tracer.fully_baked_lamps(), |_| ODDS, place, rng, &mut add);
         tracer.aim_at_glow(position, |_| ODDS, place, &mut add);
     }
     sums.into_iter().map(|(_, sum)| sum / samples as f32).collect()

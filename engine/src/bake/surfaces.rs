@@ -75,16 +75,17 @@ impl Surface {
                 let turn = DVec2::from_angle(spread * (choice.y - 0.5));
                 let across = inwards * turn.x + axis.cross(inwards) * turn.y;
                 let depth = near_side(far, radius, turn).max(0.01 * radius);
-                let (direction, distance, sines) =
-                    along(axis, (offset.dot(axis), half_length), (across, depth), choice.x);
+                let segment = Segment { axis, middle: offset.dot(axis), half_length, across, depth };
+                let (direction, distance, sines) = segment.pick(choice.x);
                 (direction, distance, spread * sines, 4.0 * half_length * radius)
             }
             Self::Rectangle { axis, back, half_size } => {
                 let (side, height) = (back.cross(axis), Some(offset.dot(back)).filter(|&height| height > 0.0)?);
                 let [first, last] = [-half_size.y, half_size.y].map(|edge| (offset.dot(side) + edge).atan2(height));
                 let turn = DVec2::from_angle(first + (last - first) * choice.y);
-                let line = (back * turn.x + side * turn.y, height / turn.x);
-                let (direction, distance, sines) = along(axis, (offset.dot(axis), half_size.x), line, choice.x);
+                let (across, depth) = (back * turn.x + side * turn.y, height / turn.x);
+                let segment = Segment { axis, middle: offset.dot(axis), half_length: half_size.x, across, depth };
+                let (direction, distance, sines) = segment.pick(choice.x);
                 (direction, distance, (last - first) * sines, 4.0 * half_size.element_product())
             }
         };
@@ -100,11 +101,26 @@ fn near_side(far: f64, radius: f64, turn: DVec2) -> f64 {
     far * turn.x - (radius * radius - (far * turn.y).powi(2)).max(0.0).sqrt()
 }
 
-/// Picks a point of a segment that runs along `axis`, at `depth` in the direction `across`. Returns its direction,
-/// its distance, and the range of the sine that was picked from, which times the angle around the axis is a solid angle.
-fn along(axis: DVec3, (middle, half): (f64, f64), (across, depth): (DVec3, f64), choice: f64) -> (DVec3, f64, f64) {
-    let [first, last] = [middle - half, middle + half].map(|end| end / end.hypot(depth));
-    let sine = first + (last - first) * choice;
-    let cosine = (1.0 - sine * sine).max(1e-30).sqrt();
-    (axis * sine + across * cosine, depth / cosine, last - first)
+/// A line across a lamp's surface, as seen from the origin.
+struct Segment {
+    axis: DVec3,
+    /// How far along the axis its middle lies.
+    middle: f64,
+    half_length: f64,
+    /// The direction to the nearest point of its line.
+    across: DVec3,
+    /// The distance to that point.
+    depth: f64,
+}
+
+impl Segment {
+    /// Picks a point, and returns its direction, its distance, and the range of the sine that it was picked from.
+    /// That range, times an angle around the axis, is a solid angle.
+    fn pick(&self, choice: f64) -> (DVec3, f64, f64) {
+        let Self { axis, middle, half_length, across, depth } = *self;
+        let [first, last] = [middle - half_length, middle + half_length].map(|end| end / end.hypot(depth));
+        let sine = first + (last - first) * choice;
+        let cosine = (1.0 - sine * sine).max(1e-30).sqrt();
+        (axis * sine + across * cosine, depth / cosine, last - first)
+    }
 }

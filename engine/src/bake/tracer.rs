@@ -35,6 +35,13 @@ pub(super) struct Tracer<'a> {
     clearance: f32,
 }
 
+/// A point that gathers the light of the lamps on its layers.
+#[derive(Clone, Copy)]
+pub(super) struct Receiver {
+    pub point: Vec3A,
+    pub layers: Layers,
+}
+
 /// What one path found.
 pub(super) struct Path {
     pub radiance: Vec3A,
@@ -95,7 +102,14 @@ impl<'a> Tracer<'a> {
             (origin, weight) = (self.above(&spot), weight * finish.reflectance(&place));
             let mut add = |to_light, irradiance: Vec3A| path.radiance += weight * irradiance * reflects(to_light);
             let choice = square(rng);
-            self.aim_at_lamps((origin, spot.layers), &self.lamps, reflects, choice, rng, &mut add);
+            self.aim_at_lamps(
+                Receiver { point: origin, layers: spot.layers },
+                &self.lamps,
+                reflects,
+                choice,
+                rng,
+                &mut add,
+            );
             self.aim_at_glow(origin, reflects, choice, add);
 
             // Russian roulette ends paths without losing their light. Sparing those with over half of it left
@@ -110,12 +124,12 @@ impl<'a> Tracer<'a> {
         path
     }
 
-    /// Samples these lamps from a point on these layers, which paths leave with these odds.
+    /// Samples these lamps from a receiver, which paths leave with these odds.
     /// `choice`, in the unit square, picks the point of a lamp's surface.
     /// `arrives` gets directions to light, each with the irradiance of a surface that faces it.
     pub fn aim_at_lamps(
         &self,
-        (point, layers): (Vec3A, Layers),
+        Receiver { point, layers }: Receiver,
         lamps: &[Lamp<'_>],
         odds: impl Odds,
         choice: Vec2,

@@ -35,13 +35,19 @@ pub fn counters(stats: &Stats) -> Vec<Counter> {
     ]
 }
 
-/// Milliseconds on the GPU by pass, in order. Passes that share a name are added up.
-pub fn pass_times(stats: &Stats) -> Vec<(&'static str, f64)> {
-    let mut times = Vec::<(&str, f64)>::new();
+/// How long a pass took on the GPU.
+pub struct PassTime {
+    pub name: &'static str,
+    pub milliseconds: f64,
+}
+
+/// In the order that the passes ran. Those that share a name are added up.
+pub fn pass_times(stats: &Stats) -> Vec<PassTime> {
+    let mut times = Vec::<PassTime>::new();
     for pass in &stats.passes {
-        match times.iter_mut().find(|(name, _)| *name == pass.name) {
-            Some((_, time)) => *time += milliseconds(pass.duration),
-            None => times.push((pass.name, milliseconds(pass.duration))),
+        match times.iter_mut().find(|time| time.name == pass.name) {
+            Some(time) => time.milliseconds += milliseconds(pass.duration),
+            None => times.push(PassTime { name: pass.name, milliseconds: milliseconds(pass.duration) }),
         }
     }
     times

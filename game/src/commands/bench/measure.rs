@@ -11,7 +11,7 @@ use crate::{
     gpu::Gpu,
     output::{
         Profiler,
-        readout::{median, milliseconds, pass_times},
+        readout::{PassTime, median, milliseconds, pass_times},
     },
     scenes::Scene,
     stage::Stage,
@@ -31,7 +31,7 @@ pub struct Run {
     pub worst: f64,
     /// The median of the part of a frame up to its submission.
     pub cpu: f64,
-    pub passes: Vec<(&'static str, f64)>,
+    pub passes: Vec<PassTime>,
     /// The last timed frame's.
     pub stats: Stats,
 }
@@ -96,18 +96,20 @@ pub fn run(
         best: whole().fold(f64::INFINITY, f64::min),
         worst: whole().fold(0.0, f64::max),
         cpu: median(times.iter().map(|time| time.cpu)),
-        passes: names(&passes).map(|name| (name, median(passes.iter().map(|frame| time_of(frame, name))))).collect(),
+        passes: names(&passes)
+            .map(|name| PassTime { name, milliseconds: median(passes.iter().map(|frame| time_of(frame, name))) })
+            .collect(),
         stats,
     })
 }
 
 /// Each name in some lists of pass times, once, in order.
-pub fn names<'a>(lists: impl IntoIterator<Item = &'a Vec<(&'static str, f64)>>) -> impl Iterator<Item = &'static str> {
+pub fn names<'a>(lists: impl IntoIterator<Item = &'a Vec<PassTime>>) -> impl Iterator<Item = &'static str> {
     let mut seen = std::collections::HashSet::new();
-    lists.into_iter().flatten().map(|&(name, _)| name).filter(move |&name| seen.insert(name))
+    lists.into_iter().flatten().map(|pass| pass.name).filter(move |&name| seen.insert(name))
 }
 
 /// Zero if the pass didn't run.
-pub fn time_of(passes: &[(&str, f64)], name: &str) -> f64 {
-    passes.iter().find(|pass| pass.0 == name).map_or(0.0, |pass| pass.1)
+pub fn time_of(passes: &[PassTime], name: &str) -> f64 {
+    passes.iter().find(|pass| pass.name == name).map_or(0.0, |pass| pass.milliseconds)
 }

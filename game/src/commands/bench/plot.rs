@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use indicatif::HumanCount;
+use lampwick::glam::{DVec2, dvec2};
 use svg::{
     Document, Node,
     node::element::{Circle, Line, Polyline, Rectangle, Text},
@@ -52,14 +53,14 @@ pub fn chart(report: &Report) -> Document {
 
     for (value, major) in across.ticks() {
         let x = across.place(value);
-        chart.append(rule((x, TOP), (x, BOTTOM), major));
+        chart.append(rule(dvec2(x, TOP), dvec2(x, BOTTOM), major));
         if major {
             chart.append(text(&HumanCount(value as u64).to_string(), x, BOTTOM + 20.0, "middle"));
         }
     }
     for (value, major) in up.ticks() {
         let y = up.place(value);
-        chart.append(rule((LEFT, y), (RIGHT, y), major));
+        chart.append(rule(dvec2(LEFT, y), dvec2(RIGHT, y), major));
         if major {
             chart.append(text(&(value as f32).to_string(), LEFT - 10.0, y + 4.0, "end"));
         }
@@ -87,9 +88,9 @@ fn text(content: &str, x: f64, y: f64, anchor: &str) -> Text {
     Text::new(printable).set("x", x).set("y", y).set("text-anchor", anchor).set("fill", INK)
 }
 
-fn rule(from: (f64, f64), to: (f64, f64), major: bool) -> Line {
+fn rule(from: DVec2, to: DVec2, major: bool) -> Line {
     let color = if major { "#c4c9d2" } else { "#eef0f3" };
-    Line::new().set("x1", from.0).set("y1", from.1).set("x2", to.0).set("y2", to.1).set("stroke", color)
+    Line::new().set("x1", from.x).set("y1", from.y).set("x2", to.x).set("y2", to.y).set("stroke", color)
 }
 
 /// Whole powers of ten, laid between two coordinates.

@@ -79,7 +79,7 @@ impl Report {
 
     fn run_json(&self, index: usize) -> Value {
         let run = &self.runs[index];
-        let passes = run.passes.iter().map(|&(name, time)| (name.to_owned(), rounded(time).into()));
+        let passes = run.passes.iter().map(|pass| (pass.name.to_owned(), rounded(pass.milliseconds).into()));
         let counters = counters(&run.stats).into_iter();
         let counters = counters.map(|counter| (counter.name.to_lowercase().replace(' ', "_"), counter.value));
         json!({

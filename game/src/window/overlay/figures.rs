@@ -50,8 +50,8 @@ pub fn passes(ui: &mut Ui, stats: &Stats) {
     if times.is_empty() {
         ui.weak("The device has reported no times.");
     }
-    let total: f64 = times.iter().map(|(_, time)| time).sum();
-    for (name, time) in times {
+    let total: f64 = times.iter().map(|pass| pass.milliseconds).sum();
+    for readout::PassTime { name, milliseconds: time } in times {
         let mut bar = row(ui, name, &format!("{time:.2} ms"));
         bar.set_width(bar.width() * (time / total.max(1e-9)) as f32);
         ui.painter().rect_filled(bar, 2.0, AMBER.gamma_multiply(0.25));

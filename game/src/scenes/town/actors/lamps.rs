@@ -104,7 +104,7 @@ impl Flame {
 }
 
 fn post(mason: &mut Mason, palette: &Palette) {
-    let iron = (palette.iron, IRON);
+    let iron = palette.iron.tinted(IRON);
     let column = [
         (0.2, 0.0),
         (0.17, 0.25),

@@ -38,7 +38,7 @@ impl Actors {
         fireflies::spawn(stage, palette);
         let (water, mut mason) = (stage.world.spawn((Transform::IDENTITY,)), Mason::default());
         let upstream = Vec2::X * Palette::RIPPLE_PERIOD;
-        mason.floor((palette.water, vec3(0.005, 0.05, 0.07)), CANAL.min - upstream, CANAL.max, WATER_LEVEL);
+        mason.floor(palette.water.tinted(vec3(0.005, 0.05, 0.07)), CANAL.min - upstream, CANAL.max, WATER_LEVEL);
         mason.finish(stage, Some(water));
         Self {
             shot: Shot::TITLE,

@@ -71,7 +71,7 @@ impl Player {
 fn figure(mason: &mut Mason, palette: &Palette) {
     let [coat, scarf, skin, felt] =
         [vec3(0.55, 0.07, 0.05), vec3(0.85, 0.65, 0.25), vec3(0.8, 0.52, 0.38), vec3(0.05, 0.05, 0.07)]
-            .map(|color| (palette.matte, color));
+            .map(|color| palette.matte.tinted(color));
     for x in [-0.13, 0.13] {
         mason.block(felt, vec3(x, 0.0, -0.03), vec3(0.15, 0.4, 0.24));
     }
@@ -84,6 +84,6 @@ fn figure(mason: &mut Mason, palette: &Palette) {
     let arm = Transform::from_translation(shoulder.midpoint(hand)).looking_at(hand);
     let sleeve = Mesh::cuboid(vec3(0.11, 0.11, shoulder.distance(hand)));
     mason.shape(coat, &sleeve, |at| arm.translation + arm.rotation * at);
-    mason.turn((palette.iron, IRON), LANTERN, 6, &[(0.0, 0.1), (0.12, 0.1), (0.0, 0.22)]);
-    mason.turn((palette.iron, IRON), LANTERN, 6, &[(0.0, -0.14), (0.1, -0.14), (0.1, -0.1), (0.0, -0.1)]);
+    mason.turn(palette.iron.tinted(IRON), LANTERN, 6, &[(0.0, 0.1), (0.12, 0.1), (0.0, 0.22)]);
+    mason.turn(palette.iron.tinted(IRON), LANTERN, 6, &[(0.0, -0.14), (0.1, -0.14), (0.1, -0.1), (0.0, -0.1)]);
 }

@@ -21,7 +21,7 @@ pub fn build(stage: &mut Stage, palette: &Palette) {
     let (middle, length) = (CANAL.min.x.midpoint(CANAL.max.x), CANAL.max.x - CANAL.min.x);
     for bank in [CANAL.min.y, CANAL.max.y] {
         let foot = vec3(middle, WATER_LEVEL, bank);
-        mason.block((palette.masonry, STONE), foot, vec3(length, 0.12 - WATER_LEVEL, 0.5));
+        mason.block(palette.masonry.tinted(STONE), foot, vec3(length, 0.12 - WATER_LEVEL, 0.5));
     }
     mason.finish_reflected(stage);
 
@@ -50,21 +50,26 @@ fn bridge(mason: &mut Mason, palette: &Palette, span: f32, width: f32) {
     };
     for slice in 0..SLICES {
         let (from, to) = (slice as f32 / SLICES as f32, (slice + 1) as f32 / SLICES as f32);
-        mason.solid((palette.cobbles, PAVING), &[arch(from), arch(to), deck(to), deck(from)], Vec3::NEG_Z * width);
+        mason.solid(palette.cobbles.tinted(PAVING), &[arch(from), arch(to), deck(to), deck(from)], Vec3::NEG_Z * width);
         for side in [PARAPET, -width] {
             let (wall, cap) = (Vec3::Y * 0.65, Vec3::Y * 0.78);
             let face = [arch(from), arch(to), deck(to) + wall, deck(from) + wall];
-            mason.solid((palette.masonry, STONE), &face.map(|at| at.with_z(side)), Vec3::NEG_Z * PARAPET);
+            mason.solid(palette.masonry.tinted(STONE), &face.map(|at| at.with_z(side)), Vec3::NEG_Z * PARAPET);
             let coping = [deck(from) + wall, deck(to) + wall, deck(to) + cap, deck(from) + cap];
             mason.solid(
-                (palette.plaster, STONE),
+                palette.plaster.tinted(STONE),
                 &coping.map(|at| at.with_z(side + 0.06)),
                 Vec3::NEG_Z * (PARAPET + 0.12),
             );
         }
     }
     for (x, z) in [0.0, span].into_iter().flat_map(|x| [(x, PARAPET / 2.0), (x, -width - PARAPET / 2.0)]) {
-        mason.turn((palette.masonry, STONE), vec3(x, 0.0, z), 4, &[(0.42, 0.0), (0.42, 1.0), (0.5, 1.0), (0.0, 1.3)]);
+        mason.turn(
+            palette.masonry.tinted(STONE),
+            vec3(x, 0.0, z),
+            4,
+            &[(0.42, 0.0), (0.42, 1.0), (0.5, 1.0), (0.0, 1.3)],
+        );
     }
 }
 
@@ -80,10 +85,10 @@ fn boat(mason: &mut Mason, palette: &Palette, color: Vec3) {
     ];
     let rim = outline.map(|at| vec3(at.x, 0.42 + 0.04 * at.x * at.x, at.y));
     let keel = outline.map(|at| vec3(at.x * 0.85, 0.02, at.y * 0.6));
-    let wood = (palette.matte, TIMBER * 4.0);
+    let wood = palette.matte.tinted(TIMBER * 4.0);
     mason.face(wood, &keel);
     for (from, to) in (0..outline.len()).map(|index| (index, (index + 1) % outline.len())) {
-        mason.face((palette.matte, color), &[keel[from], keel[to], rim[to], rim[from]]);
+        mason.face(palette.matte.tinted(color), &[keel[from], keel[to], rim[to], rim[from]]);
         mason.face(wood, &[rim[from], rim[to], keel[to], keel[from]]);
     }
     for x in [-0.9, 0.5] {

@@ -24,7 +24,7 @@ pub fn build(stage: &mut Stage, palette: &Palette, random: &mut Rng) {
     for block in BLOCKS {
         let (min, max) = (block.min, block.max - Vec2::Y * house::DEPTH);
         let mut mason = Mason::default();
-        mason.floor((palette.grass, LAWN), min, max, 0.03);
+        mason.floor(palette.grass.tinted(LAWN), min, max, 0.03);
         let (min, max) = (min + 0.4, max - vec2(0.4, 0.0));
         for (from, to) in [(min, max.with_y(min.y)), (min, max.with_x(min.x)), (min.with_x(max.x), max)] {
             hedge(&mut mason, palette, from, to);
@@ -52,12 +52,12 @@ pub fn build(stage: &mut Stage, palette: &Palette, random: &mut Rng) {
 
 fn hedge(mason: &mut Mason, palette: &Palette, from: Vec2, to: Vec2) {
     let (middle, size) = (from.midpoint(to), (to - from).abs() + 0.8);
-    mason.block((palette.grass, LAWN), vec3(middle.x, 0.0, middle.y), vec3(size.x, 1.0, size.y));
+    mason.block(palette.grass.tinted(LAWN), vec3(middle.x, 0.0, middle.y), vec3(size.x, 1.0, size.y));
 }
 
 fn tree(mason: &mut Mason, palette: &Palette, random: &mut Rng) {
     let (size, leaves) = (0.85 + 0.35 * random.f32(), LEAVES[random.usize(..LEAVES.len())]);
-    mason.turn((palette.matte, TIMBER * 2.0), Vec3::ZERO, 6, &[(0.32, 0.0), (0.19, 0.5), (0.13, 3.6)]);
+    mason.turn(palette.matte.tinted(TIMBER * 2.0), Vec3::ZERO, 6, &[(0.32, 0.0), (0.19, 0.5), (0.13, 3.6)]);
     let ball = Mesh::sphere(1.0, 8);
     for index in 0..7 {
         // A spiral of clumps that narrows towards the top.
@@ -65,6 +65,6 @@ fn tree(mason: &mut Mason, palette: &Palette, random: &mut Rng) {
         let out = Vec2::from_angle(2.4 * index as f32) * 1.25 * (1.0 - up * up);
         let (center, radius) = (vec3(out.x, 3.0 + 1.9 * up, out.y) * size, size * (0.9 + 0.35 * random.f32()));
         let lumpy = |at: Vec3| center + at * radius * (1.0 + 0.14 * (at + center).dot(vec3(7.1, 5.3, 9.7)).sin());
-        mason.shape((palette.matte, leaves * (0.7 + 0.6 * up)), &ball, lumpy);
+        mason.shape(palette.matte.tinted(leaves * (0.7 + 0.6 * up)), &ball, lumpy);
     }
 }

@@ -9,8 +9,8 @@ use lampwick::{
 };
 
 use super::{
-    mason::{Mason, Paint},
-    palette::{Palette, STONE, TIMBER},
+    mason::Mason,
+    palette::{Paint, Palette, STONE, TIMBER},
 };
 use crate::stage::Stage;
 
@@ -44,8 +44,8 @@ pub fn row(stage: &mut Stage, palette: &Palette, random: &mut Rng, [west, east]:
             palette,
             width,
             storeys: random.u32(2..=3),
-            wall: (palette.plaster, WASHES[wash]),
-            shutters: (palette.trim, SHUTTERS[random.usize(..SHUTTERS.len())]),
+            wall: palette.plaster.tinted(WASHES[wash]),
+            shutters: palette.trim.tinted(SHUTTERS[random.usize(..SHUTTERS.len())]),
             open_sides: [(0, -1.0), (count - 1, 1.0)]
                 .into_iter()
                 .filter(|end| end.0 == index)
@@ -77,7 +77,7 @@ struct House<'a> {
 impl House<'_> {
     fn build(&mut self, mason: &mut Mason) {
         let (width, eaves) = (self.width, self.storeys as f32 * STOREY);
-        mason.block((self.palette.masonry, STONE), vec3(0.0, 0.0, -DEPTH / 2.0), vec3(width, STOREY, DEPTH));
+        mason.block(self.palette.masonry.tinted(STONE), vec3(0.0, 0.0, -DEPTH / 2.0), vec3(width, STOREY, DEPTH));
         let upper = vec3(0.0, STOREY, (JETTY - DEPTH) / 2.0);
         mason.block(self.wall, upper, vec3(width, eaves - STOREY, DEPTH + JETTY));
         self.ground_floor(mason);
@@ -108,7 +108,7 @@ impl House<'_> {
             if place == door {
                 mason.block(self.timber(), foot, vec3(1.25, 2.15, 0.12));
                 mason.panel(self.shutters, foot + vec3(0.0, 1.05, 0.08), vec2(0.95, 1.9));
-                mason.block((self.palette.masonry, STONE), foot, vec3(1.5, 0.12, 0.7));
+                mason.block(self.palette.masonry.tinted(STONE), foot, vec3(1.5, 0.12, 0.7));
             } else {
                 self.street_window(mason, foot);
             }
@@ -117,8 +117,8 @@ impl House<'_> {
 
     /// It has a box of flowers, and lights the street if it is lit.
     fn street_window(&mut self, mason: &mut Mason, foot: Vec3) {
-        mason.block((self.palette.trim, LEAVES), foot + vec3(0.0, 0.68, 0.14), vec3(1.2, 0.26, 0.28));
-        let blossom = (self.palette.trim, BLOSSOMS[self.random.usize(..BLOSSOMS.len())]);
+        mason.block(self.palette.trim.tinted(LEAVES), foot + vec3(0.0, 0.68, 0.14), vec3(1.2, 0.26, 0.28));
+        let blossom = self.palette.trim.tinted(BLOSSOMS[self.random.usize(..BLOSSOMS.len())]);
         for x in [-0.45, -0.15, 0.15, 0.45] {
             mason.turn(blossom, foot + vec3(x, 0.9, 0.2), 4, &[(0.15, 0.0), (0.0, 0.12 + 0.1 * self.random.f32())]);
         }
@@ -156,7 +156,7 @@ impl House<'_> {
         let out = |metres: f32| center + Vec3::Z * metres;
         mason.panel(self.shutters, out(0.02), vec2(width + 0.7, 1.15));
         mason.panel(self.timber(), out(0.035), vec2(width + 0.14, 1.26));
-        mason.panel((self.palette.windows[brightness], Vec3::ONE), out(0.05), vec2(width, 1.1));
+        mason.panel(self.palette.windows[brightness].tinted(Vec3::ONE), out(0.05), vec2(width, 1.1));
         brightness > 0
     }
 
@@ -171,7 +171,7 @@ impl House<'_> {
         mason.strip(self.timber(), collar.with_x(-0.4 * half), collar.with_x(0.4 * half), 0.14);
         mason.strip(self.timber(), collar, peak.with_z(0.03), 0.14);
 
-        let tiles = (self.palette.tiles, ROOFS[self.random.usize(..ROOFS.len())]);
+        let tiles = self.palette.tiles.tinted(ROOFS[self.random.usize(..ROOFS.len())]);
         let (overhang, thickness) = (Vec3::Z * 0.45, Vec3::Y * 0.22);
         let [left, right] = [-half, half].map(|x| peak.lerp(Vec3::X * x, 1.1));
         for (from, to) in [(left, peak), (peak, right)] {
@@ -180,11 +180,11 @@ impl House<'_> {
             mason.strip(self.timber(), from + overhang * 1.05, to + overhang * 1.05, 0.3);
         }
         let flue = vec3(half * (self.random.f32() - 0.5), 1.0, -2.0 - 3.0 * self.random.f32());
-        mason.block((self.palette.masonry, vec3(0.45, 0.27, 0.2)), flue, vec3(0.7, peak.y, 0.7));
-        mason.block((self.palette.masonry, STONE), flue + peak, vec3(0.9, 0.16, 0.9));
+        mason.block(self.palette.masonry.tinted(vec3(0.45, 0.27, 0.2)), flue, vec3(0.7, peak.y, 0.7));
+        mason.block(self.palette.masonry.tinted(STONE), flue + peak, vec3(0.9, 0.16, 0.9));
     }
 
     fn timber(&self) -> Paint {
-        (self.palette.trim, TIMBER)
+        self.palette.trim.tinted(TIMBER)
     }
 }

@@ -52,20 +52,20 @@ pub fn build(stage: &mut Stage, palette: &Palette) {
 
 fn tower(mason: &mut Mason, palette: &Palette) {
     const HEIGHT: f32 = 17.3;
-    let (stone, half) = ((palette.masonry, STONE * 1.2), TOWER_SIDE / 2.0);
+    let (stone, half) = (palette.masonry.tinted(STONE * 1.2), TOWER_SIDE / 2.0);
     mason.block(stone, Vec3::ZERO, vec3(TOWER_SIDE, HEIGHT, TOWER_SIDE));
     for height in [4.5, 9.0, 13.0, HEIGHT] {
         mason.block(stone, Vec3::Y * height, vec3(TOWER_SIDE + 0.5, 0.35, TOWER_SIDE + 0.5));
     }
     let spire = [(4.3, 0.0), (2.5, 1.4), (0.1, 6.5), (0.0, 8.0)];
-    mason.turn((palette.tiles, vec3(0.2, 0.42, 0.4)), Vec3::Y * (HEIGHT + 0.35), 4, &spire);
-    mason.block((palette.matte, TIMBER * 2.0), Vec3::Z * half, vec3(2.0, 3.2, 0.1));
+    mason.turn(palette.tiles.tinted(vec3(0.2, 0.42, 0.4)), Vec3::Y * (HEIGHT + 0.35), 4, &spire);
+    mason.block(palette.matte.tinted(TIMBER * 2.0), Vec3::Z * half, vec3(2.0, 3.2, 0.1));
 
     for side in [-1.0, 0.0, 1.0] {
         mason.at(Vec3::ZERO, side * FRAC_PI_2, |mason| {
             let on_wall = |x: f32, y: f32, out: f32| vec3(x, y, half + out);
             for (x, y) in [(0.0, 6.9), (-1.0, 11.2), (1.0, 11.2)] {
-                mason.panel((palette.windows[1], Vec3::ONE), on_wall(x, y, 0.03), vec2(0.8, 2.2));
+                mason.panel(palette.windows[1].tinted(Vec3::ONE), on_wall(x, y, 0.03), vec2(0.8, 2.2));
             }
             let dial = |radius: f32, out: f32| -> [Vec3; 20] {
                 std::array::from_fn(|step| {
@@ -73,11 +73,11 @@ fn tower(mason: &mut Mason, palette: &Palette) {
                         + (Vec2::from_angle(step as f32 * FRAC_PI_2 / 5.0) * radius).extend(0.0)
                 })
             };
-            mason.face((palette.iron, IRON), &dial(1.75, 0.03));
-            mason.face((palette.dial, Vec3::ONE), &dial(1.55, 0.06));
+            mason.face(palette.iron.tinted(IRON), &dial(1.75, 0.03));
+            mason.face(palette.dial.tinted(Vec3::ONE), &dial(1.55, 0.06));
             for (x, y) in [(0.0, 1.3), (-0.8, -0.45)] {
                 mason.strip(
-                    (palette.iron, IRON),
+                    palette.iron.tinted(IRON),
                     on_wall(0.0, CLOCK_HEIGHT, 0.09),
                     on_wall(x, CLOCK_HEIGHT + y, 0.09),
                     0.18,
@@ -90,7 +90,7 @@ fn tower(mason: &mut Mason, palette: &Palette) {
 fn fountain(stage: &mut Stage, palette: &Palette) {
     let ((at, radius), mut mason) = (FOUNTAIN, Mason::default());
     let (base, inside) = (vec3(at.x, 0.0, at.y), radius - 0.35);
-    let (stone, water) = ((palette.plaster, STONE * 1.3), (palette.iron, vec3(0.05, 0.25, 0.3)));
+    let (stone, water) = (palette.plaster.tinted(STONE * 1.3), palette.iron.tinted(vec3(0.05, 0.25, 0.3)));
     mason.turn(stone, base, 12, &[(radius, 0.0), (radius, 0.65), (inside, 0.65), (inside, 0.4)]);
     mason.turn(water, base, 12, &[(inside, 0.42), (0.0, 0.42)]);
     let bowls = [
@@ -115,16 +115,16 @@ fn fountain(stage: &mut Stage, palette: &Palette) {
 
 /// A counter of fruit under a striped awning.
 fn stall(mason: &mut Mason, palette: &Palette, color: Vec3) {
-    let wood = (palette.matte, TIMBER * 4.0);
+    let wood = palette.matte.tinted(TIMBER * 4.0);
     mason.block(wood, Vec3::ZERO, vec3(2.2, 0.85, 1.1));
     for (x, z) in [(-1.1, -0.55), (1.1, -0.55), (-1.1, 0.55), (1.1, 0.55)] {
         mason.block(wood, vec3(x, 0.0, z), vec3(0.08, 2.3 - 0.2 * z, 0.08));
     }
     for (x, fruit) in [(-0.7, vec3(0.7, 0.08, 0.04)), (0.0, vec3(0.8, 0.55, 0.05)), (0.7, vec3(0.25, 0.5, 0.08))] {
-        mason.turn((palette.matte, fruit), vec3(x, 0.85, 0.1), 6, &[(0.33, 0.0), (0.24, 0.16), (0.0, 0.26)]);
+        mason.turn(palette.matte.tinted(fruit), vec3(x, 0.85, 0.1), 6, &[(0.33, 0.0), (0.24, 0.16), (0.0, 0.26)]);
     }
     for stripe in 0..7 {
-        let cloth = (palette.matte, if stripe % 2 == 0 { color } else { Vec3::splat(0.8) });
+        let cloth = palette.matte.tinted(if stripe % 2 == 0 { color } else { Vec3::splat(0.8) });
         let side = [(2.0, 0.95), (2.45, -0.75), (2.5, -0.75), (2.2, 0.95)]
             .map(|(y, z)| vec3(0.38 * (stripe as f32 - 2.5), y, z));
         mason.solid(cloth, &side, Vec3::NEG_X * 0.38);

@@ -6,11 +6,11 @@ use lampwick::{
     hecs::Entity,
 };
 
-use super::{palette::Surface, textures::ramp};
+use super::{
+    palette::{Paint, Surface},
+    textures::ramp,
+};
 use crate::{scenes::town::map::WATER_LEVEL, stage::Stage};
-
-/// A material, and the colour that tints it.
-pub type Paint = (Surface, Vec3);
 
 #[derive(Default)]
 pub struct Mason {
@@ -34,7 +34,7 @@ impl Mason {
     }
 
     /// A convex face, counter-clockwise from its front. Its texture is upright, and measured in metres.
-    pub fn face(&mut self, (surface, color): Paint, corners: &[Vec3]) {
+    pub fn face(&mut self, Paint { surface, color }: Paint, corners: &[Vec3]) {
         let corners: Vec<Vec3> = corners.iter().map(|&corner| self.locate(corner)).collect();
         let Some(normal) = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize() else { return };
         let right = Vec3::Y.cross(normal).normalize_or(Vec3::X);
@@ -57,7 +57,7 @@ impl Mason {
     pub fn panel(&mut self, paint: Paint, center: Vec3, size: Vec2) {
         const UVS: [Vec2; 4] = [Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO];
         self.face(paint, &UVS.map(|uv| center + (vec2(uv.x - 0.5, 0.5 - uv.y) * size).extend(0.0)));
-        if let Some(uvs) = self.mesh(paint.0).uvs[0].last_chunk_mut() {
+        if let Some(uvs) = self.mesh(paint.surface).uvs[0].last_chunk_mut() {
             *uvs = UVS;
         }
     }

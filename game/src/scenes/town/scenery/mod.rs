@@ -37,7 +37,7 @@ pub fn build(stage: &mut Stage) -> Palette {
 
 fn ground(stage: &mut Stage, palette: &Palette) {
     let (mut mason, west, east) = (Mason::default(), CANAL.min.x, CANAL.max.x);
-    let (paving, lawn) = ((palette.cobbles, PAVING), (palette.grass, greenery::LAWN));
+    let (paving, lawn) = (palette.cobbles.tinted(PAVING), palette.grass.tinted(greenery::LAWN));
     for (paint, north, south) in [
         (lawn, -160.0, TOWN.min.y - 1.0),
         (paving, TOWN.min.y - 1.0, CANAL.min.y),
@@ -49,7 +49,11 @@ fn ground(stage: &mut Stage, palette: &Palette) {
     // Low walls close the streets where the town goes on but the game doesn't.
     for x in [TOWN.min.x - 0.25, TOWN.max.x + 0.25] {
         for (north, south) in [(TOWN.min.y, CANAL.min.y), (CANAL.max.y, LAWN_EDGE)] {
-            mason.block((palette.masonry, STONE), vec3(x, 0.0, north.midpoint(south)), vec3(0.45, 0.8, south - north));
+            mason.block(
+                palette.masonry.tinted(STONE),
+                vec3(x, 0.0, north.midpoint(south)),
+                vec3(0.45, 0.8, south - north),
+            );
         }
     }
     mason.finish(stage, None);

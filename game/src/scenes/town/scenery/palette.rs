@@ -19,6 +19,19 @@ pub struct Surface {
     pub cast_shadows: bool,
 }
 
+impl Surface {
+    pub fn tinted(self, color: Vec3) -> Paint {
+        Paint { surface: self, color }
+    }
+}
+
+/// A surface, and the vertex colour that tints it.
+#[derive(Clone, Copy)]
+pub struct Paint {
+    pub surface: Surface,
+    pub color: Vec3,
+}
+
 #[derive(Clone, Copy)]
 pub struct Palette {
     pub cobbles: Surface,
