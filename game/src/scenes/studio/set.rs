@@ -18,12 +18,14 @@ pub const FOCUS: Vec3 = vec3(0.0, 1.5, 0.0);
 /// The height of the round stage.
 pub const DAIS: f32 = 0.12;
 
-/// Returns the sculpture's material.
+/// Spawns the set, and returns the sculpture's material.
 pub fn build(stage: &mut Stage) -> Result<Handle<Material>> {
-    let Stage { world, assets, .. } = stage;
-    let paint = |albedo, roughness| Material { albedo, roughness, ..Default::default() };
+    spawn_props(stage);
+    spawn_sculpture(stage)
+}
+
+fn spawn_props(Stage { world, assets, .. }: &mut Stage) {
     let metal = |albedo, roughness| Material { metallic: 1.0, ..paint(albedo, roughness) };
-    let lacquer = |albedo| Material { clearcoat: 1.0, clearcoat_roughness: 0.04, ..paint(albedo, 0.4) };
     let (plaster, gold) = (paint(Vec3::splat(0.7), 0.7), metal(vec3(1.0, 0.72, 0.3), 0.25));
     let at = |x, height, z| Transform::from_xyz(x, DAIS + height, z);
     let upright = Quat::from_rotation_y(-0.6) * Quat::from_rotation_x(FRAC_PI_2);
@@ -45,11 +47,21 @@ pub fn build(stage: &mut Stage) -> Result<Handle<Material>> {
     ] {
         world.spawn((Name(name.into()), place, assets.add(mesh), assets.add(material), SET));
     }
+}
 
+fn spawn_sculpture(Stage { world, assets, .. }: &mut Stage) -> Result<Handle<Material>> {
     let shader = assets.add(SurfaceShader::new("sculpture.wgsl", include_str!("sculpture.wgsl"))?);
     let custom = Some(CustomSurface { reach: 0.08, ..CustomSurface::new(shader) });
     let material = assets.add(Material { custom, ..lacquer(Vec3::ONE) });
     let (place, mesh) = (Transform::from_translation(FOCUS), assets.add(Mesh::sphere(0.6, 128)));
     world.spawn((Name("sculpture".into()), place, mesh, material, Layers(SET.0 | SUBJECT.0)));
     Ok(material)
+}
+
+fn paint(albedo: Vec3, roughness: f32) -> Material {
+    Material { albedo, roughness, ..Default::default() }
+}
+
+fn lacquer(albedo: Vec3) -> Material {
+    Material { clearcoat: 1.0, clearcoat_roughness: 0.04, ..paint(albedo, 0.4) }
 }
