@@ -15,7 +15,7 @@ use super::{
 };
 use crate::scene::Aabb;
 
-/// Each takes some 250 bytes, copies of a mesh included.
+/// A triangle takes some 250 bytes, copies of a mesh included.
 const MOST_TRIANGLES: u64 = 1 << 25;
 /// Farther out than this, the square of a triangle's area may overflow.
 const FARTHEST: f32 = 1e9;
@@ -23,7 +23,7 @@ const FARTHEST: f32 = 1e9;
 pub(super) struct Face<'a> {
     pub piece: &'a Piece<'a>,
     pub triangle: [usize; 3],
-    /// Out of its front.
+    /// The geometric normal, out of its front.
     pub plane: Vec3A,
     pub area: f32,
     edges: RtTriangle,
@@ -62,7 +62,7 @@ impl Hit<'_> {
 }
 
 pub(super) struct Geometry<'a> {
-    /// In the order of the tree's leaves.
+    /// In the order of the BVH's leaves.
     pub faces: Vec<Face<'a>>,
     pub bounds: Aabb,
     tree: Bvh2,

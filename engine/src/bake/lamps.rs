@@ -17,7 +17,7 @@ use crate::scene::{
 /// What tells a light from the others, in a file.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct LampMark {
-    /// A `LightType`.
+    /// The light's type, as its number in the file.
     pub kind: u32,
     /// Zero for a directional light.
     pub position: Vec3,
@@ -47,7 +47,7 @@ pub(super) struct Beam {
     pub to_light: Vec3A,
     /// How far a surface may lie and still block it.
     pub distance: f32,
-    /// On a surface that faces it.
+    /// On a surface that faces the light.
     pub irradiance: Vec3A,
 }
 

@@ -12,7 +12,7 @@ use super::{
     sampling::{cosine, disk, lattice, square},
     seams,
     texels::Texel,
-    tracer::{Receiver, Tracer, cosine_odds},
+    tracer::{Receiver, Tracer, cosine_pdf},
     work::Work,
 };
 
@@ -58,11 +58,11 @@ pub(super) fn fill(
 }
 
 fn measure(tracer: &Tracer<'_>, spot: &Spot, texel_size: f32, samples: u32, rng: &mut Rng) -> Measure {
-    let (centre, odds, lamps) = (tracer.above(spot), cosine_odds(spot.normal), tracer.fully_baked_lamps());
+    let (centre, pdf, lamps) = (tracer.above(spot), cosine_pdf(spot.normal), tracer.fully_baked_lamps());
     let (mut sum, mut backs, mut paths, mut hands) = (Vec3A::ZERO, 0, Tally::default(), [Tally::default(); HANDS]);
     for (index, place) in lattice(samples, rng).enumerate() {
         let direction = cosine(spot.normal, place);
-        let path = tracer.follow(centre, direction, odds(direction), rng);
+        let path = tracer.follow(centre, direction, pdf(direction), rng);
         let mut origin = centre;
         if !lamps.is_empty() {
             // The hard shadows of lamps would show the texels' steps, were each seen from one point.
@@ -70,9 +70,9 @@ fn measure(tracer: &Tracer<'_>, spot: &Spot, texel_size: f32, samples: u32, rng:
             origin = if tracer.geometry.is_open(centre, aside) { aside } else { centre };
         }
         let (mut light, mut lamplight) = (path.radiance, Vec3A::ZERO);
-        tracer.aim_at_glow(origin, odds, place, |to_light, irradiance| light += irradiance * odds(to_light));
-        let add = |to_light, irradiance: Vec3A| lamplight += irradiance * odds(to_light);
-        tracer.aim_at_lamps(Receiver { point: origin, layers: spot.layers }, lamps, odds, place, rng, add);
+        tracer.aim_at_glow(origin, pdf, place, |to_light, irradiance| light += irradiance * pdf(to_light));
+        let add = |to_light, irradiance: Vec3A| lamplight += irradiance * pdf(to_light);
+        tracer.aim_at_lamps(Receiver { point: origin, layers: spot.layers }, lamps, pdf, place, rng, add);
         sum += light + lamplight;
         paths.push(light.element_sum());
         hands[index % HANDS].push(lamplight.element_sum());

@@ -16,7 +16,7 @@ pub(super) struct Piece<'a> {
     pub stamp: u64,
     pub mesh: &'a Mesh,
     pub shape: Shape,
-    /// Those of its mesh, before the matrix.
+    /// The mesh's bounds, in its own space.
     pub bounds: Aabb,
     pub matrix: Affine3A,
     normal_matrix: Mat3A,
@@ -38,11 +38,10 @@ pub(super) struct Shape {
 #[derive(Clone, Copy)]
 pub(super) struct Spot {
     pub position: Vec3A,
-    /// For shading.
+    /// The interpolated shading normal.
     pub normal: Vec3A,
-    /// The normal of the triangle itself.
+    /// The geometric normal.
     pub plane: Vec3A,
-    /// Those of its mesh.
     pub layers: Layers,
 }
 
@@ -63,7 +62,7 @@ impl<'w> Movers<'w> {
     }
 }
 
-/// In the order of their entities' ids, which doesn't change as components come and go.
+/// The pieces, in the order of their entities' ids, which doesn't change as components come and go.
 pub(super) fn read<'a>(world: &World, hierarchy: &Hierarchy<'_>, assets: &'a Assets) -> Vec<Piece<'a>> {
     let movers = Movers::of(world);
     let mut measures = FxHashMap::default();
@@ -98,7 +97,7 @@ fn checksum(mesh: &Mesh) -> u32 {
 }
 
 impl Piece<'_> {
-    /// In the world.
+    /// A triangle's corners in world space.
     pub fn corners(&self, triangle: [usize; 3]) -> [Vec3A; 3] {
         triangle.map(|vertex| self.matrix.transform_point3a(self.mesh.positions[vertex].into()))
     }

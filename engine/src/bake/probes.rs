@@ -11,7 +11,7 @@ use super::{
     BakeError,
     atlas::Atlas,
     sampling::{lattice, sphere},
-    tracer::{Receiver, Tracer, cosine_odds},
+    tracer::{Receiver, Tracer, cosine_pdf},
     work::Work,
 };
 use crate::scene::{Aabb, BakedLight, Hidden, Hierarchy, Layers, Local, Parent, ProbeGrid, ProbeVolume};
@@ -88,8 +88,8 @@ fn direction(texel: Vec2) -> Vec3A {
 
 /// For each texel of a tile, the luminance of a white surface that faces its way.
 fn light_at(tracer: &Tracer<'_>, position: Vec3A, samples: u32, rng: &mut Rng) -> Vec<Vec3A> {
-    const ODDS: f32 = 0.25 / PI;
-    let mut sums: Vec<_> = tile().map(|at| (cosine_odds(direction(at.as_vec2())), Vec3A::ZERO)).collect();
+    const PDF: f32 = 0.25 / PI;
+    let mut sums: Vec<_> = tile().map(|at| (cosine_pdf(direction(at.as_vec2())), Vec3A::ZERO)).collect();
     let mut add = |to_light: Vec3A, irradiance: Vec3A| {
         if irradiance != Vec3A::ZERO {
             sums.iter_mut().for_each(|(facing, sum)| *sum += irradiance * facing(to_light));
@@ -98,9 +98,9 @@ fn light_at(tracer: &Tracer<'_>, position: Vec3A, samples: u32, rng: &mut Rng) -
     let probe = Receiver { point: position, layers: Layers::FIRST };
     for place in lattice(samples, rng) {
         let to_light = sphere(place);
-        add(to_light, tracer.follow(position, to_light, ODDS, rng).radiance / ODDS);
-        tracer.aim_at_lamps(probe, tracer.fully_baked_lamps(), |_| ODDS, place, rng, &mut add);
-        tracer.aim_at_glow(position, |_| ODDS, place, &mut add);
+        add(to_light, tracer.follow(position, to_light, PDF, rng).radiance / PDF);
+        tracer.aim_at_lamps(probe, tracer.fully_baked_lamps(), |_| PDF, place, rng, &mut add);
+        tracer.aim_at_glow(position, |_| PDF, place, &mut add);
     }
     sums.into_iter().map(|(_, sum)| sum / samples as f32).collect()
 }

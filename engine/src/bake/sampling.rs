@@ -39,11 +39,11 @@ pub(super) fn cosine(normal: Vec3A, place: Vec2) -> Vec3A {
 }
 
 /// Picks indices in proportion to their weights.
-pub(super) struct Lottery {
+pub(super) struct Distribution {
     sums: Vec<f64>,
 }
 
-impl Lottery {
+impl Distribution {
     pub fn new(weights: impl IntoIterator<Item = f32>) -> Self {
         let add = |sum: &mut f64, weight| {
             *sum += f64::from(weight);

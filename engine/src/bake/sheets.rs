@@ -32,7 +32,7 @@ pub(super) struct Instance {
 /// A sheet while it is baked.
 pub(super) struct Draft {
     pub sheet: Sheet,
-    /// Of one side of one copy, in texels.
+    /// The size of one side's lightmap, in texels.
     pub size: UVec2,
     /// The piece of each copy.
     pub pieces: Vec<usize>,
@@ -105,7 +105,7 @@ pub(super) struct Side {
 }
 
 impl Side {
-    /// From the sheet to the atlas.
+    /// Maps a point from the sheet's coordinates to the atlas's.
     pub fn place(&self, point: Vec2) -> Vec2 {
         self.origin.as_vec2() + if self.is_back { point.with_x(-point.x) } else { point }
     }

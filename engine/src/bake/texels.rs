@@ -17,7 +17,7 @@ const REACH: f32 = std::f32::consts::SQRT_2;
 const INSET: f32 = 0.05;
 
 pub(super) struct Texel {
-    /// In the atlas.
+    /// Its coordinates in the atlas.
     pub at: UVec2,
     pub spot: Spot,
 }

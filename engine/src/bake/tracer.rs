@@ -1,7 +1,7 @@
 //! The path tracer (Kajiya 1986). Surfaces are matte, and lights are sampled at every bounce.
 //!
-//! Emissive surfaces and the sky are found both by aiming at them and by chance. The balance heuristic
-//! (Veach and Guibas 1995) weighs the two ways so that they add up to one.
+//! Emissive surfaces and the sky are found both by aiming at them and by chance. Multiple importance sampling,
+//! with the balance heuristic (Veach and Guibas 1995), weighs the two ways so that they add up to one.
 
 use std::f32::consts::FRAC_1_PI;
 
@@ -9,7 +9,7 @@ use fastrand::Rng;
 use glam::{Vec2, Vec3A};
 
 use super::{
-    emitters::{Emitters, Glimpse},
+    emitters::{Emitters, LightSample},
     geometry::Geometry,
     lamps::{Beam, Lamp},
     pieces::Spot,
@@ -49,11 +49,11 @@ pub(super) struct Path {
     pub met_a_back: bool,
 }
 
-/// The odds, for each steradian, with which a path leaves a point in a direction.
-pub(super) trait Odds: Fn(Vec3A) -> f32 {}
-impl<F: Fn(Vec3A) -> f32> Odds for F {}
+/// The probability density, per steradian, with which a path leaves a point in a direction.
+pub(super) trait Pdf: Fn(Vec3A) -> f32 {}
+impl<F: Fn(Vec3A) -> f32> Pdf for F {}
 
-pub(super) fn cosine_odds(normal: Vec3A) -> impl Odds + Copy {
+pub(super) fn cosine_pdf(normal: Vec3A) -> impl Pdf + Copy {
     move |direction: Vec3A| normal.dot(direction).max(0.0) * FRAC_1_PI
 }
 
@@ -77,11 +77,11 @@ impl<'a> Tracer<'a> {
         self.clearance + 8.0 * f32::EPSILON * point.abs().max_element()
     }
 
-    /// Follows a path that set out with these odds. It leaves out the light that aiming finds from its origin.
-    pub fn follow(&self, mut origin: Vec3A, mut direction: Vec3A, mut odds: f32, rng: &mut Rng) -> Path {
+    /// Follows a path that set out with this PDF. It leaves out the light that aiming finds from its origin.
+    pub fn follow(&self, mut origin: Vec3A, mut direction: Vec3A, mut pdf: f32, rng: &mut Rng) -> Path {
         let (mut path, mut weight) = (Path { radiance: Vec3A::ZERO, met_a_back: false }, Vec3A::ONE);
         for bounce in 0.. {
-            let balance = |density: f32| odds / (odds + density).max(f32::MIN_POSITIVE);
+            let balance = |density: f32| pdf / (pdf + density).max(f32::MIN_POSITIVE);
             let Some(hit) = self.geometry.cast(origin, direction) else {
                 if let Some(sky) = self.sky.as_ref().map(|sky| sky.towards(direction)) {
                     path.radiance += weight * sky.radiance * balance(sky.density);
@@ -98,7 +98,7 @@ impl<'a> Tracer<'a> {
                 path.radiance += weight * finish.emission(&place) * balance(density);
             }
             let spot = hit.spot();
-            let reflects = cosine_odds(spot.normal);
+            let reflects = cosine_pdf(spot.normal);
             (origin, weight) = (self.above(&spot), weight * finish.reflectance(&place));
             let mut add = |to_light, irradiance: Vec3A| path.radiance += weight * irradiance * reflects(to_light);
             let choice = square(rng);
@@ -119,19 +119,19 @@ impl<'a> Tracer<'a> {
                 break;
             }
             direction = cosine(spot.normal, square(rng));
-            (weight, odds) = (weight / survival, reflects(direction));
+            (weight, pdf) = (weight / survival, reflects(direction));
         }
         path
     }
 
-    /// Samples these lamps from a receiver, which paths leave with these odds.
+    /// Next-event estimation: samples these lamps from a receiver, which paths leave with this PDF.
     /// `choice`, in the unit square, picks the point of a lamp's surface.
     /// `arrives` gets directions to light, each with the irradiance of a surface that faces it.
     pub fn aim_at_lamps(
         &self,
         Receiver { point, layers }: Receiver,
         lamps: &[Lamp<'_>],
-        odds: impl Odds,
+        pdf: impl Pdf,
         choice: Vec2,
         rng: &mut Rng,
         mut arrives: impl FnMut(Vec3A, Vec3A),
@@ -139,7 +139,7 @@ impl<'a> Tracer<'a> {
         for group in lamps.chunks(lamps.len().div_ceil(GROUPS).max(1)) {
             let worth = |lamp: &Lamp<'_>| {
                 let beam = lamp.layers.meets(layers).then(|| lamp.beam(point, choice))??;
-                Some((beam, beam.irradiance.element_sum() * odds(beam.to_light)))
+                Some((beam, beam.irradiance.element_sum() * pdf(beam.to_light)))
             };
             let Some((lamp, Beam { to_light, distance, irradiance })) = choose(group, worth, rng) else { continue };
             if self.geometry.is_clear(point, to_light, distance, |face| lamp.is_blocked_by(face, to_light)) {
@@ -148,14 +148,14 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// The same, for the emissive surfaces and the sky.
-    pub fn aim_at_glow(&self, point: Vec3A, odds: impl Odds, choice: Vec2, mut arrives: impl FnMut(Vec3A, Vec3A)) {
-        let glimpses =
+    /// Samples the emissive surfaces and the sky, as `aim_at_lamps` does the lamps.
+    pub fn aim_at_glow(&self, point: Vec3A, pdf: impl Pdf, choice: Vec2, mut arrives: impl FnMut(Vec3A, Vec3A)) {
+        let samples =
             [self.emitters.pick(&self.geometry, point, choice), self.sky.as_ref().and_then(|sky| sky.pick(choice))];
-        for Glimpse { to_light, distance, radiance, density } in glimpses.into_iter().flatten() {
+        for LightSample { to_light, distance, radiance, density } in samples.into_iter().flatten() {
             let short = (distance * 0.999 - self.clearance_at(point)).max(0.0);
-            if odds(to_light) > 0.0 && self.geometry.is_clear(point, to_light, short, |_| true) {
-                arrives(to_light, radiance / (density + odds(to_light)));
+            if pdf(to_light) > 0.0 && self.geometry.is_clear(point, to_light, short, |_| true) {
+                arrives(to_light, radiance / (density + pdf(to_light)));
             }
         }
     }

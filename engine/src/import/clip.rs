@@ -17,7 +17,7 @@ pub(super) fn decode(source: &Source, json: &Animation, template: &Template) -> 
     Ok(Arc::new(Clip::new(json.name.clone(), tracks.into_iter().flatten().collect())))
 }
 
-/// `None` if it moves nothing that is spawned.
+/// A channel's track, or `None` if it moves nothing that is spawned.
 fn track(source: &Source, animation: &Animation, channel: &Channel, template: &Template) -> Result<Option<Track>> {
     let property = match channel.target.path.as_str() {
         "translation" => Property::Translation,

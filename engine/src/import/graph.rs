@@ -13,9 +13,9 @@ use super::{
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Absent,
-    /// It is in the scene.
+    /// A node of the scene that is loaded.
     Shown,
-    /// It is outside the scene, but places a joint. Only its name and transform are kept.
+    /// A node outside the scene that places a joint. Only its name and transform are kept.
     Bone,
 }
 

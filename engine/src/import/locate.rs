@@ -9,13 +9,13 @@ use std::{
 use anyhow::{Result, bail, ensure};
 use percent_encoding::percent_decode_str;
 
-/// Those of glTF's buffers and images.
+/// The file extensions of glTF's buffers and images.
 const RESOURCE_EXTENSIONS: [&str; 8] = ["bin", "glbin", "glbuf", "png", "jpg", "jpeg", "webp", "ktx2"];
 /// How many of an absolute path's last names are looked for in the model's folder.
 const LONGEST_TAIL: usize = 8;
 
 pub(super) struct Located {
-    /// Canonical.
+    /// Absolute, with links resolved.
     pub path: PathBuf,
     /// Whether the URI only resembles it: it is absolute, or in another case.
     pub is_repaired: bool,
@@ -52,7 +52,7 @@ pub(super) fn strip_scheme<'a>(uri: &'a str, scheme: &str) -> Option<&'a str> {
     uri.split_at_checked(scheme.len()).filter(|(start, _)| start.eq_ignore_ascii_case(scheme)).map(|(_, rest)| rest)
 }
 
-/// On any system, since the model may come from another.
+/// Whether a path is absolute on any system, since the model may come from another.
 fn is_absolute(name: &str) -> bool {
     matches!(name.as_bytes(), [b'/', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', ..])
 }

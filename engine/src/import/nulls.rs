@@ -22,7 +22,7 @@ pub(super) fn blank_null_members(json: &str) -> Cow<'_, str> {
     String::from_utf8(text).expect("only whole characters were replaced").into()
 }
 
-/// With its quotes.
+/// The range of the next JSON string, with its quotes.
 fn next_string(text: &[u8], from: usize) -> Option<Range<usize>> {
     let start = from + text[from..].iter().position(|&byte| byte == b'"')?;
     let mut at = start + 1;

@@ -53,8 +53,8 @@ pub struct EffectFlags {
     #[arg(long, value_parser = switch(), num_args = 0..=1, default_missing_value = "on")]
     auto_exposure: Option<bool>,
     /// What is anti-aliased [default: all]
-    #[arg(long, value_name = "WHAT", value_parser = named::<Smoothing>(), num_args = 0..=1, default_missing_value = "all")]
-    anti_aliasing: Option<Smoothing>,
+    #[arg(long, value_name = "WHAT", value_parser = named::<AntiAliasing>(), num_args = 0..=1, default_missing_value = "all")]
+    anti_aliasing: Option<AntiAliasing>,
     /// Hide the bands in 8-bit gradients
     #[arg(long, value_parser = switch(), num_args = 0..=1, default_missing_value = "on")]
     dither: Option<bool>,
@@ -80,7 +80,7 @@ impl EffectFlags {
         if let Some(is_on) = self.auto_exposure {
             turn(&mut effects.auto_exposure, is_on);
         }
-        if let Some(Smoothing { edges, highlights }) = self.anti_aliasing {
+        if let Some(AntiAliasing { edges, highlights }) = self.anti_aliasing {
             (effects.smooth_edges, effects.smooth_highlights) = (edges, highlights);
         }
         Ok(())
@@ -97,12 +97,14 @@ fn switch() -> impl TypedValueParser<Value = bool> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Smoothing {
+struct AntiAliasing {
+    /// FXAA.
     edges: bool,
+    /// Specular anti-aliasing.
     highlights: bool,
 }
 
-impl Named for Smoothing {
+impl Named for AntiAliasing {
     const ALL: &[(&str, Self)] = &[
         ("none", Self { edges: false, highlights: false }),
         ("edges", Self { edges: true, highlights: false }),

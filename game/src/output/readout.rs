@@ -8,9 +8,9 @@ use lampwick::Stats;
 /// One of a frame's counters.
 pub struct Counter {
     pub name: &'static str,
-    /// For people.
+    /// As the overlay and the table show it.
     pub text: String,
-    /// For programs.
+    /// As the JSON holds it.
     pub value: serde_json::Value,
 }
 
@@ -64,7 +64,7 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
-/// To three decimals.
+/// Rounds to three decimals.
 pub fn rounded(value: f64) -> f64 {
     (value * 1e3).round() / 1e3
 }

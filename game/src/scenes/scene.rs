@@ -28,7 +28,7 @@ pub struct Wishes {
     pub aspect: f32,
     /// How many lights the swarm has.
     pub lights: Option<u32>,
-    /// What kind they are.
+    /// The shape of the swarm's lights.
     pub light_shape: LightShape,
     /// How many shapes the swarm has.
     pub meshes: u32,

@@ -19,11 +19,11 @@ use crate::{
     },
 };
 
-/// How many lights it has unless it is asked.
+/// The default number of lights.
 pub const USUAL_LIGHTS: u32 = 1000;
-/// How many shapes it has unless it is asked. More are made smaller, to leave the same room between them.
+/// The default number of shapes. More are made smaller, to leave the same room between them.
 pub const USUAL_MESHES: u32 = 140;
-/// The most lights that it can be asked for.
+/// The most lights that can be asked for.
 pub const MOST_LIGHTS: u32 = 10_000_000;
 
 const RADIUS: f32 = 30.0;
@@ -38,7 +38,7 @@ const GLOBE: f32 = 0.06;
 const PIPE: f32 = 0.008;
 const PANEL: Vec2 = Vec2::new(0.3, 0.15);
 
-/// The scene.
+/// Lights that circle over a field of shapes.
 pub struct Swarm {
     lights: u32,
     shape: LightShape,
@@ -54,7 +54,7 @@ struct Flier {
 }
 
 impl Swarm {
-    /// Fills a stage.
+    /// Spawns the shapes, and as many lights as are wished for.
     pub fn new(stage: &mut Stage, wishes: &Wishes) -> Self {
         let (lights, shape) = (wishes.lights.unwrap_or(USUAL_LIGHTS), wishes.light_shape);
         spawn_shapes(stage, wishes.meshes as usize);

@@ -15,7 +15,7 @@ pub struct Controls {
     pub aim: Option<Ray>,
     /// How far the cursor was dragged with the left button, in heights of the window.
     pub turn: Vec2,
-    /// The same, with another button.
+    /// How far it was dragged with the right or middle button.
     pub pan: Vec2,
     /// How far the wheel was turned to come nearer, in heights of the window.
     pub zoom: f32,

@@ -20,7 +20,7 @@ pub struct Pacer {
 
 impl Pacer {
     /// Changes the picture's resolution, and the shadows' in step with it from that in `full`.
-    /// At the lowest resolution, ambient occlusion and bloom go too.
+    /// At the lowest resolution, SSAO and bloom go too.
     pub fn adapt(&mut self, frame_seconds: f32, settings: &mut Settings, full: &Settings) {
         let had_room = settings.render_scale > LOWEST_SCALE;
         self.adapt_scale(frame_seconds, &mut settings.render_scale);

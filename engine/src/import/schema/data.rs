@@ -86,7 +86,7 @@ pub struct Accessor {
     pub sparse: Option<Sparse>,
 }
 
-/// Each is worth its number of components.
+/// An accessor's `type`. Each discriminant is its number of components.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Shape {
@@ -95,7 +95,7 @@ pub enum Shape {
     Vec3 = 3,
     Vec4 = 4,
     Mat4 = 16,
-    /// Nothing that is read has any other shape.
+    /// A type that no supported attribute has.
     #[serde(other)]
     Other = 0,
 }
@@ -113,7 +113,7 @@ pub struct SparsePart {
     pub buffer_view: Int,
     #[serde(default)]
     pub byte_offset: Int,
-    /// Only the indices have one.
+    /// Only the indices state a component type.
     #[serde(default)]
     pub component_type: Int,
 }

@@ -32,7 +32,7 @@ pub struct Run {
     /// The median of the part of a frame up to its submission.
     pub cpu: f64,
     pub passes: Vec<PassTime>,
-    /// The last timed frame's.
+    /// The counters of the last timed frame.
     pub stats: Stats,
 }
 
@@ -109,7 +109,7 @@ pub fn names<'a>(lists: impl IntoIterator<Item = &'a Vec<PassTime>>) -> impl Ite
     lists.into_iter().flatten().map(|pass| pass.name).filter(move |&name| seen.insert(name))
 }
 
-/// Zero if the pass didn't run.
+/// A pass's milliseconds, or zero if it didn't run.
 pub fn time_of(passes: &[PassTime], name: &str) -> f64 {
     passes.iter().find(|pass| pass.name == name).map_or(0.0, |pass| pass.milliseconds)
 }

@@ -108,7 +108,7 @@ impl LogAxis {
         Self { powers: least..=most.max(least + 1), from, to }
     }
 
-    /// To a tenth of a pixel.
+    /// A value's coordinate, to a tenth of a pixel.
     fn place(&self, value: f64) -> f64 {
         let (least, most) = (f64::from(*self.powers.start()), f64::from(*self.powers.end()));
         let share = ((value.log10() - least) / (most - least)).max(0.0);

@@ -9,7 +9,7 @@ use lampwick::{
 use super::formulas::Beam;
 use crate::stage::Stage;
 
-/// In metres.
+/// The floor's width and depth, in metres.
 pub const SIDE: f32 = 8.0;
 pub const EYE: Vec3 = vec3(0.0, 6.0, 4.0);
 /// A pixel this near the edge of a strip may fall either way.
@@ -73,7 +73,7 @@ impl Sight {
         (ground.abs().max_element() < SIDE / 2.0 - MARGIN).then_some(Self { ground, to_eye: -ray.direction })
     }
 
-    /// The one of these that belongs to its strip.
+    /// The item of `each` for the strip that is seen, or `None` near a strip's edge.
     pub fn strip<T, const N: usize>(self, each: [T; N]) -> Option<T> {
         let width = SIDE / N as f32;
         let [left, right] = [-MARGIN, MARGIN].map(|nudge| ((self.ground.x + nudge + SIDE / 2.0) / width) as usize);

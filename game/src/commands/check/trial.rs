@@ -27,7 +27,7 @@ pub struct Trial {
     /// How far any pixel may be off, as a share of its brightest channel.
     pub tolerance: f32,
     pub size: UVec2,
-    /// If not, the target is 8-bit sRGB.
+    /// Whether the target holds half floats, and not 8-bit sRGB.
     pub is_linear: bool,
     pub is_deferred_only: bool,
     /// What the middle pixel must be explained as showing.

@@ -22,7 +22,7 @@ use crate::{
 };
 
 const BACKGROUND: Vec3 = Vec3::new(0.08, 0.085, 0.1);
-/// A model may be of any size, so ambient occlusion reaches this share of its radius.
+/// A model may be of any size, so SSAO reaches this share of its radius.
 const OCCLUSION_SHARE: f32 = 0.15;
 
 pub struct Viewer {

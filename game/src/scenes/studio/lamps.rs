@@ -118,7 +118,7 @@ impl<'a> Rigger<'a> {
         Ok(())
     }
 
-    /// It outlines the sculpture, and leaves no pool of light on anything else.
+    /// A light that outlines the sculpture, and leaves no pool of light on anything else.
     pub fn rim_light(&mut self, circuit: Entity) {
         let place = Transform::from_xyz(-1.7, 3.5, -2.0).looking_at(FOCUS);
         let light = SpotLight { color: vec3(1.0, 0.15, 0.5), intensity: 9000.0, range: 8.0, ..Default::default() };

@@ -2,9 +2,9 @@
 
 use lampwick::Layers;
 
-/// Fog is on layer 0, so a light that isn't on it makes no glow in the haze.
+/// Fog is on layer 0, so a light that isn't on it adds no volumetric light.
 pub const HAZE: Layers = Layers::FIRST;
-/// Every mesh is on this one.
+/// The layer of every mesh.
 pub const SET: Layers = Layers(1 << 1);
-/// The sculpture is on this one too, and so is the light that is meant for it alone.
+/// The sculpture's second layer, which it shares only with the rim light.
 pub const SUBJECT: Layers = Layers(1 << 2);

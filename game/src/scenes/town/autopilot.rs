@@ -30,7 +30,7 @@ pub struct Autopilot {
 }
 
 impl Autopilot {
-    /// What to do now.
+    /// The next step of the route, or the aim at a dark lamp within reach.
     pub fn intent(&mut self, round: &Round) -> Intent {
         if let Some(lamp) = round.dark_lamps().find(|lamp| lamp.distance(round.position) < 0.9 * REACH) {
             return Intent { walk: Vec2::ZERO, aim: Some(lamp) };

@@ -107,7 +107,7 @@ fn chart(painter: &Painter, corner: Pos2, round: &Round) {
     painter.line_segment([place(round.position), place(round.position + 3.5 * round.facing)], (1.5, Color32::WHITE));
 }
 
-/// With a shadow, so that it reads against lamps and night alike.
+/// Text with a drop shadow, so that it reads against lamps and night alike.
 fn text(painter: &Painter, at: Pos2, anchor: Align2, words: &str, size: f32, color: Color32) {
     painter.text(at + vec2(1.0, 1.0), anchor, words, FontId::proportional(size), Color32::BLACK);
     painter.text(at, anchor, words, FontId::proportional(size), color);

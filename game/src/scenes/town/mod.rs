@@ -30,7 +30,7 @@ const HURRY: f32 = 0.12;
 /// The cursor aims at this height, between a lamp's foot and its head, so that pointing at either will do.
 const AIM_HEIGHT: f32 = 1.6;
 
-/// The game.
+/// The sample game: a round, and the town that shows it.
 pub struct Lamplighter {
     mode: Mode,
     round: Round,

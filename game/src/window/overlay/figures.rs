@@ -22,7 +22,7 @@ impl FrameTimes {
         self.0.push_front(seconds * 1e3);
     }
 
-    /// Of the last few frames.
+    /// The median time of the last few frames.
     pub fn median_ms(&self) -> f32 {
         readout::median(self.0.iter().take(21).map(|&time| time.into())) as f32
     }

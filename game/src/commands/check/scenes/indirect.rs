@@ -67,7 +67,7 @@ pub fn bake() -> Result<Trial> {
     Ok(Trial::new(stage, 0.03, move |at| at.strip([Beam::of_sun(&place, &sun).on_white(); 2])))
 }
 
-/// A wall hides half of the sky from its foot. Samples on the screen find that only roughly.
+/// A wall hides half of the sky from its foot. SSAO finds that only roughly.
 pub fn occlusion() -> Result<Trial> {
     const RADIUS: f32 = 0.6;
     let mut stage = white_stage();

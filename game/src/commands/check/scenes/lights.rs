@@ -113,7 +113,7 @@ struct Patch {
     color: Vec3,
 }
 
-/// A cookie of two halves, and a profile that dims evenly with the angle. Ambient occlusion is on, as it is by default.
+/// A cookie of two halves, and a profile that dims evenly with the angle. SSAO is on, as it is by default.
 pub fn patterns() -> Result<Trial> {
     const HALVES: [[u8; 3]; 2] = [[255, 128, 0], [64, 255, 0]];
     const PROFILE: &str = "IESNA:LM-63-2002\nTILT=NONE\n1 -1 1 2 1 1 2 0 0 0\n1 1 1\n0 90\n0\n100 0\n";

@@ -26,7 +26,7 @@ pub fn fog() -> Result<Trial> {
     }))
 }
 
-/// A lamp's light in even fog over a black floor, against a march along each ray.
+/// A lamp's volumetric light in even fog over a black floor, against a march along each ray.
 pub fn glow() -> Result<Trial> {
     const STEPS: u32 = 32;
     const DENSITY: f32 = 0.1;

@@ -28,7 +28,7 @@ const CANDELA: f32 = 0.5;
 
 struct Firefly {
     home: Vec3,
-    /// Of its wandering along each axis, in radians a second.
+    /// The rate of its wandering along each axis, in radians a second.
     pace: Vec3,
     phase: f32,
 }

@@ -67,7 +67,7 @@ impl Player {
     }
 }
 
-/// He faces −Z.
+/// His body and clothes, facing −Z.
 fn figure(mason: &mut Mason, palette: &Palette) {
     let [coat, scarf, skin, felt] =
         [vec3(0.55, 0.07, 0.05), vec3(0.85, 0.65, 0.25), vec3(0.8, 0.52, 0.38), vec3(0.05, 0.05, 0.07)]

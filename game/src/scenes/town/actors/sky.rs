@@ -140,7 +140,7 @@ impl Sky {
             (fill.rotation, fill.intensity) = (-sun.z.atan2(sun.x), 0.8 * mood.horizon.z / TWILIGHT.horizon.z);
         });
         stage.edit(self.ambient, |ambient| *ambient = AmbientLight { color: mood.ambient, intensity: 1.0 });
-        // It gathers as the light goes. The canal's mirrored town lies in its depths, and so fades into it.
+        // Mist gathers as the light goes. The canal's mirrored town lies in its depths, and so fades into it.
         stage.edit(self.mist, |mist: &mut Fog| {
             (mist.color, mist.thickness) = (mood.zenith.lerp(mood.horizon, 0.35), 5.0);
             mist.ground_density = 0.002_f32.lerp(0.025, ramp(0.7, -1.0, daylight));

@@ -39,7 +39,7 @@ pub fn build(stage: &mut Stage, palette: &Palette) {
     }
 }
 
-/// It spans +X, and its width runs along −Z.
+/// A bridge that spans +X, and whose width runs along −Z.
 fn bridge(mason: &mut Mason, palette: &Palette, span: f32, width: f32) {
     const SLICES: u32 = 20;
     const PARAPET: f32 = 0.35;

@@ -61,7 +61,7 @@ pub fn row(stage: &mut Stage, palette: &Palette, random: &mut Rng, [west, east]:
     }
 }
 
-/// Its origin is at the foot of its front.
+/// A house, whose origin is at the foot of its front.
 struct House<'a> {
     palette: &'a Palette,
     width: f32,
@@ -115,7 +115,7 @@ impl House<'_> {
         }
     }
 
-    /// It has a box of flowers, and lights the street if it is lit.
+    /// A window over a box of flowers. If it is lit, it lights the street.
     fn street_window(&mut self, mason: &mut Mason, foot: Vec3) {
         mason.block(self.palette.trim.tinted(LEAVES), foot + vec3(0.0, 0.68, 0.14), vec3(1.2, 0.26, 0.28));
         let blossom = self.palette.trim.tinted(BLOSSOMS[self.random.usize(..BLOSSOMS.len())]);
@@ -150,7 +150,7 @@ impl House<'_> {
         }
     }
 
-    /// Says whether it is lit.
+    /// Builds a window, and returns whether it is lit.
     fn window(&mut self, mason: &mut Mason, center: Vec3, width: f32) -> bool {
         let brightness = [0, 1, 1, 2][self.random.usize(..4)];
         let out = |metres: f32| center + Vec3::Z * metres;

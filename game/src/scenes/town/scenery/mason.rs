@@ -114,7 +114,7 @@ impl Mason {
         self.spawn(stage, parent, false);
     }
 
-    /// The same, and once more upside down beneath the street, where it shows only through the canal.
+    /// As `finish`, and once more upside down beneath the street, where it shows only through the canal.
     /// That is all there is to the water's reflections.
     pub fn finish_reflected(self, stage: &mut Stage) {
         self.spawn(stage, None, true);

@@ -15,7 +15,7 @@ pub const TIMBER: Vec3 = vec3(0.06, 0.035, 0.022);
 #[derive(Clone, Copy, PartialEq)]
 pub struct Surface {
     pub material: Handle<Material>,
-    /// Detail that lies flat on a wall needn't, and it is most of a house's triangles.
+    /// False for detail that lies flat on a wall, which is most of a house's triangles.
     pub cast_shadows: bool,
 }
 
@@ -42,7 +42,7 @@ pub struct Palette {
     pub water: Surface,
     /// Wood, cloth and leaves.
     pub matte: Surface,
-    /// The same, where it is too thin to cast a shadow.
+    /// The matte material, for what is too thin to cast a shadow.
     pub trim: Surface,
     pub iron: Surface,
     /// From dark to brightly lit.
@@ -72,7 +72,7 @@ impl Palette {
             (material.maps.albedo, material.maps.normal) = (map(albedo), map(normals));
             assets.add(material)
         };
-        // It shows a mirrored copy of the sky already, so it takes none of the environment's light.
+        // Water shows a mirrored copy of the sky already, so it takes none of the environment's light.
         let water = Material { alpha_mode: AlphaMode::Blend, opacity: 0.5, occlusion: 0.0, ..white(0.16) };
         let cobbles = patterned(textures::cobbles, 512, 4.0, white(0.42));
         let masonry = patterned(textures::masonry, 256, 2.6, white(0.8));

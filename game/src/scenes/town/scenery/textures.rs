@@ -9,7 +9,7 @@ use rayon::prelude::*;
 /// One point of a pattern.
 #[derive(Clone, Copy)]
 pub struct Texel {
-    /// Linear.
+    /// Linear albedo.
     color: Vec3,
     /// As a share of the pattern's width.
     height: f32,
