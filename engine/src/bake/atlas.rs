@@ -74,6 +74,9 @@ impl Atlas {
 }
 
 /// Puts the lightmaps on shelves, tallest first, and the grids under them. Returns the size of it all, if it fits.
+///
+/// Atlas crates fill a bin of a given size as requests come. Here all sizes are known and the height is free, and for
+/// thousands of lightmaps sorted shelves are both tighter and far faster.
 fn pack(drafts: &mut [Draft], grids: &mut [ProbeGrid]) -> Option<UVec2> {
     let most = BakedLight::MOST_SIDE;
     let room = |draft: &Draft| draft.size * uvec2(draft.sheet.shape.sides, 1);
