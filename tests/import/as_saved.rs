@@ -9,7 +9,7 @@ use lampwick::{
 };
 use serde_json::json;
 
-use super::{builder::*, codecs};
+use super::builder::*;
 
 /// A Radiance file with this header, and one pixel of (1, ½, ¼).
 fn radiance(header: &str) -> Result<Vec3, ImportError> {
@@ -57,28 +57,6 @@ fn a_null_property_is_an_absent_one() {
     file.with("/accessors/0/count", ()).fails_with("missing field `count`");
     let message = Model::from_bytes(b"{\"skins\":\nnull,\n\"scene\": true}").unwrap_err().to_string();
     assert!(message.contains("line 3"), "{message}");
-}
-
-#[test]
-fn a_meshopt_placeholder_need_not_say_that_it_is_one() {
-    let file = codecs::meshopt("TRIANGLES").with("/buffers/1", json!({"byteLength": 1_000_000}));
-    for bytes in [file.glb(), file.text().into_bytes()] {
-        codecs::assert_is_triangle(&Spawned::new(Model::from_bytes(&bytes).unwrap()));
-    }
-    file.with("/bufferViews/0/extensions", ()).fails_with("buffer 1 has no URI");
-}
-
-#[test]
-fn a_draco_strip_is_the_triangles_that_were_encoded() {
-    let indices = |mode| {
-        codecs::draco_of(&[[0, 1, 2], [2, 1, 0]])
-            .with("/meshes/0/primitives/0/mode", mode)
-            .spawn()
-            .mesh()
-            .indices
-            .clone()
-    };
-    assert_eq!((indices(5).len(), indices(5)), (6, indices(4)));
 }
 
 #[test]

@@ -35,6 +35,12 @@ impl Gltf {
         Self { json, binary: Vec::new() }
     }
 
+    /// Takes a `.glb` file apart, to be edited.
+    pub fn from_glb(glb: &[u8]) -> Self {
+        let (json, rest) = glb[20..].split_at(bytemuck::pod_read_unaligned::<u32>(&glb[12..16]) as usize);
+        Self { json: serde_json::from_slice(json).unwrap(), binary: rest[8..].to_vec() }
+    }
+
     /// One node, called "node", that draws accessor 0 with material 0.
     pub fn with_positions(positions: &[Vec3]) -> Self {
         let mut file = Self::new(json!({

@@ -1,4 +1,4 @@
-//! The importers and animation playback, on small files that the tests write.
+//! The importers and animation playback, on small files that the tests write or the reference encoders made.
 
 mod animation;
 mod as_saved;

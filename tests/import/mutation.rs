@@ -45,7 +45,8 @@ fn damage_bytes(bytes: &mut [u8], rng: &mut Rng) {
 fn no_damage_panics() {
     let images = [image(Png, [9; 4]), image(Jpeg, [9; 4]), image(WebP, [9; 4]), codecs::ktx2(4)];
     let mut files = vec![nodes::instanced(), nodes::skinned(), meshes::sparse(), animation::morphing()];
-    files.extend([codecs::draco(), codecs::meshopt("TRIANGLES")]);
+    files.extend([codecs::draco(), codecs::meshopt()]);
+    files.extend([codecs::ETC1S_FILE, codecs::UASTC_FILE].map(Gltf::with_image));
     files.extend(images.map(|image| Gltf::with_image(&image)));
 
     let mut loaded = 0;
