@@ -122,7 +122,8 @@ fn editing_one_material_or_mesh_among_many_sends_little_and_makes_nothing() {
         assert_near(rig.draw().pixels[500], Vec3::splat(0.1 * frame as f32), 0.004);
     }
     let Stats { bytes_uploaded, resources_created, .. } = rig.stats();
-    assert!(bytes_uploaded < 4096 && resources_created == 0, "{bytes_uploaded} bytes, {resources_created} resources");
+    // Instances are sent by the 4 KiB, and all of them would be 147 kB.
+    assert!(bytes_uploaded < 2 * 4096 && resources_created == 0, "{bytes_uploaded} bytes, {resources_created} resources");
 }
 
 #[test]

@@ -31,17 +31,25 @@ fn sun_shares(points: ptr<function, Points>, index: u32) -> array<Share, POINTS>
             }
         }
     }
-    @if(SUN_SHADOWS) if extension.shadow != 0u {
-        let sun = sun_of(extension.shadow, to_light);
-        for (var step = 0u; step < min(sun.cascades, MOST_CASCADES); step++) {
+    @if(SUN_SHADOWS) let shadow = extension_of(params).shadow;
+    @if(SUN_SHADOWS) if shadow != 0u {
+        let sun = sun_of(shadow, to_light);
+        var positions: array<vec3f, POINTS>;
+        var left = 0.0;
+        for (var n = 0u; n < POINTS; n++) {
+            positions[n] = points[n].position * sun.axes;
+            left += unclaimed[n];
+        }
+        for (var step = 0u; step < min(sun.cascades, MOST_CASCADES) && left > 0.0; step++) {
             let cascade = cascade_of(sun, step);
+            left = 0.0;
             for (var n = 0u; n < POINTS; n++) {
-                let position = points[n].position * sun.axes;
-                let weight = unclaimed[n] * cascade_weight(cascade, position);
+                let weight = unclaimed[n] * cascade_weight(cascade, positions[n]);
                 if weight > 0.0 {
-                    shares[n].visibility -= weight * (1.0 - cascade_shadow(sun, cascade, position, points[n].receiver));
+                    shares[n].visibility -= weight * (1.0 - cascade_shadow(sun, cascade, positions[n], points[n].receiver));
                     unclaimed[n] -= weight;
                 }
+                left += unclaimed[n];
             }
         }
     }
