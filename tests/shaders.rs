@@ -1,4 +1,5 @@
-//! Every flag of every shader validates, and translates for every backend, clear of naga's known faults.
+//! Every flag of every shader validates, and translates for every backend, clear of naga's known
+//! faults.
 
 #[expect(dead_code, reason = "`direct3d/main.rs` uses the rest")]
 mod translate;
@@ -12,29 +13,68 @@ use variants::{Devices, Sample};
 fn translate_everywhere(sample: &Sample) -> Outcome<()> {
     let (module, info) = validated(&sample.wgsl, 7)?;
     spv::write_vec(&module, &info, &spv::Options::default(), None)?;
-    let metal = msl::Options { lang_version: (2, 1), ..Default::default() };
-    refuse_packed_casts(&msl::write_string(&module, &info, &metal, &msl::PipelineOptions::default())?.0)?;
-    to_hlsl(sample, &module, &info)?.iter().try_for_each(refuse_indices_from_zero)?;
+    let metal = msl::Options {
+        lang_version: (2, 1),
+        ..Default::default()
+    };
+    refuse_packed_casts(
+        &msl::write_string(&module, &info, &metal, &msl::PipelineOptions::default())?.0,
+    )?;
+    to_hlsl(sample, &module, &info)?
+        .iter()
+        .try_for_each(refuse_indices_from_zero)?;
     for entry in module.entry_points.iter().filter(|_| sample.suits_webgl) {
-        let options =
-            glsl::Options { version: glsl::Version::Embedded { version: 300, is_webgl: true }, ..Default::default() };
-        let stage =
-            glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
-        glsl::Writer::new(&mut String::new(), &module, &info, &options, &stage, Default::default())?.write()?;
+        let options = glsl::Options {
+            version: glsl::Version::Embedded {
+                version: 300,
+                is_webgl: true,
+            },
+            ..Default::default()
+        };
+        let stage = glsl::PipelineOptions {
+            shader_stage: entry.stage,
+            entry_point: entry.name.clone(),
+            multiview: None,
+        };
+        glsl::Writer::new(
+            &mut String::new(),
+            &module,
+            &info,
+            &options,
+            &stage,
+            Default::default(),
+        )?
+        .write()?;
     }
     Ok(())
 }
 
-/// naga packs a struct's `vec3` when a scalar follows it, and then casts it as if it weren't, which Metal may refuse.
-/// Putting the member in a `let` first unpacks it.
+/// naga packs a struct's `vec3` when a scalar follows it, and then casts it as if it weren't, which
+/// Metal may refuse. Putting the member in a `let` first unpacks it.
 fn refuse_packed_casts(msl: &str) -> Outcome<()> {
-    let members = msl.lines().filter_map(|line| line.trim().strip_prefix("metal::packed_")?.strip_suffix(';'));
-    let packed: Vec<_> = members.filter_map(|declaration| declaration.split(' ').nth(1)).collect();
-    let casts = ["static_cast<metal::", "as_type<metal::"].into_iter().flat_map(|cast| msl.split(cast).skip(1));
-    let mut operands =
-        casts.filter_map(|rest| rest.split_once('>').filter(|(to, _)| to.ends_with('3'))?.1.split(')').next());
+    let members = msl.lines().filter_map(|line| {
+        line.trim()
+            .strip_prefix("metal::packed_")?
+            .strip_suffix(';')
+    });
+    let packed: Vec<_> = members
+        .filter_map(|declaration| declaration.split(' ').nth(1))
+        .collect();
+    let casts = ["static_cast<metal::", "as_type<metal::"]
+        .into_iter()
+        .flat_map(|cast| msl.split(cast).skip(1));
+    let mut operands = casts.filter_map(|rest| {
+        rest.split_once('>')
+            .filter(|(to, _)| to.ends_with('3'))?
+            .1
+            .split(')')
+            .next()
+    });
     let is_packed = |operand: &&str| {
-        !operand.contains(' ') && operand.rsplit_once('.').is_some_and(|(_, member)| packed.contains(&member))
+        !operand.contains(' ')
+            && operand
+                .rsplit_once('.')
+                .is_some_and(|(_, member)| packed.contains(&member))
     };
     match operands.find(is_packed) {
         Some(operand) => Err(format!("Metal is asked to cast a packed vector: {operand})").into()),
@@ -42,24 +82,36 @@ fn refuse_packed_casts(msl: &str) -> Outcome<()> {
     }
 }
 
-/// Direct3D counts each draw's vertices and instances from zero. naga adds the first only where the entry point
-/// itself reads the index, so one that lies in a struct could be passed on without it.
+/// Direct3D counts each draw's vertices and instances from zero. naga adds the first only where the
+/// entry point itself reads the index, so one that lies in a struct could be passed on without it.
 fn refuse_indices_from_zero(Hlsl { source, .. }: &Hlsl) -> Outcome<()> {
-    for (semantic, first) in [(" : SV_VertexID", "first_vertex"), (" : SV_InstanceID", "first_instance")] {
+    for (semantic, first) in [
+        (" : SV_VertexID", "first_vertex"),
+        (" : SV_InstanceID", "first_instance"),
+    ] {
         let is_in_struct = source.contains(&format!("{semantic};"));
-        if is_in_struct || source.contains(semantic) && !source.contains(&format!("_NagaConstants.{first} + ")) {
-            return Err(format!("{first} may be left out: take the index as an argument of the entry point").into());
+        if is_in_struct
+            || source.contains(semantic) && !source.contains(&format!("_NagaConstants.{first} + "))
+        {
+            return Err(format!(
+                "{first} may be left out: take the index as an argument of the entry point"
+            )
+            .into());
         }
     }
     Ok(())
 }
 
-/// There are too many combinations to try, so each flag is tried alone, and then in seeded mixtures.
+/// There are too many combinations to try, so each flag is tried alone, and then in seeded
+/// mixtures.
 #[test]
 fn variants_translate_to_spirv_msl_hlsl_and_glsl_es_300() {
     for (seed, pass) in (1..).zip(passes()) {
-        for sample in variants::each_flag_alone(pass).chain(variants::mixtures(pass, seed, Devices::All).take(14)) {
-            translate_everywhere(&sample).unwrap_or_else(|error| panic!("{}: {error}", sample.name));
+        for sample in variants::each_flag_alone(pass)
+            .chain(variants::mixtures(pass, seed, Devices::All).take(14))
+        {
+            translate_everywhere(&sample)
+                .unwrap_or_else(|error| panic!("{}: {error}", sample.name));
         }
     }
 }
@@ -68,13 +120,22 @@ fn variants_translate_to_spirv_msl_hlsl_and_glsl_es_300() {
 #[test]
 fn every_loop_of_the_shaders_that_walk_lights_has_a_bound_and_one_light_always_fits() {
     for (pass, variant) in variants::that_walk_lights() {
-        let turns = LoopTurns::of(pass, variant).unwrap_or_else(|error| panic!("{pass}, {variant:?}: {error}"));
-        assert!(turns.fixed + turns.per_sun + turns.per_light < 20_000, "{pass} with {variant:?}: {turns:?}");
+        let turns = LoopTurns::of(pass, variant)
+            .unwrap_or_else(|error| panic!("{pass}, {variant:?}: {error}"));
+        assert!(
+            turns.fixed + turns.per_sun + turns.per_light < 20_000,
+            "{pass} with {variant:?}: {turns:?}"
+        );
     }
 }
 
 fn verdict_on(wgsl: &str) -> Result<(), String> {
-    let sample = Sample { name: String::new(), wgsl: wgsl.into(), has_users_code: false, suits_webgl: true };
+    let sample = Sample {
+        name: String::new(),
+        wgsl: wgsl.into(),
+        has_users_code: false,
+        suits_webgl: true,
+    };
     translate_everywhere(&sample).map_err(|error| error.to_string())
 }
 
@@ -87,14 +148,28 @@ fn a_cast_of_a_packed_vector_is_found() {
             @fragment fn fragment() -> @location(0) vec4f {{ return sides(Grid()).xyzz; }}"
         )
     };
-    assert!(verdict_on(&shader("return vec3f(grid.counts);")).unwrap_err().contains("packed"));
-    assert!(verdict_on(&shader("return bitcast<vec3f>(grid.counts);")).unwrap_err().contains("packed"));
-    assert_eq!(verdict_on(&shader("let counts = grid.counts; return vec3f(counts);")), Ok(()));
+    assert!(
+        verdict_on(&shader("return vec3f(grid.counts);"))
+            .unwrap_err()
+            .contains("packed")
+    );
+    assert!(
+        verdict_on(&shader("return bitcast<vec3f>(grid.counts);"))
+            .unwrap_err()
+            .contains("packed")
+    );
+    assert_eq!(
+        verdict_on(&shader("let counts = grid.counts; return vec3f(counts);")),
+        Ok(())
+    );
 }
 
 #[test]
 fn an_index_that_is_read_outside_the_entry_point_is_found() {
-    for (index, first) in [("vertex_index", "first_vertex"), ("instance_index", "first_instance")] {
+    for (index, first) in [
+        ("vertex_index", "first_vertex"),
+        ("instance_index", "first_instance"),
+    ] {
         let passed_on = format!(
             "struct Input {{ @builtin({index}) index: u32 }}
             fn place(in: Input) -> vec4f {{ return vec4f(f32(in.index)); }}

@@ -2,7 +2,8 @@
 
 use crate::error::Warnings;
 
-/// A view's effects. One that is off costs nothing, and a [`DebugView`](crate::DebugView) turns all off.
+/// A view's effects. One that is off costs nothing, and a [`DebugView`](crate::DebugView) turns all
+/// off.
 ///
 /// ```
 /// use lampwick::{AutoExposure, Effects};
@@ -20,7 +21,8 @@ pub struct Effects {
     pub auto_exposure: Option<AutoExposure>,
     /// Smooths the stairs along edges.
     pub smooth_edges: bool,
-    /// Roughens a surface where it curves too much within a pixel for its highlights, which would sparkle.
+    /// Roughens a surface where it curves too much within a pixel for its highlights, which would
+    /// sparkle.
     pub smooth_highlights: bool,
     /// Hides the bands that an 8-bit target shows in gradients.
     pub dither: bool,
@@ -44,14 +46,39 @@ impl Effects {
         warnings.clamp("bloom", &mut self.bloom, 0.0..=1.0, Self::default().bloom);
         if let Some(AmbientOcclusion { radius, strength }) = &mut self.ambient_occlusion {
             let default = AmbientOcclusion::default();
-            warnings.clamp("ambient_occlusion.radius", radius, 1e-6..=1e6, default.radius);
-            warnings.clamp("ambient_occlusion.strength", strength, 0.0..=16.0, default.strength);
+            warnings.clamp(
+                "ambient_occlusion.radius",
+                radius,
+                1e-6..=1e6,
+                default.radius,
+            );
+            warnings.clamp(
+                "ambient_occlusion.strength",
+                strength,
+                0.0..=16.0,
+                default.strength,
+            );
         }
-        if let Some(AutoExposure { compensation, range, half_life }) = &mut self.auto_exposure {
+        if let Some(AutoExposure {
+            compensation,
+            range,
+            half_life,
+        }) = &mut self.auto_exposure
+        {
             let default = AutoExposure::default();
-            warnings.clamp("auto_exposure.compensation", compensation, -32.0..=32.0, default.compensation);
+            warnings.clamp(
+                "auto_exposure.compensation",
+                compensation,
+                -32.0..=32.0,
+                default.compensation,
+            );
             warnings.clamp("auto_exposure.range", range, 0.0..=32.0, default.range);
-            warnings.clamp("auto_exposure.half_life", half_life, 0.0..=1e6, default.half_life);
+            warnings.clamp(
+                "auto_exposure.half_life",
+                half_life,
+                0.0..=1e6,
+                default.half_life,
+            );
         }
     }
 }
@@ -71,23 +98,29 @@ impl Default for Effects {
     }
 }
 
-/// Screen-space ambient occlusion. It dims the indirect light on opaque surfaces, and never direct light.
+/// Screen-space ambient occlusion. It dims the indirect light on opaque surfaces, and never direct
+/// light.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AmbientOcclusion {
     /// How far around a surface to look, in metres.
     pub radius: f32,
-    /// The power that the share of open sky is raised to. One is true to the geometry that is found.
+    /// The power that the share of open sky is raised to. One is true to the geometry that is
+    /// found.
     pub strength: f32,
 }
 
 impl Default for AmbientOcclusion {
     fn default() -> Self {
-        Self { radius: 0.7, strength: 1.5 }
+        Self {
+            radius: 0.7,
+            strength: 1.5,
+        }
     }
 }
 
 /// Makes the average of what is lit a middle grey. It starts out adapted, and then follows
-/// [`Settings::frame_seconds`](crate::Settings::frame_seconds). It leaves unlit surfaces and the background alone.
+/// [`Settings::frame_seconds`](crate::Settings::frame_seconds). It leaves unlit surfaces and the
+/// background alone.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AutoExposure {
     /// How many stops brighter than that to make it.
@@ -100,6 +133,10 @@ pub struct AutoExposure {
 
 impl Default for AutoExposure {
     fn default() -> Self {
-        Self { compensation: 0.0, range: 10.0, half_life: 0.4 }
+        Self {
+            compensation: 0.0,
+            range: 10.0,
+            half_life: 0.4,
+        }
     }
 }

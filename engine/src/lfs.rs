@@ -1,4 +1,5 @@
-//! A repository that was cloned without Git LFS has a few lines of text in place of each large file.
+//! A repository that was cloned without Git LFS has a few lines of text in place of each large
+//! file.
 
 pub(crate) fn refuse_pointer(bytes: &[u8]) -> Result<(), &'static str> {
     if bytes.starts_with(b"version https://git-lfs.github.com/spec/") {

@@ -1,7 +1,7 @@
 //! Real-time lighting for games that keep their state in a [`hecs`] world and draw with [`wgpu`].
 //!
-//! Spawn transforms, meshes and lights, and make one call a frame. There is nothing to register, and no light is ever
-//! dropped.
+//! Spawn transforms, meshes and lights, and make one call a frame. There is nothing to register,
+//! and no light is ever dropped.
 //!
 //! ```no_run
 //! use lampwick::{glam::Vec3, hecs::World, *};
@@ -41,16 +41,21 @@
 //!
 //! # Conventions
 //!
-//! They are glTF's: metres, right-handed, +Y up, lights and cameras facing −Z, linear colours, and lux and candela.
+//! They are glTF's: metres, right-handed, +Y up, lights and cameras facing −Z, linear colours, and
+//! lux and candela.
 //!
 //! Lights, materials and settings will gain fields, so build them with `..Default::default()`.
 //!
-//! The cargo features `import` and `bake` are on by default. `draco`, `meshopt`, `ktx2`, `webp` and `exr` add codecs,
-//! and `webgl` adds WebGL2.
+//! The cargo features `import` and `bake` are on by default. `draco`, `meshopt`, `ktx2`, `webp` and
+//! `exr` add codecs, and `webgl` adds WebGL2.
 
 #![cfg_attr(
     not(all(feature = "bake", feature = "import")),
-    allow(dead_code, unused_imports, reason = "parts of `scene` serve only those")
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "parts of `scene` serve only those"
+    )
 )]
 
 #[cfg(feature = "bake")]
@@ -84,14 +89,18 @@ pub use import::{ImportError, Model, ModelCameras, Prefab, Shadowless};
 pub use render::Canvas;
 pub use renderer::Renderer;
 pub use scene::{
-    Aabb, AlphaMode, AmbientLight, Animator, Appearance, Asset, Assets, Billboard, Camera, Clip, Cookie, CustomSurface,
-    DirectionalLight, Environment, Falloff, Filter, Fog, FullyBaked, Handle, Hidden, IesProfile, Layers, Map, Maps,
-    Material, Mesh, MeshError, MorphTarget, MorphWeights, Movable, Name, Panorama, Parameter, Parent, Placement,
-    PointLight, ProbeVolume, Projection, Ray, RectLight, ReflectionProbe, Sampler, Scattering, ShaderError, Shading,
-    Skin, Sky, SpotLight, Sun, SurfaceShader, Surroundings, Texture, Topology, Transform, TubeLight, Wrap, animate,
-    despawn_tree, despawn_trees, kelvin, place_by, world_matrices, world_matrix, world_matrix_with,
+    Aabb, AlphaMode, AmbientLight, Animator, Appearance, Asset, Assets, Billboard, Camera, Clip,
+    Cookie, CustomSurface, DirectionalLight, Environment, Falloff, Filter, Fog, FullyBaked, Handle,
+    Hidden, IesProfile, Layers, Map, Maps, Material, Mesh, MeshError, MorphTarget, MorphWeights,
+    Movable, Name, Panorama, Parameter, Parent, Placement, PointLight, ProbeVolume, Projection,
+    Ray, RectLight, ReflectionProbe, Sampler, Scattering, ShaderError, Shading, Skin, Sky,
+    SpotLight, Sun, SurfaceShader, Surroundings, Texture, Topology, Transform, TubeLight, Wrap,
+    animate, despawn_tree, despawn_trees, kelvin, place_by, world_matrices, world_matrix,
+    world_matrix_with,
 };
-pub use settings::{DebugView, RenderPath, Settings, ShadowFilter, ShadowSettings, ToneCurve, Viewport};
+pub use settings::{
+    DebugView, RenderPath, Settings, ShadowFilter, ShadowSettings, ToneCurve, Viewport,
+};
 pub use stats::{ExplainedLight, ExplainedSurface, Explanation, PassTime, Stats};
 pub use target::Target;
 pub use view::View;

@@ -10,7 +10,8 @@ use crate::{
     view::Kept,
 };
 
-/// Draws worlds on one device. It holds what its views share: pipelines, assets, instances and lights.
+/// Draws worlds on one device. It holds what its views share: pipelines, assets, instances and
+/// lights.
 pub struct Renderer {
     pub(crate) gpu: Gpu,
     pub(crate) scene: Scene,
@@ -21,7 +22,8 @@ pub struct Renderer {
 }
 
 impl Drop for Renderer {
-    /// Direct3D 12 opens no new device while anything holds on to a lost one, and views outlive their renderer.
+    /// Direct3D 12 opens no new device while anything holds on to a lost one, and views outlive
+    /// their renderer.
     fn drop(&mut self) {
         for kept in self.views.iter().filter_map(Weak::upgrade) {
             *Kept::lock(&kept) = Kept::default();
@@ -30,12 +32,13 @@ impl Drop for Renderer {
 }
 
 impl Renderer {
-    /// The features and limits that Lampwick would like from an adapter. It runs on any device, though,
-    /// down to WebGL2's limits.
+    /// The features and limits that Lampwick would like from an adapter. It runs on any device,
+    /// though, down to WebGL2's limits.
     pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         wgpu::DeviceDescriptor {
             label: Some("lampwick"),
-            required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SUBGROUP),
+            required_features: adapter.features()
+                & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SUBGROUP),
             required_limits: adapter.limits(),
             ..Default::default()
         }
@@ -64,10 +67,11 @@ impl Renderer {
         })
     }
 
-    /// Records a frame: the world as the view's camera sees it, lit and tone mapped into the target.
+    /// Records a frame: the world as the view's camera sees it, lit and tone mapped into the
+    /// target.
     ///
-    /// An encoder may hold several frames, and a submit several encoders. Submit encoders in the order
-    /// in which they were recorded; to discard one, drop it before the next call.
+    /// An encoder may hold several frames, and a submit several encoders. Submit encoders in the
+    /// order in which they were recorded; to discard one, drop it before the next call.
     pub fn render(
         &mut self,
         world: &World,
@@ -79,9 +83,9 @@ impl Renderer {
         self.render_with::<Transform>(world, assets, view, encoder, target, |_, _| {})
     }
 
-    /// As [`Renderer::render`], for entities that are placed by a `T`, and with a pass of the caller's
-    /// own that `extra` records on the lit picture, before tone mapping. [`place_by`](crate::place_by) and
-    /// [`Frame::render_then`] each do one of these.
+    /// As [`Renderer::render`], for entities that are placed by a `T`, and with a pass of the
+    /// caller's own that `extra` records on the lit picture, before tone mapping.
+    /// [`place_by`](crate::place_by) and [`Frame::render_then`] each do one of these.
     pub fn render_with<T: Placement>(
         &mut self,
         world: &World,
@@ -94,7 +98,8 @@ impl Renderer {
         Frame::new(self, world, assets, Placer::by::<T>()).render_then(view, encoder, target, extra)
     }
 
-    /// Reads the world once for several views, each of which then does only its own culling and drawing.
+    /// Reads the world once for several views, each of which then does only its own culling and
+    /// drawing.
     ///
     /// ```no_run
     /// # fn draw(renderer: &mut lampwick::Renderer, world: &lampwick::hecs::World, assets: &lampwick::Assets,
@@ -110,12 +115,13 @@ impl Renderer {
         Frame::new(self, world, assets, Placer::default())
     }
 
-    /// Uploads the assets and compiles the pipelines that this view of a world will need, so that no later frame
-    /// stalls for them. That includes meshes that are off screen or [`Hidden`](crate::Hidden), so a game can park
-    /// one of each thing that it will spawn. Lights count only if they are on.
+    /// Uploads the assets and compiles the pipelines that this view of a world will need, so that
+    /// no later frame stalls for them. That includes meshes that are off screen or
+    /// [`Hidden`](crate::Hidden), so a game can park one of each thing that it will spawn. Lights
+    /// count only if they are on.
     ///
-    /// It takes what [`Renderer::render`] takes, and leaves only the background in the target. Submit the encoder:
-    /// some drivers finish compiling only when they first draw.
+    /// It takes what [`Renderer::render`] takes, and leaves only the background in the target.
+    /// Submit the encoder: some drivers finish compiling only when they first draw.
     pub fn warm_up(
         &mut self,
         world: &World,
@@ -153,7 +159,8 @@ impl Renderer {
         &self.scene.warnings.in_order
     }
 
-    /// Forgets those faults, so that any that remain are reported again. Only the first 1,000 are ever kept.
+    /// Forgets those faults, so that any that remain are reported again. Only the first 1,000 are
+    /// ever kept.
     pub fn clear_warnings(&mut self) {
         self.scene.warnings = Default::default();
     }

@@ -4,24 +4,28 @@ use crate::{Effects, error::Warnings};
 
 /// How a [`View`](crate::View) is drawn.
 ///
-/// A number that is out of range is clamped, and NaN is taken as the default. Either is reported once.
+/// A number that is out of range is clamped, and NaN is taken as the default. Either is reported
+/// once.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     /// Deferred or forward.
     pub path: RenderPath,
     /// The part of the target to draw in, or `None` for all of it. The rest is left as it was.
     pub viewport: Option<Viewport>,
-    /// The size of the picture that is lit, as a share of the viewport's, from 0.01 up. It is stretched to fit.
+    /// The size of the picture that is lit, as a share of the viewport's, from 0.01 up. It is
+    /// stretched to fit.
     pub render_scale: f32,
     /// How bright light is brought into the target's range.
     pub tone_curve: ToneCurve,
     /// Ambient occlusion, bloom, anti-aliasing and the like.
     pub effects: Effects,
-    /// The time since the last frame, which automatic exposure adapts by. The library reads no clock.
+    /// The time since the last frame, which automatic exposure adapts by. The library reads no
+    /// clock.
     pub frame_seconds: f32,
     /// Shadow quality and cost.
     pub shadows: ShadowSettings,
-    /// The most reflection probes that one frame captures, from 1 to 16. The nearest go first, and the rest wait.
+    /// The most reflection probes that one frame captures, from 1 to 16. The nearest go first, and
+    /// the rest wait.
     pub probe_captures: u32,
     /// Draws a diagnostic in place of the picture.
     pub debug: Option<DebugView>,
@@ -54,13 +58,43 @@ impl Settings {
     /// A copy with every number in its range.
     pub(crate) fn clamped(&self, warnings: &mut Warnings) -> Self {
         let (mut copy, default) = (self.clone(), Self::default());
-        warnings.clamp("render_scale", &mut copy.render_scale, 0.01..=f32::INFINITY, default.render_scale);
-        warnings.clamp("frame_seconds", &mut copy.frame_seconds, 0.0..=1e6, default.frame_seconds);
-        warnings.clamp("probe_captures", &mut copy.probe_captures, 1..=16, default.probe_captures);
+        warnings.clamp(
+            "render_scale",
+            &mut copy.render_scale,
+            0.01..=f32::INFINITY,
+            default.render_scale,
+        );
+        warnings.clamp(
+            "frame_seconds",
+            &mut copy.frame_seconds,
+            0.0..=1e6,
+            default.frame_seconds,
+        );
+        warnings.clamp(
+            "probe_captures",
+            &mut copy.probe_captures,
+            1..=16,
+            default.probe_captures,
+        );
         let (shadows, default) = (&mut copy.shadows, default.shadows);
-        warnings.clamp("shadows.cascades", &mut shadows.cascades, 1..=8, default.cascades);
-        warnings.clamp("shadows.resolution", &mut shadows.resolution, 16..=8192, default.resolution);
-        warnings.clamp("shadows.distance", &mut shadows.distance, 0.0..=f32::INFINITY, default.distance);
+        warnings.clamp(
+            "shadows.cascades",
+            &mut shadows.cascades,
+            1..=8,
+            default.cascades,
+        );
+        warnings.clamp(
+            "shadows.resolution",
+            &mut shadows.resolution,
+            16..=8192,
+            default.resolution,
+        );
+        warnings.clamp(
+            "shadows.distance",
+            &mut shadows.distance,
+            0.0..=f32::INFINITY,
+            default.distance,
+        );
         copy.effects.clamp(warnings);
         copy
     }
@@ -75,11 +109,13 @@ impl Settings {
     }
 }
 
-/// How opaque surfaces are lit. Both paths give the same picture, but only the deferred one has light shafts.
+/// How opaque surfaces are lit. Both paths give the same picture, but only the deferred one has
+/// light shafts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RenderPath {
-    /// Deferred, unless the device can't, or there are at most four lights and no shadows, ambient occlusion or shafts.
+    /// Deferred, unless the device can't, or there are at most four lights and no shadows, ambient
+    /// occlusion or shafts.
     #[default]
     Auto,
     /// A G-buffer, clustered culling and one lighting pass. It needs compute shaders.
@@ -106,13 +142,16 @@ pub enum ToneCurve {
     None,
     /// `c / (1 + c)` on each channel.
     Reinhard,
-    /// The contrast and the highlights of `Neutral`, but all dimmer colours keep their hue and saturation.
+    /// The contrast and the highlights of `Neutral`, but all dimmer colours keep their hue and
+    /// saturation.
     Faithful,
-    /// Khronos PBR Neutral. It takes up to 0.04 from each channel, which deepens dim colours and shifts their hue.
+    /// Khronos PBR Neutral. It takes up to 0.04 from each channel, which deepens dim colours and
+    /// shifts their hue.
     Neutral,
     /// The ACES film look: strong contrast, and bright colours that drift towards yellow and cyan.
     Aces,
-    /// AgX: soft contrast over many stops, and bright colours that fade to white without changing hue.
+    /// AgX: soft contrast over many stops, and bright colours that fade to white without changing
+    /// hue.
     Agx,
 }
 
@@ -127,13 +166,15 @@ pub struct ShadowSettings {
     pub filter: ShadowFilter,
     /// How many maps each directional light spreads over the view, from 1 to 8.
     pub cascades: u32,
-    /// The side of a cascade, from 16 to 8192, rounded up to a power of two. A local light's face is at most half that.
+    /// The side of a cascade, from 16 to 8192, rounded up to a power of two. A local light's face
+    /// is at most half that.
     pub resolution: u32,
     /// How far from the camera directional lights cast shadows. By default, as far as it sees.
     pub distance: f32,
     /// The most memory for the view's shadow atlas, in bytes. Shadows get coarser to fit.
     pub budget: u64,
-    /// Off, every shadow is drawn again on every frame. That is slow, and serves to check the cache.
+    /// Off, every shadow is drawn again on every frame. That is slow, and serves to check the
+    /// cache.
     pub cache: bool,
 }
 
@@ -160,7 +201,8 @@ pub enum ShadowFilter {
     Hard,
     /// Percentage-closer filtering: smooth and narrow.
     Pcf,
-    /// Percentage-closer soft shadows (PCSS): sharp where the caster touches, and wider with distance and with the light's size.
+    /// Percentage-closer soft shadows (PCSS): sharp where the caster touches, and wider with
+    /// distance and with the light's size.
     Soft,
     /// From the mean and variance of nearby depths: smooth and wider.
     Variance,

@@ -10,7 +10,8 @@ use crate::{RenderPath, gpu::Recorder};
 
 /// The counters of a view's last frame.
 ///
-/// Those measured on the GPU belong to the last frame that it has finished, since nothing waits for it.
+/// Those measured on the GPU belong to the last frame that it has finished, since nothing waits for
+/// it.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
@@ -36,21 +37,25 @@ pub struct Stats {
     pub shadow_atlas_used: f32,
     /// How many times shadows were halved in resolution to fit the budget. Zero when there is room.
     pub shadow_pressure: f32,
-    /// Reflection probes that wait to be captured. See [`Settings::probe_captures`](crate::Settings::probe_captures).
+    /// Reflection probes that wait to be captured. See
+    /// [`Settings::probe_captures`](crate::Settings::probe_captures).
     pub probes_waiting: u32,
-    /// How many rounds the picture was lit in. That is one, unless its lights or shadows are too many to take at once.
+    /// How many rounds the picture was lit in. That is one, unless its lights or shadows are too
+    /// many to take at once.
     pub rounds: u32,
     /// Bytes sent to the device.
     pub bytes_uploaded: u64,
     /// Buffers and textures that were created.
     pub resources_created: u32,
-    /// Pipelines that were compiled, each of which stalls a frame. See [`Renderer::warm_up`](crate::Renderer::warm_up).
+    /// Pipelines that were compiled, each of which stalls a frame. See
+    /// [`Renderer::warm_up`](crate::Renderer::warm_up).
     pub pipelines_compiled: u32,
     /// Pipelines that the renderer holds.
     pub pipelines: u32,
     /// Bytes in the buffers and textures of the renderer and all of its views.
     pub gpu_memory: u64,
-    /// Each pass's time on the GPU, in order. See [`Settings::time_passes`](crate::Settings::time_passes).
+    /// Each pass's time on the GPU, in order. See
+    /// [`Settings::time_passes`](crate::Settings::time_passes).
     pub passes: Vec<PassTime>,
 }
 
@@ -59,16 +64,17 @@ impl Stats {
         (self.pipelines_compiled, self.pipelines) = recorder.gpu.count_pipelines();
         (self.draws, self.triangles) = (recorder.draws, recorder.triangles);
         let ledger = &mut recorder.gpu.ledger;
-        (self.bytes_uploaded, self.resources_created) = (take(&mut ledger.uploaded), take(&mut ledger.created));
+        (self.bytes_uploaded, self.resources_created) =
+            (take(&mut ledger.uploaded), take(&mut ledger.created));
         self.gpu_memory = ledger.live_bytes();
     }
 }
 
 /// Why a pixel has its colour. See [`View::explain`](crate::View::explain).
 ///
-/// Colours are linear and exposed, before edges are smoothed and before bloom, automatic exposure and the
-/// tone curve. `color` is the sum of `background`, `emission`, `ambient`, `fog`, `blended` and every light's
-/// `contribution`.
+/// Colours are linear and exposed, before edges are smoothed and before bloom, automatic exposure
+/// and the tone curve. `color` is the sum of `background`, `emission`, `ambient`, `fog`, `blended`
+/// and every light's `contribution`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -95,7 +101,10 @@ pub struct Explanation {
 /// The opaque surface at an explained pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "they are the material's values, after its maps, and in world space")]
+#[expect(
+    missing_docs,
+    reason = "they are the material's values, after its maps, and in world space"
+)]
 pub struct ExplainedSurface {
     pub entity: Entity,
     pub position: Vec3,

@@ -4,7 +4,8 @@ use crate::{Error, Viewport};
 
 /// Where a frame is drawn. A reference to a [`wgpu::TextureView`] converts into one.
 ///
-/// Any colour format will do. sRGB and other normalised formats get sRGB-encoded colour, and float formats linear.
+/// Any colour format will do. sRGB and other normalised formats get sRGB-encoded colour, and float
+/// formats linear.
 #[derive(Clone, Debug)]
 pub struct Target {
     /// It needs `RENDER_ATTACHMENT` and a single sample.
@@ -18,7 +19,11 @@ pub struct Target {
 impl From<&wgpu::TextureView> for Target {
     fn from(view: &wgpu::TextureView) -> Self {
         let texture = view.texture();
-        Self { view: view.clone(), format: texture.format(), size: uvec2(texture.width(), texture.height()) }
+        Self {
+            view: view.clone(),
+            format: texture.format(),
+            size: uvec2(texture.width(), texture.height()),
+        }
     }
 }
 
@@ -26,28 +31,56 @@ impl Target {
     /// The part of the wanted viewport that is inside the target, if any is.
     pub(crate) fn clip(&self, wanted: Option<Viewport>) -> Result<Option<Viewport>, Error> {
         let texture = self.view.texture();
-        if !texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT) {
+        if !texture
+            .usage()
+            .contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+        {
             return Err(Error::Target("lacks the RENDER_ATTACHMENT usage"));
         }
         if texture.sample_count() > 1 {
             return Err(Error::Target("is multisampled"));
         }
-        if !matches!(self.format.sample_type(None, None), Some(wgpu::TextureSampleType::Float { .. })) {
-            return Err(Error::Target("has a depth or integer format, not a colour one"));
+        if !matches!(
+            self.format.sample_type(None, None),
+            Some(wgpu::TextureSampleType::Float { .. })
+        ) {
+            return Err(Error::Target(
+                "has a depth or integer format, not a colour one",
+            ));
         }
         if texture.dimension() != wgpu::TextureDimension::D2 {
             return Err(Error::Target("isn't two-dimensional"));
         }
         if self.format.remove_srgb_suffix() != texture.format().remove_srgb_suffix() {
-            return Err(Error::Target("has a format that no view of its texture can have"));
+            return Err(Error::Target(
+                "has a format that no view of its texture can have",
+            ));
         }
-        if self.size.cmpgt(uvec2(texture.width(), texture.height())).any() {
+        if self
+            .size
+            .cmpgt(uvec2(texture.width(), texture.height()))
+            .any()
+        {
             return Err(Error::Target("has a size that is larger than its texture"));
         }
-        let Viewport { x, y, width, height } =
-            wanted.unwrap_or(Viewport { x: 0, y: 0, width: u32::MAX, height: u32::MAX });
+        let Viewport {
+            x,
+            y,
+            width,
+            height,
+        } = wanted.unwrap_or(Viewport {
+            x: 0,
+            y: 0,
+            width: u32::MAX,
+            height: u32::MAX,
+        });
         let size = uvec2(width, height).min(self.size.saturating_sub(uvec2(x, y)));
-        Ok((size.min_element() > 0).then_some(Viewport { x, y, width: size.x, height: size.y }))
+        Ok((size.min_element() > 0).then_some(Viewport {
+            x,
+            y,
+            width: size.x,
+            height: size.y,
+        }))
     }
 }
 

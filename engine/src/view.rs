@@ -44,7 +44,8 @@ impl Kept {
 }
 
 impl View {
-    /// A view through a camera, with default settings. It holds nothing on the device until it is drawn.
+    /// A view through a camera, with default settings. It holds nothing on the device until it is
+    /// drawn.
     pub fn new(camera: Entity) -> Self {
         Self {
             camera,
@@ -66,18 +67,22 @@ impl View {
     /// The ray under a point of the target, in pixels from its top left, as of the last frame.
     /// `None` outside the viewport.
     pub fn ray(&self, cursor: Vec2) -> Option<Ray> {
-        let camera = self.placed.as_ref().filter(|camera| camera.viewport.contains(cursor))?;
+        let camera = self
+            .placed
+            .as_ref()
+            .filter(|camera| camera.viewport.contains(cursor))?;
         Some(camera.ray(camera.viewport.place_of(cursor)))
     }
 
-    /// Where a point of the world falls on the target, as of the last frame. `None` behind the camera.
+    /// Where a point of the world falls on the target, as of the last frame. `None` behind the
+    /// camera.
     pub fn project(&self, position: Vec3) -> Option<Vec2> {
         let camera = self.placed.as_ref()?;
         Some(camera.viewport.pixel_of(camera.project(position)?))
     }
 
-    /// Asks why a pixel of the target has its colour on the next frame. Nothing waits for the answer:
-    /// [`View::explanation`] has it once the GPU has finished that frame.
+    /// Asks why a pixel of the target has its colour on the next frame. Nothing waits for the
+    /// answer: [`View::explanation`] has it once the GPU has finished that frame.
     pub fn explain(&mut self, pixel: UVec2) {
         self.asked = Some(pixel);
     }
@@ -94,6 +99,9 @@ impl View {
         if let Some(passes) = workspace.collect_times() {
             self.stats.passes = passes;
         }
-        self.explanation = state.history.collect(&mut self.stats).or(self.explanation.take());
+        self.explanation = state
+            .history
+            .collect(&mut self.stats)
+            .or(self.explanation.take());
     }
 }

@@ -9,7 +9,10 @@ fn main() -> ExitCode {
     match lampwick_game::run(std::env::args_os()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            let line = format!("error: {error:#}").split_whitespace().collect::<Vec<_>>().join(" ");
+            let line = format!("error: {error:#}")
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ");
             lampwick_game::output::console::tell(line);
             ExitCode::FAILURE
         }

@@ -1,7 +1,8 @@
 //! Lampwick's shaders: WGSL modules, joined and specialised by [WESL](https://wesl-lang.dev)'s
 //! `import` and `@if`. Games use the `lampwick` crate, not this one.
 //!
-//! Each folder is a room of the renderer. It lists its modules, and has a key with the flags that their `@if`s test.
+//! Each folder is a room of the renderer. It lists its modules, and has a key with the flags that
+//! their `@if`s test.
 
 #[macro_use]
 mod macros;

@@ -24,8 +24,14 @@ struct Module {
 }
 
 static NUMBERS: LazyLock<BTreeMap<&str, u32>> = LazyLock::new(|| {
-    let sources = ROOMS.iter().flat_map(|room| room.modules.iter().chain(room.passes));
-    sources.flat_map(|(_, source)| source.lines()).filter_map(bound_name).zip(0..).collect()
+    let sources = ROOMS
+        .iter()
+        .flat_map(|room| room.modules.iter().chain(room.passes));
+    sources
+        .flat_map(|(_, source)| source.lines())
+        .filter_map(bound_name)
+        .zip(0..)
+        .collect()
 });
 
 static MODULES: LazyLock<Vec<Module>> = LazyLock::new(|| {
@@ -34,7 +40,10 @@ static MODULES: LazyLock<Vec<Module>> = LazyLock::new(|| {
         let folder = room.path.rsplit("::").next().unwrap_or_default();
         for (files, is_pass) in [(room.modules, false), (room.passes, true)] {
             modules.extend(files.iter().map(|&(name, source)| Module {
-                path: ModulePath::new(PathOrigin::Absolute, vec![folder.to_owned(), name.to_owned()]),
+                path: ModulePath::new(
+                    PathOrigin::Absolute,
+                    vec![folder.to_owned(), name.to_owned()],
+                ),
                 pass: is_pass.then_some(name),
                 source: source.split_inclusive('\n').map(numbered).collect(),
             }));
@@ -45,16 +54,26 @@ static MODULES: LazyLock<Vec<Module>> = LazyLock::new(|| {
 
 /// The variable that a line binds, if it does.
 fn bound_name(line: &str) -> Option<&str> {
-    line.split_once(AUTO)?.1.split(':').next()?.rsplit(' ').next()
+    line.split_once(AUTO)?
+        .1
+        .split(':')
+        .next()?
+        .rsplit(' ')
+        .next()
 }
 
 fn numbered(line: &str) -> String {
-    bound_name(line).map_or_else(|| line.to_owned(), |name| line.replace(AUTO, &format!("@binding({})", NUMBERS[name])))
+    bound_name(line).map_or_else(
+        || line.to_owned(),
+        |name| line.replace(AUTO, &format!("@binding({})", NUMBERS[name])),
+    )
 }
 
 /// The `@binding` of the variable that has this name in the shaders. It panics if none has.
 pub fn binding_number(name: &str) -> u32 {
-    *NUMBERS.get(name).unwrap_or_else(|| panic!("no shader binds `{name}`"))
+    *NUMBERS
+        .get(name)
+        .unwrap_or_else(|| panic!("no shader binds `{name}`"))
 }
 
 /// The names of the modules that have entry points.
@@ -68,16 +87,29 @@ pub fn compile(pass: &str, variant: Variant) -> Result<String, String> {
 }
 
 /// The same, with `extra` modules, by their names, at the top of the package.
-pub(crate) fn link(pass: &str, variant: Variant, extra: &[(&str, String)]) -> Result<String, String> {
-    let root = MODULES.iter().find(|module| module.pass == Some(pass)).ok_or(format!("there is no pass `{pass}`"))?;
+pub(crate) fn link(
+    pass: &str,
+    variant: Variant,
+    extra: &[(&str, String)],
+) -> Result<String, String> {
+    let root = MODULES
+        .iter()
+        .find(|module| module.pass == Some(pass))
+        .ok_or(format!("there is no pass `{pass}`"))?;
     let mut modules = VirtualResolver::new();
     for module in MODULES.iter() {
         modules.add_module(module.path.clone(), module.source.as_str().into());
     }
     for (name, source) in extra {
-        modules.add_module(ModulePath::new(PathOrigin::Absolute, vec![(*name).to_owned()]), source.into());
+        modules.add_module(
+            ModulePath::new(PathOrigin::Absolute, vec![(*name).to_owned()]),
+            source.into(),
+        );
     }
     let mut compiler = Wesl::new("").set_custom_resolver(modules);
     compiler.set_features(variant.flags().map(|(name, _)| (name, true)));
-    compiler.compile(&root.path).map(|wgsl| wgsl.to_string()).map_err(|error| error.to_string())
+    compiler
+        .compile(&root.path)
+        .map(|wgsl| wgsl.to_string())
+        .map_err(|error| error.to_string())
 }

@@ -1,16 +1,20 @@
 //! Works out from a shader's own code how often its loops may turn, for drivers that limit that.
 //!
-//! Such a driver runs both sides of a branch, and keeps one count for all loops. So every loop must either be
-//! `for (…; i < BOUND; …)`, where the bound is a constant or the `min` of one and anything, or be in a function
-//! that `LoopTurns::of_walk` names. Any other loop is an error, which the tests would meet.
+//! Such a driver runs both sides of a branch, and keeps one count for all loops. So every loop must
+//! either be `for (…; i < BOUND; …)`, where the bound is a constant or the `min` of one and
+//! anything, or be in a function that `LoopTurns::of_walk` names. Any other loop is an error, which
+//! the tests would meet.
 
 use std::ops::{Add, Mul};
 
-use naga::{BinaryOperator, Block, Expression, Function, Handle, Literal, MathFunction, Module, Statement};
+use naga::{
+    BinaryOperator, Block, Expression, Function, Handle, Literal, MathFunction, Module, Statement,
+};
 
 use crate::Variant;
 
-/// The most turns that one invocation's loops may take: some in any case, and some for each thing that it walks.
+/// The most turns that one invocation's loops may take: some in any case, and some for each thing
+/// that it walks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub struct LoopTurns {
@@ -23,23 +27,43 @@ pub struct LoopTurns {
 }
 
 impl LoopTurns {
-    /// Those of all the entry points of a variant of a pass, or which function has a loop without a bound.
+    /// Those of all the entry points of a variant of a pass, or which function has a loop without a
+    /// bound.
     pub fn of(pass: &str, variant: Variant) -> Result<Self, String> {
-        let module =
-            naga::front::wgsl::parse_str(&crate::compile(pass, variant)?).map_err(|error| error.to_string())?;
+        let module = naga::front::wgsl::parse_str(&crate::compile(pass, variant)?)
+            .map_err(|error| error.to_string())?;
         let mut entries = module.entry_points.iter().map(|entry| &entry.function);
-        entries.try_fold(Self::default(), |sum, entry| Ok(sum + in_block(&module, entry, &entry.body)?))
+        entries.try_fold(Self::default(), |sum, entry| {
+            Ok(sum + in_block(&module, entry, &entry.body)?)
+        })
     }
 
-    /// `turns` for each thing, if this is a function whose loops turn at most once for each thing of a kind.
+    /// `turns` for each thing, if this is a function whose loops turn at most once for each thing
+    /// of a kind.
     fn of_walk(function: &str, turns: u64) -> Option<Self> {
         let is_any = |names: &[&str]| names.iter().any(|name| function.ends_with(name));
         match Self::default() {
-            none if is_any(&["all_sunlight", "sunlight_in_slice"]) => Some(Self { per_sun: turns, ..none }),
-            none if is_any(&["all_local_light", "local_light_in_slice", "next_run", "write_masks", "touching"]) => {
-                Some(Self { per_light: turns, ..none })
+            none if is_any(&["all_sunlight", "sunlight_in_slice"]) => Some(Self {
+                per_sun: turns,
+                ..none
+            }),
+            none if is_any(&[
+                "all_local_light",
+                "local_light_in_slice",
+                "next_run",
+                "write_masks",
+                "touching",
+            ]) =>
+            {
+                Some(Self {
+                    per_light: turns,
+                    ..none
+                })
             }
-            none if is_any(&["specular_light"]) => Some(Self { per_probe: turns, ..none }),
+            none if is_any(&["specular_light"]) => Some(Self {
+                per_probe: turns,
+                ..none
+            }),
             _ => None,
         }
     }
@@ -47,34 +71,52 @@ impl LoopTurns {
 
 fn in_block(module: &Module, function: &Function, block: &Block) -> Result<LoopTurns, String> {
     let inner = |block| in_block(module, function, block);
-    block.iter().try_fold(LoopTurns::default(), |sum, statement| {
-        let turns = match statement {
-            Statement::Block(block) => inner(block)?,
-            Statement::If { accept, reject, .. } => inner(accept)? + inner(reject)?,
-            Statement::Switch { cases, .. } => {
-                cases.iter().try_fold(LoopTurns::default(), |sum, case| inner(&case.body).map(|turns| sum + turns))?
-            }
-            &Statement::Call { function, .. } => {
-                in_block(module, &module.functions[function], &module.functions[function].body)?
-            }
-            Statement::Loop { body, continuing, .. } => {
-                let turn = LoopTurns { fixed: 1, idle: 1, ..Default::default() } + inner(body)? + inner(continuing)?;
-                let name = function.name.as_deref().unwrap_or_default();
-                let busy = match bound_of(module, function, body).filter(|_| !continuing.is_empty()) {
-                    Some(bound) => turn * bound,
-                    None => {
-                        let walk =
-                            LoopTurns::of_walk(name, turn.fixed).ok_or(format!("a loop in {name} has no bound"))?;
-                        LoopTurns { fixed: 0, ..turn } + walk
+    block
+        .iter()
+        .try_fold(LoopTurns::default(), |sum, statement| {
+            let turns = match statement {
+                Statement::Block(block) => inner(block)?,
+                Statement::If { accept, reject, .. } => inner(accept)? + inner(reject)?,
+                Statement::Switch { cases, .. } => {
+                    cases.iter().try_fold(LoopTurns::default(), |sum, case| {
+                        inner(&case.body).map(|turns| sum + turns)
+                    })?
+                }
+                &Statement::Call { function, .. } => in_block(
+                    module,
+                    &module.functions[function],
+                    &module.functions[function].body,
+                )?,
+                Statement::Loop {
+                    body, continuing, ..
+                } => {
+                    let turn = LoopTurns {
+                        fixed: 1,
+                        idle: 1,
+                        ..Default::default()
+                    } + inner(body)?
+                        + inner(continuing)?;
+                    let name = function.name.as_deref().unwrap_or_default();
+                    let busy =
+                        match bound_of(module, function, body).filter(|_| !continuing.is_empty()) {
+                            Some(bound) => turn * bound,
+                            None => {
+                                let walk = LoopTurns::of_walk(name, turn.fixed)
+                                    .ok_or(format!("a loop in {name} has no bound"))?;
+                                LoopTurns { fixed: 0, ..turn } + walk
+                            }
+                        };
+                    // The turn that finds the loop finished counts too.
+                    LoopTurns {
+                        fixed: busy.fixed + turn.idle,
+                        idle: turn.idle,
+                        ..busy
                     }
-                };
-                // The turn that finds the loop finished counts too.
-                LoopTurns { fixed: busy.fixed + turn.idle, idle: turn.idle, ..busy }
-            }
-            _ => LoopTurns::default(),
-        };
-        Ok(sum + turns)
-    })
+                }
+                _ => LoopTurns::default(),
+            };
+            Ok(sum + turns)
+        })
 }
 
 /// The constant that a loop's first comparison keeps its counter under.
@@ -83,20 +125,39 @@ fn bound_of(module: &Module, function: &Function, body: &Block) -> Option<u64> {
         Statement::If { condition, .. } => Some(*condition),
         _ => None,
     })?;
-    let Expression::Binary { op: BinaryOperator::Less, right, .. } = function.expressions[condition] else {
+    let Expression::Binary {
+        op: BinaryOperator::Less,
+        right,
+        ..
+    } = function.expressions[condition]
+    else {
         return None;
     };
     most_of(module, &function.expressions, right)
 }
 
-fn most_of(module: &Module, expressions: &naga::Arena<Expression>, value: Handle<Expression>) -> Option<u64> {
+fn most_of(
+    module: &Module,
+    expressions: &naga::Arena<Expression>,
+    value: Handle<Expression>,
+) -> Option<u64> {
     match expressions[value] {
         Expression::Literal(Literal::U32(bound)) => Some(bound.into()),
         Expression::Literal(Literal::F32(bound)) => Some(bound.ceil() as u64),
-        Expression::Constant(constant) => most_of(module, &module.global_expressions, module.constants[constant].init),
-        Expression::Math { fun: MathFunction::Min, arg, arg1: Some(other), .. } => {
-            [arg, other].into_iter().filter_map(|side| most_of(module, expressions, side)).min()
-        }
+        Expression::Constant(constant) => most_of(
+            module,
+            &module.global_expressions,
+            module.constants[constant].init,
+        ),
+        Expression::Math {
+            fun: MathFunction::Min,
+            arg,
+            arg1: Some(other),
+            ..
+        } => [arg, other]
+            .into_iter()
+            .filter_map(|side| most_of(module, expressions, side))
+            .min(),
         _ => None,
     }
 }

@@ -35,9 +35,11 @@ macro_rules! key {
 /// Joins the keys into one.
 macro_rules! variant {
     ($($room:ident: $key:ident,)*) => {
-        /// Every room's key: all that specialises a shader. What a variant leaves off costs nothing.
+        /// Every room's key: all that specialises a shader. What a variant leaves off costs
+        /// nothing.
         ///
-        /// It is a set of flags, which `|`, `&` and `-` combine with another variant or with any one key.
+        /// It is a set of flags, which `|`, `&` and `-` combine with another variant or with any
+        /// one key.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[expect(missing_docs, reason = "each key's type says it all")]
         pub struct Variant {

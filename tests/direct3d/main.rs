@@ -1,4 +1,5 @@
-//! Compiles a sample of shader variants with FXC. `scripts/check-direct3d` sets that up, and runs this.
+//! Compiles a sample of shader variants with FXC. `scripts/check-direct3d` sets that up, and runs
+//! this.
 
 #[path = "../shaders/translate.rs"]
 mod translate;
@@ -55,12 +56,20 @@ struct Job {
 
 /// The distinct entry points among a pass's variants.
 fn jobs_of(pass: &str, options: &Options) -> Outcome<Vec<Job>> {
-    let modes = if link(pass, Variant::EMPTY).is_ok_and(|wgsl| wgsl.contains("override MODE")) { MODES } else { 1 };
-    let samples = variants::mixtures(pass, options.seed, Devices::Fxc).take(options.variants.max(modes));
+    let modes = if link(pass, Variant::EMPTY).is_ok_and(|wgsl| wgsl.contains("override MODE")) {
+        MODES
+    } else {
+        1
+    };
+    let samples =
+        variants::mixtures(pass, options.seed, Devices::Fxc).take(options.variants.max(modes));
     let (mut jobs, mut seen) = (Vec::new(), HashSet::new());
     for (index, sample) in samples.enumerate() {
         let (module, info) = validated(&sample.wgsl, (index % modes) as u32)?;
-        for hlsl in to_hlsl(&sample, &module, &info)?.into_iter().filter(|hlsl| seen.insert(hlsl.source.clone())) {
+        for hlsl in to_hlsl(&sample, &module, &info)?
+            .into_iter()
+            .filter(|hlsl| seen.insert(hlsl.source.clone()))
+        {
             jobs.push(Job {
                 file: format!("hlsl/{pass}-{index}-{}.hlsl", hlsl.entry_point),
                 name: sample.name.clone(),
@@ -75,14 +84,30 @@ fn jobs_of(pass: &str, options: &Options) -> Outcome<Vec<Job>> {
 fn compile(Job { file, hlsl, .. }: &Job, options: &Options) -> Outcome<f32> {
     fs::write(options.folder.join(file), &hlsl.source)?;
     let profile = format!("{}_5_1", shader_stage_to_hlsl_str(hlsl.stage));
-    let arguments = ["fxc.exe", file, &hlsl.entry_point, &profile, if options.debug { "debug" } else { "release" }];
-    let output = Command::new(&options.wine).args(arguments).current_dir(&options.folder).output()?;
+    let arguments = [
+        "fxc.exe",
+        file,
+        &hlsl.entry_point,
+        &profile,
+        if options.debug { "debug" } else { "release" },
+    ];
+    let output = Command::new(&options.wine)
+        .args(arguments)
+        .current_dir(&options.folder)
+        .output()?;
     let printed = String::from_utf8_lossy(&output.stdout);
     if !output.status.success() {
-        let errors: Vec<_> = printed.lines().filter(|line| !line.contains("warning X")).collect();
-        return Err(
-            format!("{}\n{}{}", output.status, errors.join("\n"), String::from_utf8_lossy(&output.stderr)).into()
-        );
+        let errors: Vec<_> = printed
+            .lines()
+            .filter(|line| !line.contains("warning X"))
+            .collect();
+        return Err(format!(
+            "{}\n{}{}",
+            output.status,
+            errors.join("\n"),
+            String::from_utf8_lossy(&output.stderr)
+        )
+        .into());
     }
     Ok(printed.trim().parse()?)
 }
@@ -91,7 +116,9 @@ fn main() -> Outcome<ExitCode> {
     let options = Options::parse();
     fs::create_dir_all(options.folder.join("hlsl"))?;
     let (mut times, mut failures) = (Vec::new(), 0);
-    for pass in passes().filter(|&pass| options.pass.is_empty() || options.pass.contains(&pass.into())) {
+    for pass in
+        passes().filter(|&pass| options.pass.is_empty() || options.pass.contains(&pass.into()))
+    {
         let before = times.len();
         for job in jobs_of(pass, &options)? {
             match compile(&job, &options) {
@@ -102,8 +129,14 @@ fn main() -> Outcome<ExitCode> {
                 }
             }
         }
-        let longest = times[before..].iter().map(|(seconds, _)| *seconds).fold(0.0, f32::max);
-        println!("{pass:<14}{:>3} compiled, the slowest in {longest:.1} s", times.len() - before);
+        let longest = times[before..]
+            .iter()
+            .map(|(seconds, _)| *seconds)
+            .fold(0.0, f32::max);
+        println!(
+            "{pass:<14}{:>3} compiled, the slowest in {longest:.1} s",
+            times.len() - before
+        );
     }
     times.sort_by(|a, b| b.0.total_cmp(&a.0));
     println!("\nThe slowest, in {}:", options.folder.display());
@@ -111,5 +144,9 @@ fn main() -> Outcome<ExitCode> {
         println!("{seconds:>5.1} s  {}: {}", job.file, job.name);
     }
     println!("\n{} compiled and {failures} failed", times.len());
-    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if failures == 0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

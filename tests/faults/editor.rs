@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use lampwick::{
-    AlphaMode, Appearance, Cookie, CustomSurface, DirectionalLight, Fog, Handle, Hidden, IesProfile, Layers, Maps,
-    Material, Mesh, Parent, PointLight, RectLight, Scattering, SpotLight, SurfaceShader, Texture, Transform, TubeLight,
-    despawn_tree,
+    AlphaMode, Appearance, Cookie, CustomSurface, DirectionalLight, Fog, Handle, Hidden,
+    IesProfile, Layers, Maps, Material, Mesh, Parent, PointLight, RectLight, Scattering, SpotLight,
+    SurfaceShader, Texture, Transform, TubeLight, despawn_tree,
     glam::{Vec3, uvec2, vec3},
     hecs::{Component, Entity},
     wgpu::TextureFormat,
@@ -24,7 +24,8 @@ pub fn sway(rig: &mut Rig) -> Handle<SurfaceShader> {
             out.position.x += sway * vertex.local.y;
             return out;
         }";
-    rig.assets.add(SurfaceShader::new("sway.wgsl", SOURCE).unwrap())
+    rig.assets
+        .add(SurfaceShader::new("sway.wgsl", SOURCE).unwrap())
 }
 
 pub struct Editor {
@@ -41,15 +42,37 @@ pub struct Editor {
 impl Editor {
     /// Adds the first things and assets. The shader is one from [`sway`].
     pub fn new(rig: &mut Rig, shader: Handle<SurfaceShader>, seed: u64) -> Self {
-        let (fog, high) = (rig.world.spawn((Fog::default(), Hidden)), Transform::from_xyz(0.0, 6.0, 0.0));
-        let lamp = PointLight { intensity: 9.0, radius: 0.1, cast_shadows: true, ..Default::default() };
+        let (fog, high) = (
+            rig.world.spawn((Fog::default(), Hidden)),
+            Transform::from_xyz(0.0, 6.0, 0.0),
+        );
+        let lamp = PointLight {
+            intensity: 9.0,
+            radius: 0.1,
+            cast_shadows: true,
+            ..Default::default()
+        };
         let anchors = vec![
             rig.sun(vec3(0.3, -1.0, 0.2)),
             rig.world.spawn((high, lamp, profile(1), Layers(3))),
-            rig.world.spawn((high, RectLight::default(), TubeLight { intensity: 1.0, ..Default::default() })),
+            rig.world.spawn((
+                high,
+                RectLight::default(),
+                TubeLight {
+                    intensity: 1.0,
+                    ..Default::default()
+                },
+            )),
         ];
         let (things, models) = Default::default();
-        let mut editor = Self { rng: Rng::with_seed(seed), things, models, shader, fog, anchors };
+        let mut editor = Self {
+            rng: Rng::with_seed(seed),
+            things,
+            models,
+            shader,
+            fog,
+            anchors,
+        };
         (0..3).for_each(|_| editor.load(rig));
         (0..CROWD / 2).for_each(|_| editor.spawn(rig));
         editor
@@ -66,7 +89,10 @@ impl Editor {
             ("hide or show", Editor::hide),
             ("reparent", Editor::reparent),
             ("change a component", Editor::tune),
-            ("add or remove a cookie, a profile or layers", Editor::accessorise),
+            (
+                "add or remove a cookie, a profile or layers",
+                Editor::accessorise,
+            ),
             ("change the fog", Editor::change_fog),
             ("load or unload", Editor::reload),
             ("change an asset", Editor::retouch),
@@ -85,7 +111,11 @@ impl Editor {
 
     /// Takes out all that it put in.
     pub fn clear(mut self, rig: &mut Rig) {
-        self.things.iter().chain(&self.anchors).chain([&self.fog]).for_each(|&thing| rig.world.despawn(thing).unwrap());
+        self.things
+            .iter()
+            .chain(&self.anchors)
+            .chain([&self.fog])
+            .for_each(|&thing| rig.world.despawn(thing).unwrap());
         (0..self.models.len()).for_each(|_| self.unload(rig));
     }
 
@@ -98,13 +128,40 @@ impl Editor {
         let (mesh, material, _) = self.models[rng.usize(..self.models.len())];
         let (transform, cast_shadows) = (spot_above_ground(rng), rng.bool());
         let (intensity, range) = (4.0, between(rng, 1.0, 8.0));
-        let sun = DirectionalLight { intensity: 0.5, ..Default::default() };
+        let sun = DirectionalLight {
+            intensity: 0.5,
+            ..Default::default()
+        };
         self.things.push(match rng.u8(..16) {
             0 => rig.world.spawn((transform.looking_at(Vec3::NEG_Y), sun)),
-            1 => rig.world.spawn((transform, RectLight { intensity, range, cast_shadows, ..Default::default() })),
-            2 => rig.world.spawn((transform, TubeLight { intensity, range, cast_shadows, ..Default::default() })),
+            1 => rig.world.spawn((
+                transform,
+                RectLight {
+                    intensity,
+                    range,
+                    cast_shadows,
+                    ..Default::default()
+                },
+            )),
+            2 => rig.world.spawn((
+                transform,
+                TubeLight {
+                    intensity,
+                    range,
+                    cast_shadows,
+                    ..Default::default()
+                },
+            )),
             3..8 => rig.random_lamp(rng, cast_shadows),
-            _ => rig.world.spawn((transform, mesh, material, Appearance { cast_shadows, ..Default::default() })),
+            _ => rig.world.spawn((
+                transform,
+                mesh,
+                material,
+                Appearance {
+                    cast_shadows,
+                    ..Default::default()
+                },
+            )),
         });
     }
 
@@ -113,7 +170,11 @@ impl Editor {
     }
 
     fn balance(&mut self, rig: &mut Rig) {
-        if self.things.len() < CROWD { self.spawn(rig) } else { self.despawn(rig) }
+        if self.things.len() < CROWD {
+            self.spawn(rig)
+        } else {
+            self.despawn(rig)
+        }
     }
 
     fn shift(&mut self, rig: &mut Rig) {
@@ -129,32 +190,72 @@ impl Editor {
     fn reparent(&mut self, rig: &mut Rig) {
         let child = self.rng.usize(..self.things.len());
         if child > 0 {
-            toggle(rig, self.things[child], Parent(self.things[self.rng.usize(..child)]));
+            toggle(
+                rig,
+                self.things[child],
+                Parent(self.things[self.rng.usize(..child)]),
+            );
         }
     }
 
     fn tune(&mut self, rig: &mut Rig) {
         let (thing, rng) = (rig.world.entity(self.thing()).unwrap(), &mut self.rng);
-        let (color, range, cast_shadows) = (vector(rng, 0.0, 1.0), between(rng, -2.0, 9.0).max(0.0), rng.bool());
+        let (color, range, cast_shadows) = (
+            vector(rng, 0.0, 1.0),
+            between(rng, -2.0, 9.0).max(0.0),
+            rng.bool(),
+        );
         if let Some(mut light) = thing.get::<&mut PointLight>() {
-            *light = PointLight { color, range, cast_shadows, radius: between(rng, -0.3, 0.3).max(0.0), ..*light };
+            *light = PointLight {
+                color,
+                range,
+                cast_shadows,
+                radius: between(rng, -0.3, 0.3).max(0.0),
+                ..*light
+            };
         }
         if let Some(mut light) = thing.get::<&mut RectLight>() {
-            *light = RectLight { color, range, cast_shadows, size: vector(rng, 0.0, 3.0).truncate(), ..*light };
+            *light = RectLight {
+                color,
+                range,
+                cast_shadows,
+                size: vector(rng, 0.0, 3.0).truncate(),
+                ..*light
+            };
         }
         if let Some(mut light) = thing.get::<&mut TubeLight>() {
-            *light = TubeLight { color, range, cast_shadows, length: between(rng, 0.0, 3.0), ..*light };
+            *light = TubeLight {
+                color,
+                range,
+                cast_shadows,
+                length: between(rng, 0.0, 3.0),
+                ..*light
+            };
         }
         if let Some(mut light) = thing.get::<&mut SpotLight>() {
-            *light = SpotLight { color, range, cast_shadows, outer_angle: between(rng, 0.1, 2.0), ..*light };
+            *light = SpotLight {
+                color,
+                range,
+                cast_shadows,
+                outer_angle: between(rng, 0.1, 2.0),
+                ..*light
+            };
         }
         if let Some(mut look) = thing.get::<&mut Appearance>() {
-            *look = Appearance { tint: color, opacity: rng.f32(), cast_shadows, ..*look };
+            *look = Appearance {
+                tint: color,
+                opacity: rng.f32(),
+                cast_shadows,
+                ..*look
+            };
         }
     }
 
     fn accessorise(&mut self, rig: &mut Rig) {
-        let (thing, (.., texture)) = (self.thing(), self.models[self.rng.usize(..self.models.len())]);
+        let (thing, (.., texture)) = (
+            self.thing(),
+            self.models[self.rng.usize(..self.models.len())],
+        );
         match self.rng.u8(..3) {
             0 => toggle(rig, thing, Cookie::new(texture)),
             1 => toggle(rig, thing, profile(self.rng.u8(..))),
@@ -164,7 +265,11 @@ impl Editor {
 
     fn change_fog(&mut self, rig: &mut Rig) {
         let (ground_density, scattering) = (0.1 * self.rng.f32(), Some(Scattering::default()));
-        *rig.get(self.fog) = Fog { ground_density, scattering, ..Default::default() };
+        *rig.get(self.fog) = Fog {
+            ground_density,
+            scattering,
+            ..Default::default()
+        };
         if self.rng.u8(..4) == 0 || !rig.world.satisfies::<&Hidden>(self.fog) {
             toggle(rig, self.fog, Hidden);
         }
@@ -177,13 +282,22 @@ impl Editor {
     }
 
     fn reload(&mut self, rig: &mut Rig) {
-        if self.rng.usize(1..6) >= self.models.len() { self.load(rig) } else { self.unload(rig) }
+        if self.rng.usize(1..6) >= self.models.len() {
+            self.load(rig)
+        } else {
+            self.unload(rig)
+        }
     }
 
     /// Entities keep its handles.
     fn unload(&mut self, rig: &mut Rig) {
-        let (mesh, material, texture) = self.models.swap_remove(self.rng.usize(..self.models.len()));
-        _ = (rig.assets.remove(mesh), rig.assets.remove(material), rig.assets.remove(texture));
+        let (mesh, material, texture) =
+            self.models.swap_remove(self.rng.usize(..self.models.len()));
+        _ = (
+            rig.assets.remove(mesh),
+            rig.assets.remove(material),
+            rig.assets.remove(texture),
+        );
     }
 
     fn retouch(&mut self, rig: &mut Rig) {
@@ -197,21 +311,37 @@ impl Editor {
 
     fn mesh(&mut self) -> Mesh {
         let rng = &mut self.rng;
-        if rng.bool() { Mesh::sphere(0.9, rng.u32(4..10)) } else { Mesh::cuboid(vector(rng, 0.5, 2.5)) }
+        if rng.bool() {
+            Mesh::sphere(0.9, rng.u32(4..10))
+        } else {
+            Mesh::cuboid(vector(rng, 0.5, 2.5))
+        }
     }
 
     fn material(&mut self, texture: Handle<Texture>) -> Material {
-        let alpha_mode = [AlphaMode::Mask(0.5), AlphaMode::Mask(0.0), AlphaMode::Blend][self.rng.usize(..3)];
-        let maps = Maps { albedo: Some(texture.into()), ..Default::default() };
+        let alpha_mode =
+            [AlphaMode::Mask(0.5), AlphaMode::Mask(0.0), AlphaMode::Blend][self.rng.usize(..3)];
+        let maps = Maps {
+            albedo: Some(texture.into()),
+            ..Default::default()
+        };
         let mut sway = CustomSurface::new(self.shader);
         sway.set("sway", self.rng.f32());
         let custom = (alpha_mode == AlphaMode::Mask(0.0)).then_some(sway);
-        Material { alpha_mode, maps, custom, metallic: self.rng.f32(), ..Default::default() }
+        Material {
+            alpha_mode,
+            maps,
+            custom,
+            metallic: self.rng.f32(),
+            ..Default::default()
+        }
     }
 
     fn texture(&mut self) -> Texture {
         let rng = &mut self.rng;
-        Texture::from_fn(rng.u32(1..20), rng.u32(1..20), |_, _| [(); 4].map(|()| rng.u8(40..)))
+        Texture::from_fn(rng.u32(1..20), rng.u32(1..20), |_, _| {
+            [(); 4].map(|()| rng.u8(40..))
+        })
     }
 
     fn fly(&mut self, rig: &mut Rig) {
@@ -227,14 +357,28 @@ impl Editor {
     /// The renderer takes note of a change, in a frame that never runs.
     fn drop_encoder(&mut self, rig: &mut Rig) {
         self.shift(rig);
-        let (target, mut encoder) = (rig.gpu.target(rig.size, TextureFormat::Rgba16Float), rig.gpu.encoder());
-        rig.gpu.renderer.render(&rig.world, &rig.assets, &mut rig.view, &mut encoder, &target).unwrap();
+        let (target, mut encoder) = (
+            rig.gpu.target(rig.size, TextureFormat::Rgba16Float),
+            rig.gpu.encoder(),
+        );
+        rig.gpu
+            .renderer
+            .render(
+                &rig.world,
+                &rig.assets,
+                &mut rig.view,
+                &mut encoder,
+                &target,
+            )
+            .unwrap();
     }
 }
 
 /// One that gives 100 cd straight down, and this many sideways.
 fn profile(sideways: u8) -> IesProfile {
-    let text = format!("IESNA91\nTILT=NONE\n1 -1 1 3 1 1 2 0 0 0\n1 1 9\n0 90 180\n0\n100 {sideways} 20\n");
+    let text = format!(
+        "IESNA91\nTILT=NONE\n1 -1 1 3 1 1 2 0 0 0\n1 1 9\n0 90 180\n0\n100 {sideways} 20\n"
+    );
     IesProfile::from_bytes(text.as_bytes()).unwrap()
 }
 

@@ -14,7 +14,11 @@ fn wipe_renderer(rig: &mut Rig) {
 }
 
 /// Edits worlds at random, and has `expected` draw what the view with their history should show.
-fn check_history(seeds: std::ops::Range<u64>, set_up: fn(&mut Rig), expected: fn(&mut Rig, &mut View, u32) -> Picture) {
+fn check_history(
+    seeds: std::ops::Range<u64>,
+    set_up: fn(&mut Rig),
+    expected: fn(&mut Rig, &mut View, u32) -> Picture,
+) {
     for seed in seeds {
         let mut rig = Rig::new();
         rig.shrink();
@@ -22,21 +26,29 @@ fn check_history(seeds: std::ops::Range<u64>, set_up: fn(&mut Rig), expected: fn
         rig.floor(Default::default());
         rig.world.spawn((AmbientLight::default(),));
         let shader = sway(&mut rig);
-        let (mut editor, mut companion, mut story) = (Editor::new(&mut rig, shader, seed), rig.twin(), Vec::new());
+        let (mut editor, mut companion, mut story) =
+            (Editor::new(&mut rig, shader, seed), rig.twin(), Vec::new());
         for step in 0..60 {
             story.push(editor.edit(&mut rig));
-            rig.draw().assert_same(&expected(&mut rig, &mut companion, step), (seed, &story));
+            rig.draw()
+                .assert_same(&expected(&mut rig, &mut companion, step), (seed, &story));
         }
         editor.clear(&mut rig);
-        rig.draw().assert_same(&expected(&mut rig, &mut companion, 0), (seed, "cleared"));
+        rig.draw()
+            .assert_same(&expected(&mut rig, &mut companion, 0), (seed, "cleared"));
     }
 }
 
 #[test]
 fn a_view_with_a_history_shows_what_a_fresh_one_does() {
-    // History does choose the size of a shadow map and the fit of a cascade. Here there is only one choice.
-    let set_up =
-        |rig: &mut Rig| (rig.view.settings.shadows.resolution, rig.view.settings.shadows.directional) = (32, false);
+    // History does choose the size of a shadow map and the fit of a cascade. Here there is only one
+    // choice.
+    let set_up = |rig: &mut Rig| {
+        (
+            rig.view.settings.shadows.resolution,
+            rig.view.settings.shadows.directional,
+        ) = (32, false)
+    };
     check_history(0..3, set_up, |rig, _, step| {
         if step % 6 == 5 {
             wipe_renderer(rig);
@@ -52,7 +64,10 @@ fn a_view_that_caches_and_culls_shows_what_one_that_does_neither_does() {
         |_| {},
         |rig, companion, _| {
             companion.settings = rig.view.settings.clone();
-            (companion.settings.shadows.cache, companion.settings.cull_lights) = (false, false);
+            (
+                companion.settings.shadows.cache,
+                companion.settings.cull_lights,
+            ) = (false, false);
             rig.draw_view(companion)
         },
     );

@@ -1,6 +1,7 @@
 //! Ten thousand frames of spawning, despawning, loading, unloading and resizing leave memory flat.
 //!
-//! Each round makes the same edits to new entities and assets, so whatever is left over from one is a leak.
+//! Each round makes the same edits to new entities and assets, so whatever is left over from one is
+//! a leak.
 
 mod editor;
 #[path = "../render"]
@@ -31,14 +32,18 @@ const HEAP_SLACK: usize = 6000;
 struct DeviceMemory {
     /// As Lampwick counts it.
     bytes: u64,
-    /// As wgpu's allocator does, on the backends that have one: bytes in its blocks, and allocations in those.
+    /// As wgpu's allocator does, on the backends that have one: bytes in its blocks, and
+    /// allocations in those.
     reserved: Option<(u64, usize)>,
     /// Buffers, textures, their views, samplers, bind groups and pipelines.
     objects: [usize; 7],
 }
 
 fn device_memory(rig: &mut Rig) -> DeviceMemory {
-    let (hub, report) = (INSTANCE.generate_report().unwrap().hub, rig.gpu.device.generate_allocator_report());
+    let (hub, report) = (
+        INSTANCE.generate_report().unwrap().hub,
+        rig.gpu.device.generate_allocator_report(),
+    );
     let kinds = [
         hub.buffers,
         hub.textures,
@@ -59,16 +64,33 @@ fn play_round(rig: &mut Rig, shader: Handle<SurfaceShader>) {
     let mut editor = Editor::new(rig, shader, 1);
     for frame in 0..FRAMES {
         editor.edit(rig);
-        // These come and go with their textures, and unlike the other effects they need no new pipelines for meshes.
-        let all =
-            Effects { auto_exposure: Some(AutoExposure::default()), bloom: 0.1, smooth_edges: true, ..Effects::NONE };
+        // These come and go with their textures, and unlike the other effects they need no new
+        // pipelines for meshes.
+        let all = Effects {
+            auto_exposure: Some(AutoExposure::default()),
+            bloom: 0.1,
+            smooth_edges: true,
+            ..Effects::NONE
+        };
         rig.view.settings.effects = if frame % 100 < 5 { all } else { Effects::NONE };
         rig.view.settings.time_passes = frame % 100 > 90;
         if frame % 250 == 0 {
             rig.view.explain(UVec2::ONE);
         }
-        let (target, mut encoder) = (rig.gpu.target(rig.size, TextureFormat::Rgba16Float), rig.gpu.encoder());
-        rig.gpu.renderer.render(&rig.world, &rig.assets, &mut rig.view, &mut encoder, &target).unwrap();
+        let (target, mut encoder) = (
+            rig.gpu.target(rig.size, TextureFormat::Rgba16Float),
+            rig.gpu.encoder(),
+        );
+        rig.gpu
+            .renderer
+            .render(
+                &rig.world,
+                &rig.assets,
+                &mut rig.view,
+                &mut encoder,
+                &target,
+            )
+            .unwrap();
         rig.gpu.queue.submit([encoder.finish()]);
         rig.gpu.wait();
     }
@@ -88,10 +110,15 @@ fn memory_is_flat_over_ten_thousand_frames() {
         let (device, heap) = (device_memory(&mut rig), HEAP.stats());
         rounds.push((heap.bytes_allocated - heap.bytes_deallocated, device));
     }
-    rounds.iter().for_each(|(heap, device)| println!("heap {heap}, {device:?}"));
+    rounds
+        .iter()
+        .for_each(|(heap, device)| println!("heap {heap}, {device:?}"));
     let (first_heap, first_device) = &rounds[WARM_UP_ROUNDS];
     for (heap, device) in &rounds[WARM_UP_ROUNDS..] {
-        assert!(*heap <= first_heap + HEAP_SLACK, "the heap grew from {first_heap} to {heap} bytes");
+        assert!(
+            *heap <= first_heap + HEAP_SLACK,
+            "the heap grew from {first_heap} to {heap} bytes"
+        );
         assert_eq!(device, first_device);
     }
 }

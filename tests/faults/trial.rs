@@ -31,34 +31,67 @@ impl Trial {
         let mut rig = Rig::new();
         rig.shrink();
         rig.floor(Material::default());
-        rig.add(Mesh::cuboid(Vec3::ONE), Material::default(), Transform::from_xyz(-2.0, 0.5, 0.0));
+        rig.add(
+            Mesh::cuboid(Vec3::ONE),
+            Material::default(),
+            Transform::from_xyz(-2.0, 0.5, 0.0),
+        );
         rig.sun(vec3(0.3, -1.0, 0.2));
-        rig.world.spawn((Transform::from_xyz(0.0, 4.0, 0.0), PointLight { cast_shadows: true, ..Default::default() }));
+        rig.world.spawn((
+            Transform::from_xyz(0.0, 4.0, 0.0),
+            PointLight {
+                cast_shadows: true,
+                ..Default::default()
+            },
+        ));
         rig.world.spawn((AmbientLight::default(),));
-        let mut trial = Self { rig, scenery: Vec::new(), complaints: Vec::new() };
+        let mut trial = Self {
+            rig,
+            scenery: Vec::new(),
+            complaints: Vec::new(),
+        };
         trial.keep();
         trial
     }
 
     /// Makes all that is in the world now a part of every picture.
     pub fn keep(&mut self) {
-        self.scenery = self.rig.world.iter().map(|entity| entity.entity()).collect();
+        self.scenery = self
+            .rig
+            .world
+            .iter()
+            .map(|entity| entity.entity())
+            .collect();
     }
 
-    /// `stage` adds something with a value in the field. No value may give a pixel that is negative or not finite.
-    /// One outside `range` must be reported once, and the thing be either left out or clamped.
-    pub fn field<T>(&mut self, name: &str, range: RangeInclusive<f32>, stage: impl Fn(&mut Rig, f32) -> T) {
+    /// `stage` adds something with a value in the field. No value may give a pixel that is negative
+    /// or not finite. One outside `range` must be reported once, and the thing be either left out
+    /// or clamped.
+    pub fn field<T>(
+        &mut self,
+        name: &str,
+        range: RangeInclusive<f32>,
+        stage: impl Fn(&mut Rig, f32) -> T,
+    ) {
         let mut fallbacks = vec![self.outcome(|_| {}).0];
-        for end in [*range.start(), *range.end()].into_iter().filter(|end| end.abs() < f32::MAX) {
+        for end in [*range.start(), *range.end()]
+            .into_iter()
+            .filter(|end| end.abs() < f32::MAX)
+        {
             fallbacks.push(self.outcome(|rig| _ = stage(rig, end)).0);
         }
         for value in WRONG.into_iter().chain(EXTREME) {
             let (pictures, warnings) = self.outcome(|rig| _ = stage(rig, value));
             let mut pixels = pictures.iter().flat_map(|picture| &picture.pixels);
-            let is_like =
-                |other: &[Picture; 2]| pictures.iter().zip(other).all(|(a, b)| a.share_unlike(b, 0.01) == 0.0);
+            let is_like = |other: &[Picture; 2]| {
+                pictures
+                    .iter()
+                    .zip(other)
+                    .all(|(a, b)| a.share_unlike(b, 0.01) == 0.0)
+            };
             let is_faulty = !range.contains(&value);
-            let complaint = if !pixels.all(|pixel| pixel.is_finite() && pixel.min_element() >= 0.0) {
+            let complaint = if !pixels.all(|pixel| pixel.is_finite() && pixel.min_element() >= 0.0)
+            {
                 "spoils pixels"
             } else if warnings > 1 || (is_faulty && warnings == 0) {
                 "isn't reported exactly once"
@@ -67,7 +100,8 @@ impl Trial {
             } else {
                 continue;
             };
-            self.complaints.push(format!("{name} = {value:e} {complaint}"));
+            self.complaints
+                .push(format!("{name} = {value:e} {complaint}"));
         }
     }
 
@@ -78,8 +112,15 @@ impl Trial {
         rig.gpu.renderer.clear_warnings();
         stage(rig);
         let outcome = (PATHS.map(|path| rig.draw_on(path)), rig.warnings_with(""));
-        let added: Vec<_> = rig.world.iter().map(|entity| entity.entity()).filter(|e| !untouched.contains(e)).collect();
-        added.into_iter().for_each(|entity| rig.world.despawn(entity).unwrap());
+        let added: Vec<_> = rig
+            .world
+            .iter()
+            .map(|entity| entity.entity())
+            .filter(|e| !untouched.contains(e))
+            .collect();
+        added
+            .into_iter()
+            .for_each(|entity| rig.world.despawn(entity).unwrap());
         rig.view = fresh;
         outcome
     }

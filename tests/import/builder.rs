@@ -32,13 +32,20 @@ impl Gltf {
     pub fn new(mut json: Value) -> Self {
         json["asset"] = json!({"version": "2.0"});
         json["buffers"] = json!([{"byteLength": 0}]);
-        Self { json, binary: Vec::new() }
+        Self {
+            json,
+            binary: Vec::new(),
+        }
     }
 
     /// Takes a `.glb` file apart, to be edited.
     pub fn from_glb(glb: &[u8]) -> Self {
-        let (json, rest) = glb[20..].split_at(bytemuck::pod_read_unaligned::<u32>(&glb[12..16]) as usize);
-        Self { json: serde_json::from_slice(json).unwrap(), binary: rest[8..].to_vec() }
+        let (json, rest) =
+            glb[20..].split_at(bytemuck::pod_read_unaligned::<u32>(&glb[12..16]) as usize);
+        Self {
+            json: serde_json::from_slice(json).unwrap(),
+            binary: rest[8..].to_vec(),
+        }
     }
 
     /// One node, called "node", that draws accessor 0 with material 0.
@@ -61,15 +68,21 @@ impl Gltf {
     pub fn with_image(image: &[u8]) -> Self {
         let mut file = Self::triangle();
         let texture = file.texture(image);
-        file.with("/materials/0/pbrMetallicRoughness/baseColorTexture/index", texture)
+        file.with(
+            "/materials/0/pbrMetallicRoughness/baseColorTexture/index",
+            texture,
+        )
     }
 
     /// Sets the value at a JSON pointer, and makes the objects on the way to it.
     pub fn set(&mut self, pointer: &str, value: impl Into<Value>) {
-        let place = pointer.split('/').skip(1).fold(&mut self.json, |json, key| match key.parse::<usize>() {
-            Ok(index) => &mut json[index],
-            Err(_) => &mut json[key],
-        });
+        let place = pointer
+            .split('/')
+            .skip(1)
+            .fold(&mut self.json, |json, key| match key.parse::<usize>() {
+                Ok(index) => &mut json[index],
+                Err(_) => &mut json[key],
+            });
         *place = value.into();
     }
 
@@ -79,7 +92,14 @@ impl Gltf {
     }
 
     pub fn push(&mut self, list: &str, item: Value) -> usize {
-        let list = self.json.as_object_mut().unwrap().entry(list).or_insert(json!([])).as_array_mut().unwrap();
+        let list = self
+            .json
+            .as_object_mut()
+            .unwrap()
+            .entry(list)
+            .or_insert(json!([]))
+            .as_array_mut()
+            .unwrap();
         list.push(item);
         list.len() - 1
     }
@@ -99,7 +119,13 @@ impl Gltf {
     }
 
     /// Gives the first primitive an attribute, and returns its accessor.
-    pub fn attribute<T: Pod>(&mut self, name: &str, component: u32, shape: &str, elements: &[T]) -> &mut Value {
+    pub fn attribute<T: Pod>(
+        &mut self,
+        name: &str,
+        component: u32,
+        shape: &str,
+        elements: &[T],
+    ) -> &mut Value {
         let accessor = self.accessor(component, shape, elements);
         self.primitive()["attributes"][name] = accessor.into();
         &mut self.json["accessors"][accessor]
@@ -124,13 +150,31 @@ impl Gltf {
         let mut json = self.json.to_string().into_bytes();
         json.resize(json.len().next_multiple_of(4), b' ');
         let word = |number: usize| (number as u32).to_le_bytes();
-        let header = [*b"glTF", word(2), word(28 + json.len() + self.binary.len()), word(json.len()), *b"JSON"];
-        [header.as_flattened(), &json, &word(self.binary.len()), b"BIN\0", &self.binary].concat()
+        let header = [
+            *b"glTF",
+            word(2),
+            word(28 + json.len() + self.binary.len()),
+            word(json.len()),
+            *b"JSON",
+        ];
+        [
+            header.as_flattened(),
+            &json,
+            &word(self.binary.len()),
+            b"BIN\0",
+            &self.binary,
+        ]
+        .concat()
     }
 
     /// A `.gltf` whose buffer is a data URI.
     pub fn text(&self) -> String {
-        format!("{:#}", self.clone().with("/buffers/0/uri", data_uri(&self.binary)).json)
+        format!(
+            "{:#}",
+            self.clone()
+                .with("/buffers/0/uri", data_uri(&self.binary))
+                .json
+        )
     }
 
     pub fn spawn(&self) -> Spawned {
@@ -141,18 +185,26 @@ impl Gltf {
     #[track_caller]
     pub fn fails_with(&self, words: &str) {
         let message = Model::from_bytes(&self.glb()).unwrap_err().to_string();
-        assert!(message.contains(words) && !message.contains('\n'), "wanted {words:?}, got {message:?}");
+        assert!(
+            message.contains(words) && !message.contains('\n'),
+            "wanted {words:?}, got {message:?}"
+        );
     }
 }
 
 pub fn data_uri(bytes: &[u8]) -> String {
-    format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(bytes))
+    format!(
+        "data:application/octet-stream;base64,{}",
+        BASE64_STANDARD.encode(bytes)
+    )
 }
 
 /// An image of one colour, two pixels wide and one high.
 pub fn image(format: ImageFormat, color: [u8; 4]) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
-    DynamicImage::from(RgbaImage::from_pixel(2, 1, Rgba(color))).write_to(&mut file, format).unwrap();
+    DynamicImage::from(RgbaImage::from_pixel(2, 1, Rgba(color)))
+        .write_to(&mut file, format)
+        .unwrap();
     file.into_inner()
 }
 
@@ -167,14 +219,25 @@ pub struct Spawned {
 
 impl Spawned {
     pub fn new(model: Model) -> Self {
-        let (mut world, mut assets, warnings) = (World::new(), Assets::new(), model.warnings().join("\n"));
+        let (mut world, mut assets, warnings) =
+            (World::new(), Assets::new(), model.warnings().join("\n"));
         let prefab = model.add_to(&mut assets);
         let root = prefab.spawn(&mut world, Transform::IDENTITY);
-        Self { world, assets, prefab, root, warnings }
+        Self {
+            world,
+            assets,
+            prefab,
+            root,
+            warnings,
+        }
     }
 
     pub fn find(&self, name: &str) -> Option<Entity> {
-        self.world.query::<(Entity, &Name)>().iter().find(|(_, found)| &*found.0 == name).map(|(entity, _)| entity)
+        self.world
+            .query::<(Entity, &Name)>()
+            .iter()
+            .find(|(_, found)| &*found.0 == name)
+            .map(|(entity, _)| entity)
     }
 
     /// A component of the node with this name.
@@ -184,10 +247,19 @@ impl Spawned {
 
     /// A component of each child of the node with this name, in the order they were spawned.
     pub fn of_children<T: Component + Clone>(&self, name: &str) -> Vec<T> {
-        let (node, mut query) = (self.find(name).unwrap(), self.world.query::<(Entity, &Parent, &T)>());
-        let mut children: Vec<_> = query.iter().filter(|(_, parent, _)| parent.0 == node).collect();
+        let (node, mut query) = (
+            self.find(name).unwrap(),
+            self.world.query::<(Entity, &Parent, &T)>(),
+        );
+        let mut children: Vec<_> = query
+            .iter()
+            .filter(|(_, parent, _)| parent.0 == node)
+            .collect();
         children.sort_by_key(|(entity, ..)| entity.id());
-        children.into_iter().map(|(.., component)| component.clone()).collect()
+        children
+            .into_iter()
+            .map(|(.., component)| component.clone())
+            .collect()
     }
 
     pub fn mesh(&self) -> &Mesh {
@@ -195,7 +267,9 @@ impl Spawned {
     }
 
     pub fn material(&self) -> &Material {
-        self.assets.get(self.get::<Handle<Material>>("node")).unwrap()
+        self.assets
+            .get(self.get::<Handle<Material>>("node"))
+            .unwrap()
     }
 
     pub fn pixels(&self, map: Option<Map>) -> &[[u8; 4]] {

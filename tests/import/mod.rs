@@ -1,4 +1,5 @@
-//! The importers and animation playback, on small files that the tests write or the reference encoders made.
+//! The importers and animation playback, on small files that the tests write or the reference
+//! encoders made.
 
 mod animation;
 mod as_saved;

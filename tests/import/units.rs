@@ -10,7 +10,11 @@ use lampwick::{
 
 /// IEC 61966-2-1.
 fn xyz(color: Vec3) -> Vec3 {
-    let rows = [vec3(0.4124, 0.3576, 0.1805), vec3(0.2126, 0.7152, 0.0722), vec3(0.0193, 0.1192, 0.9505)];
+    let rows = [
+        vec3(0.4124, 0.3576, 0.1805),
+        vec3(0.2126, 0.7152, 0.0722),
+        vec3(0.0193, 0.1192, 0.9505),
+    ];
     rows.map(|row| row.dot(color)).into()
 }
 
@@ -33,15 +37,31 @@ fn temperatures_lie_on_the_planckian_locus() {
         let found = vec2(4.0 * xyz.x, 6.0 * xyz.y) / xyz.dot(vec3(1.0, 15.0, 3.0));
         // The fit was made for up to 15,000 K.
         let tolerance = if mired < 1e6 / 15_000.0 { 6e-4 } else { 2e-4 };
-        assert!(found.distance(vec2(u, v)) < tolerance, "{} K: {found}", 1e6 / mired);
+        assert!(
+            found.distance(vec2(u, v)) < tolerance,
+            "{} K: {found}",
+            1e6 / mired
+        );
     }
 }
 
 #[test]
 fn every_temperature_has_a_luminance_of_one() {
-    for temperature in [-5.0, 0.0, 1000.0, 1500.0, 2700.0, 6500.0, 40_000.0, f32::INFINITY] {
+    for temperature in [
+        -5.0,
+        0.0,
+        1000.0,
+        1500.0,
+        2700.0,
+        6500.0,
+        40_000.0,
+        f32::INFINITY,
+    ] {
         let color = kelvin(temperature);
-        assert!(color.min_element() >= 0.0 && (xyz(color).y - 1.0).abs() < 1e-5, "{temperature} K: {color}");
+        assert!(
+            color.min_element() >= 0.0 && (xyz(color).y - 1.0).abs() < 1e-5,
+            "{temperature} K: {color}"
+        );
     }
 }
 
@@ -50,7 +70,9 @@ fn every_temperature_has_a_luminance_of_one() {
 fn assert_gives(lumens: f64, candela: impl Fn(f64) -> f64) {
     let step = PI / 50_000.0;
     let angles = (0..50_000).map(|ring| (f64::from(ring) + 0.5) * step);
-    let found: f64 = angles.map(|angle| candela(angle) * TAU * angle.sin() * step).sum();
+    let found: f64 = angles
+        .map(|angle| candela(angle) * TAU * angle.sin() * step)
+        .sum();
     assert!((found / lumens - 1.0).abs() < 1e-3, "{found} lm");
 }
 
@@ -59,18 +81,40 @@ fn lights_give_the_lumens_that_they_were_made_with() {
     let point = PointLight::default().with_lumens(800.0);
     assert_gives(800.0, |_| point.intensity.into());
     let rect = RectLight::default().with_lumens(800.0);
-    assert_gives(800.0, |angle| f64::from(rect.intensity) * angle.cos().max(0.0));
+    assert_gives(800.0, |angle| {
+        f64::from(rect.intensity) * angle.cos().max(0.0)
+    });
     let tube = TubeLight::default().with_lumens(800.0);
     assert_gives(800.0, |angle| f64::from(tube.intensity) * angle.sin());
-    assert!(vec3(point.lumens(), rect.lumens(), tube.lumens()).abs_diff_eq(Vec3::splat(800.0), 1e-3));
+    assert!(
+        vec3(point.lumens(), rect.lumens(), tube.lumens()).abs_diff_eq(Vec3::splat(800.0), 1e-3)
+    );
 
-    for (inner_angle, outer_angle) in [(0.5, 0.8), (0.0, 1.5), (0.7, 0.7), (0.9, 0.4), (0.0, 0.03), (2.0, 3.0)] {
-        let spot = SpotLight { inner_angle, outer_angle, ..Default::default() }.with_lumens(800.0);
+    for (inner_angle, outer_angle) in [
+        (0.5, 0.8),
+        (0.0, 1.5),
+        (0.7, 0.7),
+        (0.9, 0.4),
+        (0.0, 0.03),
+        (2.0, 3.0),
+    ] {
+        let spot = SpotLight {
+            inner_angle,
+            outer_angle,
+            ..Default::default()
+        }
+        .with_lumens(800.0);
         let [inner, outer] = [inner_angle, outer_angle].map(|angle| f64::from(angle).cos());
         let ramp = |angle: f64| ((angle.cos() - outer) / (inner - outer).max(1e-3)).clamp(0.0, 1.0);
-        assert_gives(800.0, |angle| f64::from(spot.intensity) * ramp(angle).powi(2));
+        assert_gives(800.0, |angle| {
+            f64::from(spot.intensity) * ramp(angle).powi(2)
+        });
         assert!((spot.lumens() - 800.0).abs() < 1e-3);
     }
-    let shut = SpotLight { inner_angle: 0.0, outer_angle: 0.0, ..Default::default() };
+    let shut = SpotLight {
+        inner_angle: 0.0,
+        outer_angle: 0.0,
+        ..Default::default()
+    };
     assert_eq!(shut.with_lumens(800.0).intensity, 0.0);
 }

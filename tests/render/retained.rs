@@ -1,4 +1,5 @@
-//! What a renderer keeps from frame to frame: that it is never stale, and that an edit costs only itself.
+//! What a renderer keeps from frame to frame: that it is never stale, and that an edit costs only
+//! itself.
 
 use fastrand::Rng;
 use lampwick::{
@@ -19,7 +20,12 @@ fn random_mesh(rng: &mut Rng) -> Mesh {
 
 fn random_material(rng: &mut Rng) -> Material {
     let alpha_mode = [AlphaMode::Opaque, AlphaMode::Opaque, AlphaMode::Blend][rng.usize(..3)];
-    Material { albedo: vector(rng, 0.1, 1.0), opacity: 0.7, alpha_mode, ..Default::default() }
+    Material {
+        albedo: vector(rng, 0.1, 1.0),
+        opacity: 0.7,
+        alpha_mode,
+        ..Default::default()
+    }
 }
 
 fn toggle<T: hecs::Component>(rig: &mut Rig, entity: Entity, component: T) {
@@ -35,16 +41,28 @@ fn after_any_edits_the_picture_is_that_of_a_renderer_which_remembers_nothing() {
     rig.floor(white_matte());
     rig.sun(vec3(-1.0, -2.0, -0.5));
     rig.view.settings.shadows.directional = false;
-    rig.world.spawn((Transform::from_xyz(1.0, 6.0, 2.0), PointLight { cast_shadows: true, ..Default::default() }));
+    rig.world.spawn((
+        Transform::from_xyz(1.0, 6.0, 2.0),
+        PointLight {
+            cast_shadows: true,
+            ..Default::default()
+        },
+    ));
     let mut meshes: Vec<_> = (0..6).map(|_| rig.assets.add(random_mesh(rng))).collect();
-    let mut materials: Vec<_> = (0..40).map(|_| rig.assets.add(random_material(rng))).collect();
+    let mut materials: Vec<_> = (0..40)
+        .map(|_| rig.assets.add(random_material(rng)))
+        .collect();
     let mut things = Vec::new();
     for frame in 0..60 {
         for _ in 0..rng.u32(1..8) {
             let (mesh, material) = (rng.usize(..meshes.len()), rng.usize(..materials.len()));
             things.retain(|&thing| rig.world.contains(thing));
             while things.len() < 12 {
-                things.push(rig.world.spawn((spot_above_ground(rng), meshes[mesh], materials[material])));
+                things.push(rig.world.spawn((
+                    spot_above_ground(rng),
+                    meshes[mesh],
+                    materials[material],
+                )));
             }
             let [thing, other] = [(); 2].map(|()| things[rng.usize(..things.len())]);
             match rng.u32(..12) {
@@ -58,7 +76,11 @@ fn after_any_edits_the_picture_is_that_of_a_renderer_which_remembers_nothing() {
                 7 => toggle(
                     &mut rig,
                     thing,
-                    Appearance { tint: vector(rng, 0.0, 1.0), cast_shadows: rng.bool(), ..Default::default() },
+                    Appearance {
+                        tint: vector(rng, 0.0, 1.0),
+                        cast_shadows: rng.bool(),
+                        ..Default::default()
+                    },
                 ),
                 8 => *rig.assets.get_mut(meshes[mesh]).unwrap() = random_mesh(rng),
                 9 => *rig.assets.get_mut(materials[material]).unwrap() = random_material(rng),
@@ -73,12 +95,38 @@ fn after_any_edits_the_picture_is_that_of_a_renderer_which_remembers_nothing() {
             }
         }
         if rng.u32(..8) == 0 {
-            let (target, mut dropped) = (rig.gpu.target(rig.size, wgpu::TextureFormat::Rgba16Float), rig.gpu.encoder());
-            rig.gpu.renderer.render(&rig.world, &rig.assets, &mut rig.view, &mut dropped, &target).unwrap();
+            let (target, mut dropped) = (
+                rig.gpu.target(rig.size, wgpu::TextureFormat::Rgba16Float),
+                rig.gpu.encoder(),
+            );
+            rig.gpu
+                .renderer
+                .render(
+                    &rig.world,
+                    &rig.assets,
+                    &mut rig.view,
+                    &mut dropped,
+                    &target,
+                )
+                .unwrap();
         }
         // Another store of assets takes the place of all that it held.
-        draw(&mut forgetful, &rig.world, &Assets::new(), &mut rig.twin(), uvec2(8, 8)).unwrap();
-        let expected = draw(&mut forgetful, &rig.world, &rig.assets, &mut rig.twin(), rig.size).unwrap();
+        draw(
+            &mut forgetful,
+            &rig.world,
+            &Assets::new(),
+            &mut rig.twin(),
+            uvec2(8, 8),
+        )
+        .unwrap();
+        let expected = draw(
+            &mut forgetful,
+            &rig.world,
+            &rig.assets,
+            &mut rig.twin(),
+            rig.size,
+        )
+        .unwrap();
         // Shadow maps keep their old size for a while, which moves their edges.
         let unlike = rig.draw().share_unlike(&expected, 0.01);
         assert!(unlike < 0.001, "frame {frame}: {unlike}");
@@ -93,7 +141,8 @@ fn mosaic(side: u32) -> (Rig, Vec<Entity>) {
     let add = |index: u32| {
         let at = uvec2(index % side, index / side).as_vec2() + 0.5 - 0.5 * side as f32;
         let material = rig.assets.add(unlit(color_of(index)));
-        rig.world.spawn((Transform::from_xyz(at.x, 0.0, at.y), card, material))
+        rig.world
+            .spawn((Transform::from_xyz(at.x, 0.0, at.y), card, material))
     };
     let cards = (0..side * side).map(add).collect();
     (rig, cards)
@@ -119,28 +168,55 @@ fn editing_one_material_or_mesh_among_many_sends_little_and_makes_nothing() {
     for frame in 0..6 {
         rig.material(cards[500]).albedo = Vec3::splat(0.1 * frame as f32);
         rig.assets.get_mut(own).unwrap().positions[0].y += 0.01;
-        assert_near(rig.draw().pixels[500], Vec3::splat(0.1 * frame as f32), 0.004);
+        assert_near(
+            rig.draw().pixels[500],
+            Vec3::splat(0.1 * frame as f32),
+            0.004,
+        );
     }
-    let Stats { bytes_uploaded, resources_created, .. } = rig.stats();
+    let Stats {
+        bytes_uploaded,
+        resources_created,
+        ..
+    } = rig.stats();
     // Instances are sent by the 4 KiB, and all of them would be 147 kB.
-    assert!(bytes_uploaded < 2 * 4096 && resources_created == 0, "{bytes_uploaded} bytes, {resources_created} resources");
+    assert!(
+        bytes_uploaded < 2 * 4096 && resources_created == 0,
+        "{bytes_uploaded} bytes, {resources_created} resources"
+    );
 }
 
 #[test]
 fn editing_one_cookie_sends_only_that() {
     let mut rig = Rig::new();
     rig.floor(white_matte());
-    let textures = [(); 30].map(|()| rig.assets.add(Texture::from_fn(64, 64, |_, _| [0, 0, 0, 255])));
+    let textures = [(); 30].map(|()| {
+        rig.assets
+            .add(Texture::from_fn(64, 64, |_, _| [0, 0, 0, 255]))
+    });
     for texture in textures {
         let above = Transform::from_xyz(0.0, 3.0, 0.0).looking_along(Vec3::NEG_Y);
-        rig.world.spawn((above, SpotLight::default(), Cookie::new(texture)));
+        rig.world
+            .spawn((above, SpotLight::default(), Cookie::new(texture)));
     }
     assert_eq!(rig.draw().mean(), 0.0);
-    rig.assets.get_mut(textures[11]).unwrap().pixels_mut().fill([255; 4]);
+    rig.assets
+        .get_mut(textures[11])
+        .unwrap()
+        .pixels_mut()
+        .fill([255; 4]);
     let lit = rig.draw().at(rig.pixel_of(Vec3::ZERO));
-    assert_near(lit, Vec3::splat(40.0 / 9.0 / std::f32::consts::PI * EXPOSURE), 0.02);
+    assert_near(
+        lit,
+        Vec3::splat(40.0 / 9.0 / std::f32::consts::PI * EXPOSURE),
+        0.02,
+    );
     // Its texels are of 8 bytes, and its mipmaps and borders less than double that.
-    assert!(rig.stats().bytes_uploaded < 2 * 8 * 64 * 64, "{}", rig.stats().bytes_uploaded);
+    assert!(
+        rig.stats().bytes_uploaded < 2 * 8 * 64 * 64,
+        "{}",
+        rig.stats().bytes_uploaded
+    );
 }
 
 #[test]
@@ -157,20 +233,32 @@ fn a_tiny_view_holds_little_memory() {
 #[test]
 fn views_that_share_a_frame_get_the_pictures_that_they_get_alone() {
     let mut rig = Rig::random(2, 20);
-    let aside = rig.world.spawn((Transform::from_xyz(-7.0, 3.0, 1.0).looking_at(Vec3::ZERO), Camera::default()));
+    let aside = rig.world.spawn((
+        Transform::from_xyz(-7.0, 3.0, 1.0).looking_at(Vec3::ZERO),
+        Camera::default(),
+    ));
     let twins = |rig: &Rig| {
         let mut views = [rig.twin(), rig.twin()];
         (views[1].camera, views[1].settings.path) = (aside, RenderPath::Forward);
         views
     };
     let alone = twins(&rig).map(|mut view| rig.draw_view(&mut view));
-    let (targets, mut views) =
-        ([(); 2].map(|()| rig.gpu.target(rig.size, wgpu::TextureFormat::Rgba16Float)), twins(&rig));
+    let (targets, mut views) = (
+        [(); 2].map(|()| rig.gpu.target(rig.size, wgpu::TextureFormat::Rgba16Float)),
+        twins(&rig),
+    );
     let mut encoder = rig.gpu.encoder();
     let mut frame = rig.gpu.renderer.frame(&rig.world, &rig.assets);
-    views.iter_mut().zip(&targets).for_each(|(view, target)| frame.render(view, &mut encoder, target).unwrap());
-    rig.gpu.read(encoder, &targets[0]).assert_same(&alone[0], "first");
-    rig.gpu.read(rig.gpu.encoder(), &targets[1]).assert_same(&alone[1], "second");
+    views
+        .iter_mut()
+        .zip(&targets)
+        .for_each(|(view, target)| frame.render(view, &mut encoder, target).unwrap());
+    rig.gpu
+        .read(encoder, &targets[0])
+        .assert_same(&alone[0], "first");
+    rig.gpu
+        .read(rig.gpu.encoder(), &targets[1])
+        .assert_same(&alone[1], "second");
 }
 
 struct Position(Vec3);
@@ -185,8 +273,11 @@ impl Placement for Position {
 fn a_transform_type_that_is_named_once_places_everything() {
     let mut rig = Rig::new();
     rig.floor(white_matte());
-    let (block, lamp) =
-        (rig.block(Vec3::Y, Vec3::ONE), rig.world.spawn((Transform::from_xyz(2.0, 3.0, 1.0), PointLight::default())));
+    let (block, lamp) = (
+        rig.block(Vec3::Y, Vec3::ONE),
+        rig.world
+            .spawn((Transform::from_xyz(2.0, 3.0, 1.0), PointLight::default())),
+    );
     let expected = rig.draw();
     for entity in [block, lamp] {
         let Transform { translation, .. } = rig.world.remove_one(entity).unwrap();
@@ -194,23 +285,35 @@ fn a_transform_type_that_is_named_once_places_everything() {
     }
     place_by::<Position>(&mut rig.world);
     rig.draw().assert_same(&expected, "placed by positions");
-    assert_eq!(Vec3::from(world_matrix(&rig.world, lamp).unwrap().translation), vec3(2.0, 3.0, 1.0));
+    assert_eq!(
+        Vec3::from(world_matrix(&rig.world, lamp).unwrap().translation),
+        vec3(2.0, 3.0, 1.0)
+    );
 }
 
 #[test]
 fn despawning_trees_takes_all_their_descendants_and_no_others() {
     for seed in 0..20 {
         let (mut world, mut rng) = (hecs::World::new(), Rng::with_seed(seed));
-        let (mut nodes, mut is_doomed, mut roots) = (vec![world.spawn(())], vec![false], Vec::new());
+        let (mut nodes, mut is_doomed, mut roots) =
+            (vec![world.spawn(())], vec![false], Vec::new());
         for index in 1..400_usize {
             // Even seeds make trees that are far deeper than they are wide.
-            let parent = rng.usize(index.saturating_sub(if seed % 2 == 0 { 2 } else { index })..index);
+            let parent =
+                rng.usize(index.saturating_sub(if seed % 2 == 0 { 2 } else { index })..index);
             let (node, is_root) = (world.spawn((Parent(nodes[parent]),)), rng.u32(..60) == 0);
             nodes.push(node);
             is_doomed.push(is_root || is_doomed[parent]);
             roots.extend(is_root.then_some(node));
         }
         despawn_trees(&mut world, roots);
-        assert_eq!(nodes.iter().map(|&node| !world.contains(node)).collect::<Vec<_>>(), is_doomed, "seed {seed}");
+        assert_eq!(
+            nodes
+                .iter()
+                .map(|&node| !world.contains(node))
+                .collect::<Vec<_>>(),
+            is_doomed,
+            "seed {seed}"
+        );
     }
 }

@@ -5,7 +5,9 @@ use std::error::Error;
 use naga::{
     Module, ShaderStage,
     back::{hlsl, pipeline_constants::process_overrides},
-    valid::{Capabilities, ModuleInfo, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator},
+    valid::{
+        Capabilities, ModuleInfo, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator,
+    },
 };
 
 use super::variants::Sample;
@@ -16,10 +18,17 @@ pub type Outcome<T> = Result<T, Box<dyn Error>>;
 pub fn validated(wgsl: &str, mode: u32) -> Outcome<(Module, ModuleInfo)> {
     let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| error.emit_to_string(wgsl))?;
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::SUBGROUP);
-    validator.subgroup_stages(ShaderStages::FRAGMENT).subgroup_operations(SubgroupOperationSet::all());
-    let info = validator.validate(&module).map_err(|error| error.emit_to_string(wgsl))?;
-    let constants =
-        module.overrides.iter().map(|(_, constant)| (constant.name.clone().unwrap(), mode.into())).collect();
+    validator
+        .subgroup_stages(ShaderStages::FRAGMENT)
+        .subgroup_operations(SubgroupOperationSet::all());
+    let info = validator
+        .validate(&module)
+        .map_err(|error| error.emit_to_string(wgsl))?;
+    let constants = module
+        .overrides
+        .iter()
+        .map(|(_, constant)| (constant.name.clone().unwrap(), mode.into()))
+        .collect();
     let (module, info) = process_overrides(&module, &info, None, &constants)?;
     Ok((module.into_owned(), info.into_owned()))
 }
@@ -31,9 +40,13 @@ pub struct Hlsl {
     pub stage: ShaderStage,
 }
 
-/// Follows `load_shader` and `create_pipeline_layout` in wgpu-hal's `dx12/device.rs`. Only the registers differ.
+/// Follows `load_shader` and `create_pipeline_layout` in wgpu-hal's `dx12/device.rs`. Only the
+/// registers differ.
 pub fn to_hlsl(sample: &Sample, module: &Module, info: &ModuleInfo) -> Outcome<Vec<Hlsl>> {
-    let register = |register| hlsl::BindTarget { register, ..Default::default() };
+    let register = |register| hlsl::BindTarget {
+        register,
+        ..Default::default()
+    };
     let options = hlsl::Options {
         shader_model: hlsl::ShaderModel::V5_1,
         special_constants_binding: Some(register(100)),
@@ -49,12 +62,26 @@ pub fn to_hlsl(sample: &Sample, module: &Module, info: &ModuleInfo) -> Outcome<V
     };
     let write = |entry: &naga::EntryPoint| {
         let (stage, name) = (entry.stage, entry.name.as_str());
-        let fragment = hlsl::FragmentEntryPoint::new(module, "fragment").filter(|_| stage == ShaderStage::Vertex);
-        let (module, info) = process_overrides(module, info, Some((stage, name)), &Default::default())?;
-        let (mut source, pipeline) = (String::new(), hlsl::PipelineOptions { entry_point: Some((stage, name.into())) });
-        let mut written =
-            hlsl::Writer::new(&mut source, &options, &pipeline).write(&module, &info, fragment.as_ref())?;
-        Ok(Hlsl { source, entry_point: written.entry_point_names.remove(0)?, stage })
+        let fragment = hlsl::FragmentEntryPoint::new(module, "fragment")
+            .filter(|_| stage == ShaderStage::Vertex);
+        let (module, info) =
+            process_overrides(module, info, Some((stage, name)), &Default::default())?;
+        let (mut source, pipeline) = (
+            String::new(),
+            hlsl::PipelineOptions {
+                entry_point: Some((stage, name.into())),
+            },
+        );
+        let mut written = hlsl::Writer::new(&mut source, &options, &pipeline).write(
+            &module,
+            &info,
+            fragment.as_ref(),
+        )?;
+        Ok(Hlsl {
+            source,
+            entry_point: written.entry_point_names.remove(0)?,
+            stage,
+        })
     };
     module.entry_points.iter().map(write).collect()
 }

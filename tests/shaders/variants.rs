@@ -1,11 +1,12 @@
-//! Chooses variants to try, for the tests and for `scripts/check-direct3d`. No other file there names a flag.
+//! Chooses variants to try, for the tests and for `scripts/check-direct3d`. No other file there
+//! names a flag.
 
 use std::sync::LazyLock;
 
 use fastrand::Rng;
 use lampwick_shaders::{
-    DriverKey, FogKey, GBufferKey, LightKey, MaterialKey, MeshKey, ShadingKey, ShadowKey, TransparencyKey, UserShader,
-    Variant,
+    DriverKey, FogKey, GBufferKey, LightKey, MaterialKey, MeshKey, ShadingKey, ShadowKey,
+    TransparencyKey, UserShader, Variant,
 };
 
 const CULLING: [&str; 3] = ["bin", "bounds", "cluster"];
@@ -34,7 +35,8 @@ const SURFACE: &str = "
     }";
 
 fn source(pass: &str, variant: Variant) -> Result<String, String> {
-    static USER: LazyLock<UserShader> = LazyLock::new(|| UserShader::new("surface.wgsl", SURFACE).unwrap());
+    static USER: LazyLock<UserShader> =
+        LazyLock::new(|| UserShader::new("surface.wgsl", SURFACE).unwrap());
     if variant.has(MaterialKey::CUSTOM) {
         USER.compile(pass, variant)
     } else {
@@ -66,7 +68,11 @@ fn possible(pass: &str, flags: Variant) -> Variant {
 }
 
 fn random_flags(rng: &mut Rng) -> Variant {
-    Variant::ALL.flags().map(|(_, flag)| flag).filter(|_| rng.bool()).collect()
+    Variant::ALL
+        .flags()
+        .map(|(_, flag)| flag)
+        .filter(|_| rng.bool())
+        .collect()
 }
 
 /// One variant of a pass.
@@ -79,7 +85,14 @@ pub struct Sample {
 
 fn sample(pass: &str, flags: Variant) -> Sample {
     let variant = possible(pass, flags);
-    let name = format!("{pass} with {}", variant.flags().map(|(name, _)| name).collect::<Vec<_>>().join(" "));
+    let name = format!(
+        "{pass} with {}",
+        variant
+            .flags()
+            .map(|(name, _)| name)
+            .collect::<Vec<_>>()
+            .join(" ")
+    );
     Sample {
         wgsl: source(pass, variant).unwrap_or_else(|error| panic!("{name}: {error}")),
         name,
@@ -91,7 +104,10 @@ fn sample(pass: &str, flags: Variant) -> Sample {
 /// A variant for each flag that changes the pass by itself.
 pub fn each_flag_alone(pass: &str) -> impl Iterator<Item = Sample> {
     let plain = sample(pass, Variant::EMPTY).wgsl;
-    Variant::ALL.flags().map(move |(_, flag)| sample(pass, flag)).filter(move |sample| sample.wgsl != plain)
+    Variant::ALL
+        .flags()
+        .map(move |(_, flag)| sample(pass, flag))
+        .filter(move |sample| sample.wgsl != plain)
 }
 
 /// Whose variants to choose among.
@@ -102,15 +118,22 @@ pub enum Devices {
     Fxc,
 }
 
-/// No flag, then the longest shader that a GPU gets, then every flag, and then mixtures without end.
+/// No flag, then the longest shader that a GPU gets, then every flag, and then mixtures without
+/// end.
 pub fn mixtures(pass: &str, seed: u64, devices: Devices) -> impl Iterator<Item = Sample> {
     let never = (DriverKey::SUBGROUPS | DriverKey::SAMPLED_DEPTHS).when(devices == Devices::Fxc);
     // These leave the lighting out, or are for software drivers, so most mixtures go without them.
-    let rare = Variant::EMPTY | MaterialKey::UNLIT | TransparencyKey::TRANSMITTANCE | DriverKey::EIGHT_PIXELS;
+    let rare = Variant::EMPTY
+        | MaterialKey::UNLIT
+        | TransparencyKey::TRANSMITTANCE
+        | DriverKey::EIGHT_PIXELS;
     let mut rng = Rng::with_seed(seed);
     let random = std::iter::repeat_with(move || random_flags(&mut rng) - rare.when(rng.bool()));
     let fixed = [Variant::EMPTY, Variant::ALL - rare, Variant::ALL];
-    fixed.into_iter().chain(random).map(move |flags| sample(pass, flags - never))
+    fixed
+        .into_iter()
+        .chain(random)
+        .map(move |flags| sample(pass, flags - never))
 }
 
 /// Mixtures of the passes that loop over lights, as a driver that limits loops gets them.
@@ -123,9 +146,16 @@ pub fn that_walk_lights() -> impl Iterator<Item = (&'static str, Variant)> {
         | DriverKey::EIGHT_PIXELS
         | DriverKey::SUBGROUPS;
     let mut rng = Rng::with_seed(1);
-    ["cluster", "forward", "deferred", "light_froxels"].into_iter().flat_map(move |pass| {
-        let unused = unused | (ShadowKey::SOFT_FILTER | ShadowKey::VARIANCE_FILTER).when(pass == "light_froxels");
-        let mixtures = [(); 20].map(|()| random_flags(&mut rng));
-        mixtures.into_iter().chain([Variant::ALL]).map(move |flags| (pass, possible(pass, flags - unused)))
-    })
+    ["cluster", "forward", "deferred", "light_froxels"]
+        .into_iter()
+        .flat_map(move |pass| {
+            let unused = unused
+                | (ShadowKey::SOFT_FILTER | ShadowKey::VARIANCE_FILTER)
+                    .when(pass == "light_froxels");
+            let mixtures = [(); 20].map(|()| random_flags(&mut rng));
+            mixtures
+                .into_iter()
+                .chain([Variant::ALL])
+                .map(move |flags| (pass, possible(pass, flags - unused)))
+        })
 }

@@ -18,7 +18,10 @@ pub fn set_profiling(is_on: bool) {
 
 #[wasm_bindgen]
 pub fn variations() -> Vec<String> {
-    VARIATIONS.iter().map(|(name, _)| name.to_string()).collect()
+    VARIATIONS
+        .iter()
+        .map(|(name, _)| name.to_string())
+        .collect()
 }
 
 #[wasm_bindgen]
@@ -34,18 +37,38 @@ pub struct Demo {
 impl Demo {
     /// `backend` is `gl` or `webgpu`.
     pub async fn open(canvas: web_sys::HtmlCanvasElement, backend: &str) -> Result<Demo, JsError> {
-        let (backends, width, height) = (wgpu::Backends::from_comma_list(backend), canvas.width(), canvas.height());
-        let descriptor =
-            wgpu::InstanceDescriptor { backends, ..wgpu::InstanceDescriptor::new_without_display_handle() };
+        let (backends, width, height) = (
+            wgpu::Backends::from_comma_list(backend),
+            canvas.width(),
+            canvas.height(),
+        );
+        let descriptor = wgpu::InstanceDescriptor {
+            backends,
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        };
         let instance = wgpu::Instance::new(descriptor);
         // On WebGL2 the adapter comes from the canvas, so the surface is made first.
         let surface = instance.create_surface(wgpu::SurfaceTarget::Canvas(canvas))?;
-        let options = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+        let options = wgpu::RequestAdapterOptions {
+            compatible_surface: Some(&surface),
+            ..Default::default()
+        };
         let adapter = instance.request_adapter(&options).await?;
-        let (device, queue) = adapter.request_device(&Renderer::device_descriptor(&adapter)).await?;
+        let (device, queue) = adapter
+            .request_device(&Renderer::device_descriptor(&adapter))
+            .await?;
         let config = surface.get_default_config(&adapter, width, height);
-        surface.configure(&device, &config.ok_or_else(|| JsError::new("the adapter can't draw on the canvas"))?);
-        Ok(Self { scene: Scene::default(), renderer: Renderer::new(&device, &queue)?, surface, device, queue })
+        surface.configure(
+            &device,
+            &config.ok_or_else(|| JsError::new("the adapter can't draw on the canvas"))?,
+        );
+        Ok(Self {
+            scene: Scene::default(),
+            renderer: Renderer::new(&device, &queue)?,
+            surface,
+            device,
+            queue,
+        })
     }
 
     pub fn show(&mut self, variation: usize) {
@@ -58,12 +81,17 @@ impl Demo {
     }
 
     pub fn draw(&mut self, lamp_z: f32) -> Result<(), JsError> {
-        let wgpu::CurrentSurfaceTexture::Success(picture) = self.surface.get_current_texture() else {
+        let wgpu::CurrentSurfaceTexture::Success(picture) = self.surface.get_current_texture()
+        else {
             return Err(JsError::new("the canvas can't be drawn on"));
         };
         self.scene.move_lamp(lamp_z);
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.scene.draw(&mut self.renderer, &mut encoder, &picture.texture.create_view(&Default::default()))?;
+        self.scene.draw(
+            &mut self.renderer,
+            &mut encoder,
+            &picture.texture.create_view(&Default::default()),
+        )?;
         self.queue.submit([encoder.finish()]);
         self.queue.present(picture);
         Ok(())

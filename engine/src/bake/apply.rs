@@ -12,7 +12,9 @@ use super::{
     pieces::{self, Piece},
     sheets::Sheet,
 };
-use crate::scene::{Assets, BakedLight, Handle, Hierarchy, InBake, Lightmap, Mesh, Placement, Placer, Transform};
+use crate::scene::{
+    Assets, BakedLight, Handle, Hierarchy, InBake, Lightmap, Mesh, Placement, Placer, Transform,
+};
 
 /// The copies of meshes that an applied bake has added to the assets.
 struct Unwrapped(Vec<Handle<Mesh>>);
@@ -20,21 +22,28 @@ struct Unwrapped(Vec<Handle<Mesh>>);
 impl Bake {
     /// Lights a world with this bake, in place of any other. After an error the world is as it was.
     ///
-    /// The world's still meshes, and the fully baked lights, must be as and where they were baked. They may be
-    /// moved, hidden or despawned afterwards, though their light stays behind.
+    /// The world's still meshes, and the fully baked lights, must be as and where they were baked.
+    /// They may be moved, hidden or despawned afterwards, though their light stays behind.
     pub fn apply(&self, world: &mut World, assets: &mut Assets) -> Result<(), BakeError> {
         self.apply_with::<Transform>(world, assets)
     }
 
     /// As [`Bake::apply`], for entities that are placed by a `T`.
-    pub fn apply_with<T: Placement>(&self, world: &mut World, assets: &mut Assets) -> Result<(), BakeError> {
+    pub fn apply_with<T: Placement>(
+        &self,
+        world: &mut World,
+        assets: &mut Assets,
+    ) -> Result<(), BakeError> {
         let hierarchy = Hierarchy::new(world, Placer::by::<T>());
         let pieces = pieces::read(world, &hierarchy, assets);
         let found = self.find_pieces(&pieces)?;
         let lights = self.find_lamps(lamps::read(world, &hierarchy, assets))?;
 
         let (mut meshes, mut known, mut lightmaps) = (Vec::new(), FxHashMap::default(), Vec::new());
-        for (piece, sheet, origin) in found.into_iter().filter(|(piece, ..)| piece.shape.sides > 0) {
+        for (piece, sheet, origin) in found
+            .into_iter()
+            .filter(|(piece, ..)| piece.shape.sides > 0)
+        {
             let mesh = *known.entry((piece.stamp, sheet)).or_insert_with(|| {
                 meshes.push(unwrapped(piece.mesh, &self.sheets[sheet]));
                 meshes.len() - 1
@@ -46,9 +55,20 @@ impl Bake {
         Self::remove(world, assets);
         let meshes: Vec<_> = meshes.into_iter().map(|mesh| assets.add(mesh)).collect();
         for (entity, stamp, mesh, origin) in lightmaps {
-            world.insert_one(entity, Lightmap { stamp, unwrapped: meshes[mesh], origin }).ok();
+            world
+                .insert_one(
+                    entity,
+                    Lightmap {
+                        stamp,
+                        unwrapped: meshes[mesh],
+                        origin,
+                    },
+                )
+                .ok();
         }
-        lights.into_iter().for_each(|light| _ = world.insert_one(light, InBake));
+        lights
+            .into_iter()
+            .for_each(|light| _ = world.insert_one(light, InBake));
         world.spawn((self.light.clone(), Unwrapped(meshes)));
         Ok(())
     }
@@ -58,20 +78,33 @@ impl Bake {
         for Unwrapped(meshes) in world.query_mut::<&Unwrapped>() {
             meshes.iter().for_each(|&mesh| drop(assets.remove(mesh)));
         }
-        with::<Arc<BakedLight>>(world).into_iter().for_each(|entity| _ = world.despawn(entity));
-        with::<Lightmap>(world).into_iter().for_each(|entity| _ = world.remove_one::<Lightmap>(entity));
-        with::<InBake>(world).into_iter().for_each(|entity| _ = world.remove_one::<InBake>(entity));
+        with::<Arc<BakedLight>>(world)
+            .into_iter()
+            .for_each(|entity| _ = world.despawn(entity));
+        with::<Lightmap>(world)
+            .into_iter()
+            .for_each(|entity| _ = world.remove_one::<Lightmap>(entity));
+        with::<InBake>(world)
+            .into_iter()
+            .for_each(|entity| _ = world.remove_one::<InBake>(entity));
     }
 
     /// Each piece, with the index of its sheet and the origin of its lightmap.
-    fn find_pieces<'a>(&self, pieces: &'a [Piece<'a>]) -> Result<Vec<(&'a Piece<'a>, usize, UVec2)>, BakeError> {
+    fn find_pieces<'a>(
+        &self,
+        pieces: &'a [Piece<'a>],
+    ) -> Result<Vec<(&'a Piece<'a>, usize, UVec2)>, BakeError> {
         let mut unclaimed = FxHashMap::<_, VecDeque<&Piece<'_>>>::default();
-        pieces.iter().for_each(|piece| unclaimed.entry(piece.shape).or_default().push_back(piece));
+        pieces
+            .iter()
+            .for_each(|piece| unclaimed.entry(piece.shape).or_default().push_back(piece));
         let (mut found, mut missing) = (Vec::new(), 0);
         for (index, sheet) in self.sheets.iter().enumerate() {
             let alike = unclaimed.entry(sheet.shape).or_default();
             for copy in &sheet.copies {
-                let place = alike.iter().position(|piece| is_same_place(&piece.matrix, &copy.matrix));
+                let place = alike
+                    .iter()
+                    .position(|piece| is_same_place(&piece.matrix, &copy.matrix));
                 match place.and_then(|place| alike.remove(place)) {
                     Some(piece) => found.push((piece, index, copy.origin)),
                     None => missing += 1,
@@ -89,7 +122,9 @@ impl Bake {
         lamps.sort_by_key(|lamp| !lamp.is_fully_baked);
         let mut unclaimed = VecDeque::from(lamps);
         let found = self.lamps.iter().filter_map(|mark| {
-            let place = unclaimed.iter().position(|lamp| is_same_lamp(&lamp.mark, mark))?;
+            let place = unclaimed
+                .iter()
+                .position(|lamp| is_same_lamp(&lamp.mark, mark))?;
             Some(unclaimed.remove(place)?.entity)
         });
         let found: Vec<Entity> = found.collect();
@@ -111,7 +146,10 @@ fn is_near(a: impl Into<Vec3A>, b: impl Into<Vec3A>) -> bool {
 }
 
 fn is_same_place(a: &Affine3A, b: &Affine3A) -> bool {
-    a.to_cols_array_2d().into_iter().zip(b.to_cols_array_2d()).all(|(a, b)| is_near(Vec3::from(a), Vec3::from(b)))
+    a.to_cols_array_2d()
+        .into_iter()
+        .zip(b.to_cols_array_2d())
+        .all(|(a, b)| is_near(Vec3::from(a), Vec3::from(b)))
 }
 
 fn is_same_lamp(a: &LampMark, b: &LampMark) -> bool {
@@ -121,5 +159,8 @@ fn is_same_lamp(a: &LampMark, b: &LampMark) -> bool {
 /// The mesh with a sheet's coordinates, its vertices split where charts part.
 fn unwrapped(mesh: &Mesh, sheet: &Sheet) -> Mesh {
     let (mesh, lightmap_uvs) = mesh.split_by(&sheet.corners, |uv| uv.to_array().map(f32::to_bits));
-    Mesh { lightmap_uvs, ..mesh }
+    Mesh {
+        lightmap_uvs,
+        ..mesh
+    }
 }

@@ -37,7 +37,10 @@ impl Atlas {
         work: &mut Work<'_>,
     ) -> Result<Self, BakeError> {
         let lit_area = |piece: &Piece<'_>| {
-            let areas = piece.mesh.triangles().map(|triangle| f64::from(piece.area_normal(triangle).length()));
+            let areas = piece
+                .mesh
+                .triangles()
+                .map(|triangle| f64::from(piece.area_normal(triangle).length()));
             areas.sum::<f64>() * f64::from(piece.shape.sides)
         };
         let area: f64 = pieces.iter().map(lit_area).sum();
@@ -48,11 +51,19 @@ impl Atlas {
         let groups = sheets::group(pieces);
         for retry in 0..=if wanted_size.is_some() { 0 } else { RETRIES } {
             let texel_size = first_size * 1.5_f32.powi(retry);
-            let drafts = work.map(groups.len(), 0, |group, _| Draft::unwrap(pieces, &groups[group], texel_size))?;
+            let drafts = work.map(groups.len(), 0, |group, _| {
+                Draft::unwrap(pieces, &groups[group], texel_size)
+            })?;
             let mut drafts = drafts.into_iter().collect::<Result<Vec<_>, _>>()?;
             if let Some(size) = pack(&mut drafts, &mut grids) {
                 let texels = vec![Vec4::ZERO; size.element_product() as usize];
-                return Ok(Self { size, texel_size, drafts, grids, texels });
+                return Ok(Self {
+                    size,
+                    texel_size,
+                    drafts,
+                    grids,
+                    texels,
+                });
             }
         }
         Err(BakeError::TooLarge)
@@ -64,30 +75,66 @@ impl Atlas {
     }
 
     pub fn finish(self) -> (Vec<Sheet>, BakedLight) {
-        let Self { size, drafts, grids, texels, .. } = self;
-        let sound = |texel: &Vec4| if texel.is_finite() { texel.max(Vec4::ZERO) } else { Vec4::ZERO };
-        let scale = texels.iter().map(|texel| sound(texel).truncate().max_element()).fold(1e-20, f32::max) / BRIGHTEST;
-        let stored = |texel| (sound(texel) / Vec4::splat(scale).with_w(1.0)).to_array().map(f16::from_f32);
-        let light = BakedLight { size, scale, texels: texels.iter().map(stored).collect(), grids };
+        let Self {
+            size,
+            drafts,
+            grids,
+            texels,
+            ..
+        } = self;
+        let sound = |texel: &Vec4| {
+            if texel.is_finite() {
+                texel.max(Vec4::ZERO)
+            } else {
+                Vec4::ZERO
+            }
+        };
+        let scale = texels
+            .iter()
+            .map(|texel| sound(texel).truncate().max_element())
+            .fold(1e-20, f32::max)
+            / BRIGHTEST;
+        let stored = |texel| {
+            (sound(texel) / Vec4::splat(scale).with_w(1.0))
+                .to_array()
+                .map(f16::from_f32)
+        };
+        let light = BakedLight {
+            size,
+            scale,
+            texels: texels.iter().map(stored).collect(),
+            grids,
+        };
         (drafts.into_iter().map(|draft| draft.sheet).collect(), light)
     }
 }
 
-/// Puts the lightmaps on shelves, tallest first, and the grids under them. Returns the size of it all, if it fits.
+/// Puts the lightmaps on shelves, tallest first, and the grids under them. Returns the size of it
+/// all, if it fits.
 ///
-/// Atlas crates fill a bin of a given size as requests come. Here all sizes are known and the height is free, and for
-/// thousands of lightmaps sorted shelves are both tighter and far faster.
+/// Atlas crates fill a bin of a given size as requests come. Here all sizes are known and the
+/// height is free, and for thousands of lightmaps sorted shelves are both tighter and far faster.
 fn pack(drafts: &mut [Draft], grids: &mut [ProbeGrid]) -> Option<UVec2> {
     let most = BakedLight::MOST_SIDE;
     let room = |draft: &Draft| draft.size * uvec2(draft.sheet.shape.sides, 1);
-    let lightmaps = drafts.iter().map(|draft| room(draft).as_vec2().element_product() * draft.pieces.len() as f32);
-    let tiles = grids.iter().map(|grid| grid.probes() as f32 * ProbeGrid::TILE.pow(2) as f32);
+    let lightmaps = drafts
+        .iter()
+        .map(|draft| room(draft).as_vec2().element_product() * draft.pieces.len() as f32);
+    let tiles = grids
+        .iter()
+        .map(|grid| grid.probes() as f32 * ProbeGrid::TILE.pow(2) as f32);
     let square = (1.25 * lightmaps.chain(tiles).sum::<f32>().sqrt()) as u32;
-    let width = drafts.iter().map(|draft| room(draft).x).fold(square.clamp(ProbeGrid::TILE, most), u32::max);
+    let width = drafts
+        .iter()
+        .map(|draft| room(draft).x)
+        .fold(square.clamp(ProbeGrid::TILE, most), u32::max);
 
     drafts.sort_by_key(|draft| std::cmp::Reverse(draft.size.y));
     let (mut next, mut bottom) = (UVec2::ZERO, 1);
-    for draft in drafts.iter_mut().filter(|draft| draft.sheet.shape.sides > 0) {
+    for draft in drafts
+        .iter_mut()
+        .filter(|draft| draft.sheet.shape.sides > 0)
+    {
         let room = room(draft);
         for copy in &mut draft.sheet.copies {
             if next.x + room.x > width {

@@ -1,6 +1,8 @@
-//! Removes noise by letting light diffuse between texels that see each other and differ by no more than their noise.
+//! Removes noise by letting light diffuse between texels that see each other and differ by no more
+//! than their noise.
 //!
-//! Neighbours are found in the world, not in the atlas, so it smooths across charts and meshes and never through a wall.
+//! Neighbours are found in the world, not in the atlas, so it smooths across charts and meshes and
+//! never through a wall.
 
 use glam::Vec3A;
 use rayon::prelude::*;
@@ -39,36 +41,61 @@ pub(super) fn denoise(
     let neighbours = neighbours(tracer, texels, measures, texel_size, work)?;
     let links_of = |(index, others): (u32, &Vec<u32>)| {
         // Light is kept only if each link runs both ways.
-        let mutual = others.iter().filter(|&&other| neighbours[other as usize].contains(&index));
+        let mutual = others
+            .iter()
+            .filter(|&&other| neighbours[other as usize].contains(&index));
         let link = |&other: &u32| {
-            // Metropolis weights: no texel gives away more than it has, however many neighbours it has.
+            // Metropolis weights: no texel gives away more than it has, however many neighbours it
+            // has.
             let crowd = others.len().max(neighbours[other as usize].len()) + 1;
-            (other, conductance(&measures[index as usize], &measures[other as usize]) / crowd as f32)
+            (
+                other,
+                conductance(&measures[index as usize], &measures[other as usize]) / crowd as f32,
+            )
         };
         mutual.map(link).collect()
     };
-    let links: Vec<Vec<(u32, f32)>> = (0..texels.len() as u32).into_par_iter().zip(&neighbours).map(links_of).collect();
+    let links: Vec<Vec<(u32, f32)>> = (0..texels.len() as u32)
+        .into_par_iter()
+        .zip(&neighbours)
+        .map(links_of)
+        .collect();
     let mut diffused = |mut light: Vec<Vec3A>| {
         for _ in 0..STEPS {
             let step = |(links, &own): (&Vec<(u32, f32)>, &Vec3A)| {
-                own + links.iter().map(|&(other, share)| (light[other as usize] - own) * share).sum::<Vec3A>()
+                own + links
+                    .iter()
+                    .map(|&(other, share)| (light[other as usize] - own) * share)
+                    .sum::<Vec3A>()
             };
             light = links.par_iter().zip(&light).map(step).collect();
             work.report()?;
         }
         Ok::<_, BakeError>(light)
     };
-    // Diffusion also flattens peaks and corners. Adding back the smooth part of what it removed restores them:
-    // Tukey's "twicing".
+    // Diffusion also flattens peaks and corners. Adding back the smooth part of what it removed
+    // restores them: Tukey's "twicing".
     let smooth = diffused(measures.iter().map(|measure| measure.light).collect())?;
-    let lost = diffused(measures.iter().zip(&smooth).map(|(measure, smooth)| measure.light - smooth).collect())?;
-    Ok(smooth.iter().zip(lost).map(|(smooth, lost)| (smooth + lost).max(0.5 * smooth)).collect())
+    let lost = diffused(
+        measures
+            .iter()
+            .zip(&smooth)
+            .map(|(measure, smooth)| measure.light - smooth)
+            .collect(),
+    )?;
+    Ok(smooth
+        .iter()
+        .zip(lost)
+        .map(|(smooth, lost)| (smooth + lost).max(0.5 * smooth))
+        .collect())
 }
 
 /// How freely light flows between two neighbours, from 0 to 1.
 fn conductance(a: &Measure, b: &Measure) -> f32 {
     let noise = a.error.hypot(b.error).max(f32::MIN_POSITIVE);
-    let need = (noise / (NOISY * 0.5 * (a.light + b.light).element_sum())).powi(2).min(1.0);
+    let need = (noise / (NOISY * 0.5 * (a.light + b.light).element_sum()))
+        .powi(2)
+        .min(1.0);
     let likeness = (-((a.light - b.light).element_sum() / (TOLERANCE * noise)).powi(2)).exp();
     need * likeness
 }
@@ -80,11 +107,15 @@ fn neighbours(
     texel_size: f32,
     work: &mut Work<'_>,
 ) -> Result<Vec<Vec<u32>>, BakeError> {
-    let points =
-        texels.iter().zip(0_u32..).map(|(texel, index)| GeomWithData::new(texel.spot.position.to_array(), index));
+    let points = texels
+        .iter()
+        .zip(0_u32..)
+        .map(|(texel, index)| GeomWithData::new(texel.spot.position.to_array(), index));
     let tree = RTree::bulk_load(points.collect());
     // Raised, so that the curve of a surface doesn't hide its own points from each other.
-    let lookout = |index: usize| tracer.above(&texels[index].spot) + texels[index].spot.plane * (0.1 * texel_size);
+    let lookout = |index: usize| {
+        tracer.above(&texels[index].spot) + texels[index].spot.plane * (0.1 * texel_size)
+    };
     work.map(texels.len(), 0, |index, _| {
         let spot = &texels[index].spot;
         let is_neighbour = |&other: &usize| {
@@ -94,9 +125,13 @@ fn neighbours(
                 && texels[other].spot.normal.dot(spot.normal) > LEAST_AGREEMENT
                 && tracer.geometry.is_open(lookout(index), lookout(other))
         };
-        let nearest = tree.nearest_neighbor_iter_with_distance_2(&spot.position.to_array()).take(MOST_CANDIDATES);
+        let nearest = tree
+            .nearest_neighbor_iter_with_distance_2(&spot.position.to_array())
+            .take(MOST_CANDIDATES);
         let near = nearest.take_while(|&(_, squared)| squared.sqrt() < RADIUS * texel_size);
-        let neighbours = near.map(|(point, _)| point.data as usize).filter(is_neighbour);
+        let neighbours = near
+            .map(|(point, _)| point.data as usize)
+            .filter(is_neighbour);
         neighbours.map(|other| other as u32).collect()
     })
 }

@@ -23,9 +23,15 @@ pub(super) struct Emitters {
 
 impl Emitters {
     pub fn new(geometry: &Geometry<'_>) -> Self {
-        let power = |&index: &usize| geometry.faces[index].area * geometry.faces[index].piece.finish.glow;
-        let faces: Vec<usize> = (0..geometry.faces.len()).filter(|index| power(index) > 0.0).collect();
-        Self { distribution: Distribution::new(faces.iter().map(power)), faces }
+        let power =
+            |&index: &usize| geometry.faces[index].area * geometry.faces[index].piece.finish.glow;
+        let faces: Vec<usize> = (0..geometry.faces.len())
+            .filter(|index| power(index) > 0.0)
+            .collect();
+        Self {
+            distribution: Distribution::new(faces.iter().map(power)),
+            faces,
+        }
     }
 
     pub fn pick(&self, geometry: &Geometry<'_>, from: Vec3A, choice: Vec2) -> Option<LightSample> {
@@ -36,9 +42,15 @@ impl Emitters {
         let position = face.piece.spot(face.triangle, weights, face.plane).position;
         let (to_light, distance) = (position - from).normalize_and_length();
         let (finish, place) = (&face.piece.finish, face.place(weights));
-        let shines = (finish.is_double_sided() || face.plane.dot(to_light) < 0.0) && !finish.is_hole(&place);
+        let shines =
+            (finish.is_double_sided() || face.plane.dot(to_light) < 0.0) && !finish.is_hole(&place);
         let density = self.density(face, to_light, distance);
-        shines.then(|| LightSample { to_light, distance, radiance: finish.emission(&place), density })
+        shines.then(|| LightSample {
+            to_light,
+            distance,
+            radiance: finish.emission(&place),
+            density,
+        })
     }
 
     /// The probability density, per steradian, with which `pick` gives this direction to a face.

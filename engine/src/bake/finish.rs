@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3A, Vec4};
 
 use super::sampling::sane;
 use crate::scene::{
-    AlphaMode, Appearance, Assets, FROM_SRGB, Handle, Map, Material, Mesh, Occluder, Shading, Texture, Wrap,
+    AlphaMode, Appearance, Assets, FROM_SRGB, Handle, Map, Material, Mesh, Occluder, Shading,
+    Texture, Wrap,
 };
 
 static DEFAULT: LazyLock<Material> = LazyLock::new(Material::default);
@@ -20,8 +21,15 @@ pub(super) struct Place<'a> {
 }
 
 impl Place<'_> {
-    fn blend<T: Copy + std::ops::Mul<f32, Output = T> + std::iter::Sum>(&self, values: &[T]) -> Option<T> {
-        (!values.is_empty()).then(|| (0..3).map(|corner| values[self.triangle[corner]] * self.weights[corner]).sum())
+    fn blend<T: Copy + std::ops::Mul<f32, Output = T> + std::iter::Sum>(
+        &self,
+        values: &[T],
+    ) -> Option<T> {
+        (!values.is_empty()).then(|| {
+            (0..3)
+                .map(|corner| values[self.triangle[corner]] * self.weights[corner])
+                .sum()
+        })
     }
 }
 
@@ -38,7 +46,11 @@ pub(super) struct Finish<'a> {
 
 impl<'a> Finish<'a> {
     /// `None` if the material is gone, or lets light through as glass and additive surfaces do.
-    pub fn new(assets: &'a Assets, handle: Option<Handle<Material>>, appearance: Appearance) -> Option<Self> {
+    pub fn new(
+        assets: &'a Assets,
+        handle: Option<Handle<Material>>,
+        appearance: Appearance,
+    ) -> Option<Self> {
         let material = handle.map_or(Some(&*DEFAULT), |handle| assets.get(handle))?;
         let cutoff = match material.alpha_mode {
             _ if material.shading == Shading::Pbr && material.transmission > 0.0 => return None,
@@ -47,9 +59,20 @@ impl<'a> Finish<'a> {
             AlphaMode::Mask(cutoff) => Some(cutoff),
             AlphaMode::Blend => Some(0.5),
         };
-        let lit_sides = if material.shading == Shading::Unlit { 0 } else { 1 + u32::from(material.double_sided) };
+        let lit_sides = if material.shading == Shading::Unlit {
+            0
+        } else {
+            1 + u32::from(material.double_sided)
+        };
         let glow = (sane(material.emission) + sane(appearance.emission)).element_sum();
-        Some(Self { assets, material, appearance, lit_sides, cutoff, glow })
+        Some(Self {
+            assets,
+            material,
+            appearance,
+            lit_sides,
+            cutoff,
+            glow,
+        })
     }
 
     pub fn is_double_sided(&self) -> bool {
@@ -61,7 +84,8 @@ impl<'a> Finish<'a> {
     }
 
     pub fn is_hole(&self, place: &Place<'_>) -> bool {
-        self.cutoff.is_some_and(|cutoff| self.base_color(place).w < cutoff)
+        self.cutoff
+            .is_some_and(|cutoff| self.base_color(place).w < cutoff)
     }
 
     pub fn emission(&self, place: &Place<'_>) -> Vec3A {
@@ -71,15 +95,21 @@ impl<'a> Finish<'a> {
 
     /// The share of light that it reflects, in all directions together.
     pub fn reflectance(&self, place: &Place<'_>) -> Vec3A {
-        let (material, albedo) = (self.material, sane(self.base_color(place).truncate()).min(Vec3A::ONE));
+        let (material, albedo) = (
+            self.material,
+            sane(self.base_color(place).truncate()).min(Vec3A::ONE),
+        );
         match material.shading {
             Shading::Unlit => Vec3A::ZERO,
             Shading::Lambert | Shading::BlinnPhong { .. } => albedo,
             Shading::Pbr => {
                 let texel = self.read(material.maps.metallic_roughness.as_ref(), place, false);
-                let [roughness, metallic, specular] =
-                    [material.roughness * texel.y, material.metallic * texel.z, material.specular]
-                        .map(|value| value.clamp(0.0, 1.0));
+                let [roughness, metallic, specular] = [
+                    material.roughness * texel.y,
+                    material.metallic * texel.z,
+                    material.specular,
+                ]
+                .map(|value| value.clamp(0.0, 1.0));
                 // A GGX lobe loses light as it roughens: about 60% of it at a roughness of one.
                 let (lobe, f0) = (1.0 - 0.6 * roughness.powi(3), 0.04 * specular);
                 sane((albedo * (1.0 - f0) + f0 * lobe).lerp(albedo * lobe, metallic))
@@ -96,10 +126,16 @@ impl<'a> Finish<'a> {
 
     /// The nearest texel. Paths fall all over a texture, and so filter it themselves.
     fn read(&self, map: Option<&Map>, place: &Place<'_>, is_srgb: bool) -> Vec4 {
-        let Some((map, texture)) = map.and_then(|map| Some((map, self.assets.get::<Texture>(map.texture)?))) else {
+        let Some((map, texture)) =
+            map.and_then(|map| Some((map, self.assets.get::<Texture>(map.texture)?)))
+        else {
             return Vec4::ONE;
         };
-        let uv = map.transform.transform_point2(place.blend(&place.mesh.uvs[map.uv_set.min(1)]).unwrap_or(Vec2::ZERO));
+        let uv = map.transform.transform_point2(
+            place
+                .blend(&place.mesh.uvs[map.uv_set.min(1)])
+                .unwrap_or(Vec2::ZERO),
+        );
         let [x, y] = [(0, texture.width()), (1, texture.height())].map(|(axis, side)| {
             let along = match map.sampler.wrap[axis] {
                 Wrap::Repeat => uv[axis].rem_euclid(1.0),

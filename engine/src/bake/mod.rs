@@ -51,11 +51,17 @@ pub struct BakeSettings {
 
 impl Default for BakeSettings {
     fn default() -> Self {
-        Self { texel_size: None, samples: 256, probes: 512, seed: 0 }
+        Self {
+            texel_size: None,
+            samples: 256,
+            probes: 512,
+            seed: 0,
+        }
     }
 }
 
-/// The light that bounces around a world's still meshes, and that its sky and its emissive surfaces give.
+/// The light that bounces around a world's still meshes, and that its sky and its emissive surfaces
+/// give.
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -81,7 +87,8 @@ pub struct Bake {
 impl Bake {
     /// Bakes a world on rayon's threads, and returns when that is done.
     ///
-    /// `progress` is called often, on the calling thread, with a share from 0 to 1. It cancels by breaking.
+    /// `progress` is called often, on the calling thread, with a share from 0 to 1. It cancels by
+    /// breaking.
     pub fn new(
         world: &World,
         assets: &Assets,
@@ -100,10 +107,17 @@ impl Bake {
     ) -> Result<Self, BakeError> {
         puffin::profile_function!();
         if !(1..=1 << 16).contains(&settings.samples) {
-            return Err(BakeError::Invalid("the samples must number from 1 to 65,536"));
+            return Err(BakeError::Invalid(
+                "the samples must number from 1 to 65,536",
+            ));
         }
-        if settings.texel_size.is_some_and(|size| !(size.is_normal() && size > 0.0)) {
-            return Err(BakeError::Invalid("the texel size must be finite and above zero"));
+        if settings
+            .texel_size
+            .is_some_and(|size| !(size.is_normal() && size > 0.0))
+        {
+            return Err(BakeError::Invalid(
+                "the texel size must be finite and above zero",
+            ));
         }
         let mut work = Work::new(settings.seed, &mut progress);
         let hierarchy = &Hierarchy::new(world, Placer::by::<T>());
@@ -113,21 +127,38 @@ impl Bake {
         let mut atlas = Atlas::plan(&pieces, grids, settings.texel_size, &mut work)?;
 
         let lamps = lamps::read(world, hierarchy, assets);
-        let whole = lamps.iter().filter(|lamp| lamp.is_fully_baked).map(|lamp| lamp.mark).collect();
+        let whole = lamps
+            .iter()
+            .filter(|lamp| lamp.is_fully_baked)
+            .map(|lamp| lamp.mark)
+            .collect();
         let sky = Environment::find(world, hierarchy);
         let tracer = Tracer::new(geometry, lamps, sky, atlas.texel_size);
         let texels = texels::of(&atlas, &pieces);
         let probes: usize = atlas.grids.iter().map(|grid| grid.probes() as usize).sum();
         work.expect(texels.len() * lightmaps::COST + probes * probes::COST);
-        lightmaps::fill(&mut atlas, &pieces, &texels, &tracer, settings.samples, &mut work)?;
+        lightmaps::fill(
+            &mut atlas,
+            &pieces,
+            &texels,
+            &tracer,
+            settings.samples,
+            &mut work,
+        )?;
         probes::fill(&mut atlas, &tracer, settings.samples, &mut work)?;
         let (sheets, light) = atlas.finish();
-        Ok(Self { sheets, lamps: whole, light: Arc::new(light) })
+        Ok(Self {
+            sheets,
+            lamps: whole,
+            light: Arc::new(light),
+        })
     }
 }
 
 impl fmt::Debug for Bake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Bake").field("size", &self.light.size).finish_non_exhaustive()
+        f.debug_struct("Bake")
+            .field("size", &self.light.size)
+            .finish_non_exhaustive()
     }
 }

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finish::Finish;
 use crate::scene::{
-    Aabb, Animator, Appearance, Assets, Billboard, Handle, Hidden, Hierarchy, Layers, Local, Material, Mesh, Movable,
-    Parent, Skin,
+    Aabb, Animator, Appearance, Assets, Billboard, Handle, Hidden, Hierarchy, Layers, Local,
+    Material, Mesh, Movable, Parent, Skin,
 };
 
 pub(super) struct Piece<'a> {
@@ -50,39 +50,84 @@ pub(super) struct Movers<'w>(&'w World, FxHashSet<Entity>);
 
 impl<'w> Movers<'w> {
     pub fn of(world: &'w World) -> Self {
-        let mut movers: FxHashSet<Entity> = world.query::<Entity>().with::<&Movable>().iter().collect();
-        world.query::<&Animator>().iter().for_each(|animator| movers.extend(animator.targets()));
+        let mut movers: FxHashSet<Entity> =
+            world.query::<Entity>().with::<&Movable>().iter().collect();
+        world
+            .query::<&Animator>()
+            .iter()
+            .for_each(|animator| movers.extend(animator.targets()));
         Self(world, movers)
     }
 
     /// The entity's parents mustn't form a cycle.
     pub fn has(&self, entity: Entity) -> bool {
-        let parent_of = |&entity: &Entity| self.0.get::<&Parent>(entity).ok().map(|parent| parent.0);
+        let parent_of =
+            |&entity: &Entity| self.0.get::<&Parent>(entity).ok().map(|parent| parent.0);
         std::iter::successors(Some(entity), parent_of).any(|entity| self.1.contains(&entity))
     }
 }
 
 /// The pieces, in the order of their entities' ids, which doesn't change as components come and go.
-pub(super) fn read<'a>(world: &World, hierarchy: &Hierarchy<'_>, assets: &'a Assets) -> Vec<Piece<'a>> {
+pub(super) fn read<'a>(
+    world: &World,
+    hierarchy: &Hierarchy<'_>,
+    assets: &'a Assets,
+) -> Vec<Piece<'a>> {
     let movers = Movers::of(world);
     let mut measures = FxHashMap::default();
     let mut query = world
-        .query::<(Entity, &Handle<Mesh>, Option<&Handle<Material>>, Option<&Appearance>, Local<'_>, Option<&Parent>)>()
+        .query::<(
+            Entity,
+            &Handle<Mesh>,
+            Option<&Handle<Material>>,
+            Option<&Appearance>,
+            Local<'_>,
+            Option<&Parent>,
+        )>()
         .without::<hecs::Or<&Hidden, hecs::Or<&Skin, &Billboard>>>();
-    let pieces = query.iter().filter_map(|(entity, &handle, material, appearance, local, parent)| {
-        // Parents that form a cycle have no place, so `has` comes to an end.
-        let matrix = hierarchy.place(local, parent).filter(|matrix| matrix.is_finite() && !movers.has(entity))?;
-        let (mesh, stamp) =
-            assets.stamped(handle).filter(|(mesh, _)| mesh.morph_targets.is_empty() && mesh.triangles().len() > 0)?;
-        let appearance = hierarchy.appearance(appearance, parent).copied().unwrap_or_default();
-        let finish = Finish::new(assets, material.copied(), appearance)?;
-        let measure = || mesh.validate().ok().map(|()| (checksum(mesh), mesh.bounds()));
-        let (checksum, bounds) = (*measures.entry(handle).or_insert_with(measure))?;
-        let shape = Shape { triangles: mesh.triangles().len() as u32, checksum, sides: finish.lit_sides };
-        let normal_matrix = matrix.matrix3.inverse_or_zero().transpose();
-        let layers = hierarchy.layers(world.get::<&Layers>(entity).ok().as_deref(), parent).unwrap_or(Layers::FIRST);
-        Some(Piece { entity, stamp, mesh, shape, bounds, matrix, normal_matrix, finish, layers })
-    });
+    let pieces =
+        query
+            .iter()
+            .filter_map(|(entity, &handle, material, appearance, local, parent)| {
+                // Parents that form a cycle have no place, so `has` comes to an end.
+                let matrix = hierarchy
+                    .place(local, parent)
+                    .filter(|matrix| matrix.is_finite() && !movers.has(entity))?;
+                let (mesh, stamp) = assets.stamped(handle).filter(|(mesh, _)| {
+                    mesh.morph_targets.is_empty() && mesh.triangles().len() > 0
+                })?;
+                let appearance = hierarchy
+                    .appearance(appearance, parent)
+                    .copied()
+                    .unwrap_or_default();
+                let finish = Finish::new(assets, material.copied(), appearance)?;
+                let measure = || {
+                    mesh.validate()
+                        .ok()
+                        .map(|()| (checksum(mesh), mesh.bounds()))
+                };
+                let (checksum, bounds) = (*measures.entry(handle).or_insert_with(measure))?;
+                let shape = Shape {
+                    triangles: mesh.triangles().len() as u32,
+                    checksum,
+                    sides: finish.lit_sides,
+                };
+                let normal_matrix = matrix.matrix3.inverse_or_zero().transpose();
+                let layers = hierarchy
+                    .layers(world.get::<&Layers>(entity).ok().as_deref(), parent)
+                    .unwrap_or(Layers::FIRST);
+                Some(Piece {
+                    entity,
+                    stamp,
+                    mesh,
+                    shape,
+                    bounds,
+                    matrix,
+                    normal_matrix,
+                    finish,
+                    layers,
+                })
+            });
     let mut pieces: Vec<_> = pieces.collect();
     pieces.sort_by_key(|piece| piece.entity.id());
     pieces
@@ -91,7 +136,12 @@ pub(super) fn read<'a>(world: &World, hierarchy: &Hierarchy<'_>, assets: &'a Ass
 fn checksum(mesh: &Mesh) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
     for vertex in mesh.triangles().flatten() {
-        hasher.update(mesh.positions[vertex].to_array().map(f32::to_le_bytes).as_flattened());
+        hasher.update(
+            mesh.positions[vertex]
+                .to_array()
+                .map(f32::to_le_bytes)
+                .as_flattened(),
+        );
     }
     hasher.finalize()
 }
@@ -99,23 +149,40 @@ fn checksum(mesh: &Mesh) -> u32 {
 impl Piece<'_> {
     /// A triangle's corners in world space.
     pub fn corners(&self, triangle: [usize; 3]) -> [Vec3A; 3] {
-        triangle.map(|vertex| self.matrix.transform_point3a(self.mesh.positions[vertex].into()))
+        triangle.map(|vertex| {
+            self.matrix
+                .transform_point3a(self.mesh.positions[vertex].into())
+        })
     }
 
     /// Points out of a triangle's front, and is as long as its area.
     pub fn area_normal(&self, triangle: [usize; 3]) -> Vec3A {
         let [a, b, c] = self.corners(triangle);
-        (b - a).cross(c - a) * if self.matrix.matrix3.determinant() < 0.0 { -0.5 } else { 0.5 }
+        (b - a).cross(c - a)
+            * if self.matrix.matrix3.determinant() < 0.0 {
+                -0.5
+            } else {
+                0.5
+            }
     }
 
     /// The point with these barycentric weights, on the side that `plane` points out of.
     pub fn spot(&self, triangle: [usize; 3], weights: Vec3A, plane: Vec3A) -> Spot {
         let blend = |values: &[glam::Vec3]| {
-            let [a, b, c] = triangle.map(|vertex| values.get(vertex).map_or(Vec3A::ZERO, |&value| value.into()));
+            let [a, b, c] = triangle.map(|vertex| {
+                values
+                    .get(vertex)
+                    .map_or(Vec3A::ZERO, |&value| value.into())
+            });
             Mat3A::from_cols(a, b, c) * weights
         };
         let normal = (self.normal_matrix * blend(&self.mesh.normals)).normalize_or(plane);
         let position = self.matrix.transform_point3a(blend(&self.mesh.positions));
-        Spot { position, normal: normal * normal.dot(plane).signum(), plane, layers: self.layers }
+        Spot {
+            position,
+            normal: normal * normal.dot(plane).signum(),
+            plane,
+            layers: self.layers,
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! Turns uniform random numbers into directions and choices. See Pharr et al., "Physically Based Rendering".
+//! Turns uniform random numbers into directions and choices. See Pharr et al., "Physically Based
+//! Rendering".
 
 use std::f32::consts::TAU;
 
@@ -29,7 +30,10 @@ pub(super) fn sphere(place: Vec2) -> Vec3A {
 
 /// From the unit square to the unit disk across `axis`, keeping areas.
 pub(super) fn disk(axis: Vec3A, place: Vec2) -> Vec3A {
-    let ((right, up), flat) = (axis.any_orthonormal_pair(), Vec2::from_angle(TAU * place.y) * place.x.sqrt());
+    let ((right, up), flat) = (
+        axis.any_orthonormal_pair(),
+        Vec2::from_angle(TAU * place.y) * place.x.sqrt(),
+    );
     right * flat.x + up * flat.y
 }
 
@@ -49,24 +53,38 @@ impl Distribution {
             *sum += f64::from(weight);
             Some(*sum)
         };
-        Self { sums: weights.into_iter().scan(0.0, add).collect() }
+        Self {
+            sums: weights.into_iter().scan(0.0, add).collect(),
+        }
     }
 
     pub fn total(&self) -> f64 {
         self.sums.last().copied().unwrap_or(0.0)
     }
 
-    /// Cuts the unit square into a strip for each index. Returns the strip of a place, and the place within that
-    /// strip, so that even places stay even. `None` if nothing has any weight.
+    /// Cuts the unit square into a strip for each index. Returns the strip of a place, and the
+    /// place within that strip, so that even places stay even. `None` if nothing has any weight.
     pub fn draw(&self, place: Vec2) -> Option<(usize, Vec2)> {
         let ticket = f64::from(place.x.min(1.0_f32.next_down())) * self.total();
         let index = self.sums.partition_point(|&sum| sum <= ticket);
-        let (start, end) = (self.sums[..index].last().unwrap_or(&0.0), self.sums.get(index)?);
-        Some((index, place.with_x(((ticket - start) / (end - start)) as f32)))
+        let (start, end) = (
+            self.sums[..index].last().unwrap_or(&0.0),
+            self.sums.get(index)?,
+        );
+        Some((
+            index,
+            place.with_x(((ticket - start) / (end - start)) as f32),
+        ))
     }
 }
 
 /// Makes a colour finite and not negative, whatever a scene held.
 pub(super) fn sane(color: impl Into<Vec3A>) -> Vec3A {
-    color.into().map(|channel| if channel > 0.0 { channel.min(1e15) } else { 0.0 })
+    color.into().map(|channel| {
+        if channel > 0.0 {
+            channel.min(1e15)
+        } else {
+            0.0
+        }
+    })
 }

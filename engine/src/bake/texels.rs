@@ -1,6 +1,7 @@
 //! Finds the point of a surface that each texel of a lightmap stands for.
 //!
-//! Texels just outside a chart get the nearest point inside it, so filtering never reads one that wasn't baked.
+//! Texels just outside a chart get the nearest point inside it, so filtering never reads one that
+//! wasn't baked.
 
 use glam::{UVec2, Vec2, Vec3A, uvec2, vec3a};
 use rayon::prelude::*;
@@ -13,7 +14,8 @@ use super::{
 
 /// The farthest that bilinear filtering reads from a point, in texels.
 const REACH: f32 = std::f32::consts::SQRT_2;
-/// How far points keep from their triangle's edges, in texels, so that none lies in the plane of the next wall.
+/// How far points keep from their triangle's edges, in texels, so that none lies in the plane of
+/// the next wall.
 const INSET: f32 = 0.05;
 
 pub(super) struct Texel {
@@ -36,10 +38,17 @@ pub(super) fn of(atlas: &Atlas, pieces: &[Piece<'_>]) -> Vec<Texel> {
         for side in draft.sides() {
             let piece = &pieces[side.piece];
             texels.extend((0..).zip(&claims).filter_map(|(index, claim)| {
-                let Claim { triangle, weights, .. } = (*claim)?;
+                let Claim {
+                    triangle, weights, ..
+                } = (*claim)?;
                 let front = piece.area_normal(triangle).try_normalize()?;
-                let at = side.place(uvec2(index % draft.size.x, index / draft.size.x).as_vec2() + 0.5).as_uvec2();
-                Some(Texel { at, spot: piece.spot(triangle, weights, if side.is_back { -front } else { front }) })
+                let at = side
+                    .place(uvec2(index % draft.size.x, index / draft.size.x).as_vec2() + 0.5)
+                    .as_uvec2();
+                Some(Texel {
+                    at,
+                    spot: piece.spot(triangle, weights, if side.is_back { -front } else { front }),
+                })
             }));
         }
         texels
@@ -50,7 +59,11 @@ pub(super) fn of(atlas: &Atlas, pieces: &[Piece<'_>]) -> Vec<Texel> {
 /// The nearest triangle to each texel of a sheet, row by row.
 fn claims(draft: &Draft, piece: &Piece<'_>) -> Vec<Option<Claim>> {
     let mut claims: Vec<Option<Claim>> = vec![None; draft.size.element_product() as usize];
-    for (triangle, &corners) in piece.mesh.triangles().zip(draft.sheet.corners.as_chunks().0) {
+    for (triangle, &corners) in piece
+        .mesh
+        .triangles()
+        .zip(draft.sheet.corners.as_chunks().0)
+    {
         let [a, b, c] = corners;
         let double_area = (b - a).perp_dot(c - a).abs();
         if double_area == 0.0 || piece.area_normal(triangle).try_normalize().is_none() {
@@ -58,7 +71,10 @@ fn claims(draft: &Draft, piece: &Piece<'_>) -> Vec<Option<Claim>> {
         }
         // Shrinking a triangle about its incentre moves all three edges in by the same distance.
         let edges = vec3a(b.distance(c), c.distance(a), a.distance(b));
-        let (incentre, shrink) = (edges / edges.element_sum(), (INSET * edges.element_sum() / double_area).min(0.5));
+        let (incentre, shrink) = (
+            edges / edges.element_sum(),
+            (INSET * edges.element_sum() / double_area).min(0.5),
+        );
         let first = (a.min(b).min(c) - REACH).as_uvec2();
         let last = (a.max(b).max(c) + REACH).as_uvec2().min(draft.size - 1);
         for at in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| uvec2(x, y))) {
@@ -66,8 +82,16 @@ fn claims(draft: &Draft, piece: &Piece<'_>) -> Vec<Option<Claim>> {
             let claim = &mut claims[(at.y * draft.size.x + at.x) as usize];
             if distance < claim.map_or(REACH, |claim| claim.distance) {
                 let is_at_an_edge = weights.cmplt(incentre * shrink).any();
-                let weights = if is_at_an_edge { weights.lerp(incentre, shrink) } else { weights };
-                *claim = Some(Claim { distance, triangle, weights });
+                let weights = if is_at_an_edge {
+                    weights.lerp(incentre, shrink)
+                } else {
+                    weights
+                };
+                *claim = Some(Claim {
+                    distance,
+                    triangle,
+                    weights,
+                });
             }
         }
     }
@@ -83,10 +107,14 @@ fn nearest(corners: [Vec2; 3], point: Vec2) -> (f32, Vec3A) {
         return (0.0, weights);
     }
     let on_edge = |from: Vec2, to: Vec2, axes: [Vec3A; 2]| {
-        let along = (from.dot(from - to) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let along = (from.dot(from - to) / from.distance_squared(to).max(f32::MIN_POSITIVE))
+            .clamp(0.0, 1.0);
         (from.lerp(to, along).length(), axes[0].lerp(axes[1], along))
     };
     let [x, y, z] = Vec3A::AXES;
     let nearer = |best: (f32, Vec3A), next: (f32, Vec3A)| if next.0 < best.0 { next } else { best };
-    nearer(nearer(on_edge(a, b, [x, y]), on_edge(b, c, [y, z])), on_edge(c, a, [z, x]))
+    nearer(
+        nearer(on_edge(a, b, [x, y]), on_edge(b, c, [y, z])),
+        on_edge(c, a, [z, x]),
+    )
 }

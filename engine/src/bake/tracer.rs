@@ -1,7 +1,8 @@
 //! The path tracer (Kajiya 1986). Surfaces are matte, and lights are sampled at every bounce.
 //!
-//! Emissive surfaces and the sky are found both by aiming at them and by chance. Multiple importance sampling,
-//! with the balance heuristic (Veach and Guibas 1995), weighs the two ways so that they add up to one.
+//! Emissive surfaces and the sky are found both by aiming at them and by chance. Multiple
+//! importance sampling, with the balance heuristic (Veach and Guibas 1995), weighs the two ways so
+//! that they add up to one.
 
 use std::f32::consts::FRAC_1_PI;
 
@@ -58,10 +59,21 @@ pub(super) fn cosine_pdf(normal: Vec3A) -> impl Pdf + Copy {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(geometry: Geometry<'a>, mut lamps: Vec<Lamp<'a>>, sky: Option<Environment>, texel_size: f32) -> Self {
+    pub fn new(
+        geometry: Geometry<'a>,
+        mut lamps: Vec<Lamp<'a>>,
+        sky: Option<Environment>,
+        texel_size: f32,
+    ) -> Self {
         lamps.sort_by_key(|lamp| !lamp.is_fully_baked);
         let (emitters, sky) = (Emitters::new(&geometry), sky.as_ref().map(SkyTable::new));
-        Self { geometry, lamps, emitters, sky, clearance: 0.005 * texel_size }
+        Self {
+            geometry,
+            lamps,
+            emitters,
+            sky,
+            clearance: 0.005 * texel_size,
+        }
     }
 
     pub fn fully_baked_lamps(&self) -> &[Lamp<'a>] {
@@ -77,9 +89,22 @@ impl<'a> Tracer<'a> {
         self.clearance + 8.0 * f32::EPSILON * point.abs().max_element()
     }
 
-    /// Follows a path that set out with this PDF. It leaves out the light that aiming finds from its origin.
-    pub fn follow(&self, mut origin: Vec3A, mut direction: Vec3A, mut pdf: f32, rng: &mut Rng) -> Path {
-        let (mut path, mut weight) = (Path { radiance: Vec3A::ZERO, met_a_back: false }, Vec3A::ONE);
+    /// Follows a path that set out with this PDF. It leaves out the light that aiming finds from
+    /// its origin.
+    pub fn follow(
+        &self,
+        mut origin: Vec3A,
+        mut direction: Vec3A,
+        mut pdf: f32,
+        rng: &mut Rng,
+    ) -> Path {
+        let (mut path, mut weight) = (
+            Path {
+                radiance: Vec3A::ZERO,
+                met_a_back: false,
+            },
+            Vec3A::ONE,
+        );
         for bounce in 0.. {
             let balance = |density: f32| pdf / (pdf + density).max(f32::MIN_POSITIVE);
             let Some(hit) = self.geometry.cast(origin, direction) else {
@@ -100,10 +125,15 @@ impl<'a> Tracer<'a> {
             let spot = hit.spot();
             let reflects = cosine_pdf(spot.normal);
             (origin, weight) = (self.above(&spot), weight * finish.reflectance(&place));
-            let mut add = |to_light, irradiance: Vec3A| path.radiance += weight * irradiance * reflects(to_light);
+            let mut add = |to_light, irradiance: Vec3A| {
+                path.radiance += weight * irradiance * reflects(to_light)
+            };
             let choice = square(rng);
             self.aim_at_lamps(
-                Receiver { point: origin, layers: spot.layers },
+                Receiver {
+                    point: origin,
+                    layers: spot.layers,
+                },
                 &self.lamps,
                 reflects,
                 choice,
@@ -112,9 +142,10 @@ impl<'a> Tracer<'a> {
             );
             self.aim_at_glow(origin, reflects, choice, add);
 
-            // Russian roulette ends paths without losing their light. Sparing those with over half of it left
-            // costs less than the samples that would make up for their noise.
-            let survival = (2.0 * weight.max_element()).min(if bounce < SURE_BOUNCES { 1.0 } else { 0.95 });
+            // Russian roulette ends paths without losing their light. Sparing those with over half
+            // of it left costs less than the samples that would make up for their noise.
+            let survival =
+                (2.0 * weight.max_element()).min(if bounce < SURE_BOUNCES { 1.0 } else { 0.95 });
             if rng.f32() >= survival {
                 break;
             }
@@ -138,21 +169,50 @@ impl<'a> Tracer<'a> {
     ) {
         for group in lamps.chunks(lamps.len().div_ceil(GROUPS).max(1)) {
             let worth = |lamp: &Lamp<'_>| {
-                let beam = lamp.layers.meets(layers).then(|| lamp.beam(point, choice))??;
+                let beam = lamp
+                    .layers
+                    .meets(layers)
+                    .then(|| lamp.beam(point, choice))??;
                 Some((beam, beam.irradiance.element_sum() * pdf(beam.to_light)))
             };
-            let Some((lamp, Beam { to_light, distance, irradiance })) = choose(group, worth, rng) else { continue };
-            if self.geometry.is_clear(point, to_light, distance, |face| lamp.is_blocked_by(face, to_light)) {
+            let Some((
+                lamp,
+                Beam {
+                    to_light,
+                    distance,
+                    irradiance,
+                },
+            )) = choose(group, worth, rng)
+            else {
+                continue;
+            };
+            if self.geometry.is_clear(point, to_light, distance, |face| {
+                lamp.is_blocked_by(face, to_light)
+            }) {
                 arrives(to_light, irradiance);
             }
         }
     }
 
     /// Samples the emissive surfaces and the sky, as `aim_at_lamps` does the lamps.
-    pub fn aim_at_glow(&self, point: Vec3A, pdf: impl Pdf, choice: Vec2, mut arrives: impl FnMut(Vec3A, Vec3A)) {
-        let samples =
-            [self.emitters.pick(&self.geometry, point, choice), self.sky.as_ref().and_then(|sky| sky.pick(choice))];
-        for LightSample { to_light, distance, radiance, density } in samples.into_iter().flatten() {
+    pub fn aim_at_glow(
+        &self,
+        point: Vec3A,
+        pdf: impl Pdf,
+        choice: Vec2,
+        mut arrives: impl FnMut(Vec3A, Vec3A),
+    ) {
+        let samples = [
+            self.emitters.pick(&self.geometry, point, choice),
+            self.sky.as_ref().and_then(|sky| sky.pick(choice)),
+        ];
+        for LightSample {
+            to_light,
+            distance,
+            radiance,
+            density,
+        } in samples.into_iter().flatten()
+        {
             let short = (distance * 0.999 - self.clearance_at(point)).max(0.0);
             if pdf(to_light) > 0.0 && self.geometry.is_clear(point, to_light, short, |_| true) {
                 arrives(to_light, radiance / (density + pdf(to_light)));
@@ -170,12 +230,20 @@ fn choose<'a>(
     let step = group.len().div_ceil(CANDIDATES);
     let (mut chosen, mut total) = (None, 0.0);
     for lamp in group[rng.usize(..step)..].iter().step_by(step) {
-        let Some((beam, worth)) = weigh(lamp) else { continue };
+        let Some((beam, worth)) = weigh(lamp) else {
+            continue;
+        };
         total += worth;
         if worth > 0.0 && rng.f32() * total <= worth {
             chosen = Some((lamp, beam, worth));
         }
     }
     let (lamp, beam, worth) = chosen?;
-    Some((lamp, Beam { irradiance: beam.irradiance * (step as f32 * total / worth), ..beam }))
+    Some((
+        lamp,
+        Beam {
+            irradiance: beam.irradiance * (step as f32 * total / worth),
+            ..beam
+        },
+    ))
 }

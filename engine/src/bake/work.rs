@@ -19,7 +19,12 @@ pub(super) struct Work<'a> {
 
 impl<'a> Work<'a> {
     pub fn new(seed: u64, progress: &'a mut dyn FnMut(f32) -> ControlFlow<()>) -> Self {
-        Self { seeds: Rng::with_seed(seed), progress, done: 0, total: 1 }
+        Self {
+            seeds: Rng::with_seed(seed),
+            progress,
+            done: 0,
+            total: 1,
+        }
     }
 
     /// Sets the sum of the costs that are to come.
@@ -28,10 +33,13 @@ impl<'a> Work<'a> {
     }
 
     pub fn report(&mut self) -> Result<(), BakeError> {
-        (self.progress)(self.done as f32 / self.total as f32).continue_value().ok_or(BakeError::Cancelled)
+        (self.progress)(self.done as f32 / self.total as f32)
+            .continue_value()
+            .ok_or(BakeError::Cancelled)
     }
 
-    /// Runs a job for each index, in parallel. Each has random numbers of its own, so threads don't matter.
+    /// Runs a job for each index, in parallel. Each has random numbers of its own, so threads don't
+    /// matter.
     pub fn map<T: Send>(
         &mut self,
         count: usize,
@@ -42,8 +50,15 @@ impl<'a> Work<'a> {
         let mut results = Vec::with_capacity(count);
         while results.len() < count {
             let first = results.len();
-            let mut batch: Vec<Rng> = (0..stride.min(count - first)).map(|_| self.seeds.fork()).collect();
-            results.par_extend(batch.par_iter_mut().enumerate().map(|(index, rng)| job(first + index, rng)));
+            let mut batch: Vec<Rng> = (0..stride.min(count - first))
+                .map(|_| self.seeds.fork())
+                .collect();
+            results.par_extend(
+                batch
+                    .par_iter_mut()
+                    .enumerate()
+                    .map(|(index, rng)| job(first + index, rng)),
+            );
             self.done += batch.len() * cost;
             self.report()?;
         }

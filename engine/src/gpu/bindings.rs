@@ -1,4 +1,5 @@
-//! Bind groups, put together by the names that shaders give their resources. Layouts follow from what is in them.
+//! Bind groups, put together by the names that shaders give their resources. Layouts follow from
+//! what is in them.
 
 use std::ops::BitOr;
 
@@ -36,7 +37,11 @@ impl Binding {
     }
 
     fn kind(&self) -> BindingType {
-        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let buffer = |ty| BindingType::Buffer {
+            ty,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
         let dimension = |view: &wgpu::TextureView| match view.texture().depth_or_array_layers() {
             1 => wgpu::TextureViewDimension::D2,
             _ => wgpu::TextureViewDimension::D2Array,
@@ -48,9 +53,15 @@ impl Binding {
             Self::Texels(view) | Self::Filtered(view) => {
                 let sample_type = match view.texture().format().sample_type(None, None) {
                     Some(TextureSampleType::Uint) => TextureSampleType::Uint,
-                    _ => TextureSampleType::Float { filterable: matches!(self, Self::Filtered(_)) },
+                    _ => TextureSampleType::Float {
+                        filterable: matches!(self, Self::Filtered(_)),
+                    },
                 };
-                BindingType::Texture { sample_type, view_dimension: dimension(view), multisampled: false }
+                BindingType::Texture {
+                    sample_type,
+                    view_dimension: dimension(view),
+                    multisampled: false,
+                }
             }
             Self::WritableTexels(view) => BindingType::StorageTexture {
                 access: wgpu::StorageTextureAccess::WriteOnly,
@@ -63,14 +74,22 @@ impl Binding {
     }
 
     fn is_depth_buffer(&self) -> bool {
-        let Self::Texels(view) = self else { return false };
+        let Self::Texels(view) = self else {
+            return false;
+        };
         view.texture().format().has_depth_aspect() && view.texture().depth_or_array_layers() == 1
     }
 
     fn resource(&self) -> BindingResource<'_> {
         match self {
-            Self::Uniform(buffer) | Self::Storage(buffer) | Self::WritableStorage(buffer) => buffer.as_entire_binding(),
-            Self::UniformRange { buffer, offset, size } => BindingResource::Buffer(wgpu::BufferBinding {
+            Self::Uniform(buffer) | Self::Storage(buffer) | Self::WritableStorage(buffer) => {
+                buffer.as_entire_binding()
+            }
+            Self::UniformRange {
+                buffer,
+                offset,
+                size,
+            } => BindingResource::Buffer(wgpu::BufferBinding {
                 buffer,
                 offset: *offset,
                 size: wgpu::BufferSize::new(*size),
@@ -92,7 +111,8 @@ impl Bindings {
         Self::default().with(name, binding)
     }
 
-    /// The same, with this for the variable that has this name in the shaders. `None` takes out what was there.
+    /// The same, with this for the variable that has this name in the shaders. `None` takes out
+    /// what was there.
     #[must_use]
     pub fn with(mut self, name: &str, binding: impl Into<Option<Binding>>) -> Self {
         self.set(binding_number(name), binding.into());
@@ -102,12 +122,18 @@ impl Bindings {
     pub fn set(&mut self, number: u32, binding: Option<Binding>) {
         self.0.retain(|(own, _)| *own != number);
         if let Some(binding) = binding {
-            self.0.insert(self.0.partition_point(|(own, _)| *own < number), (number, binding));
+            self.0.insert(
+                self.0.partition_point(|(own, _)| *own < number),
+                (number, binding),
+            );
         }
     }
 
     pub fn texture_count(&self) -> u32 {
-        self.0.iter().filter(|(_, binding)| matches!(binding, Binding::Texels(_) | Binding::Filtered(_))).count() as u32
+        self.0
+            .iter()
+            .filter(|(_, binding)| matches!(binding, Binding::Texels(_) | Binding::Filtered(_)))
+            .count() as u32
     }
 }
 
@@ -115,12 +141,16 @@ impl BitOr<&Self> for Bindings {
     type Output = Self;
 
     fn bitor(mut self, other: &Self) -> Self {
-        other.0.iter().for_each(|(number, binding)| self.set(*number, Some(binding.clone())));
+        other
+            .0
+            .iter()
+            .for_each(|(number, binding)| self.set(*number, Some(binding.clone())));
         self
     }
 }
 
-/// What a feature hands to the shaders that use it: the flags that compile it in, and what it then reads.
+/// What a feature hands to the shaders that use it: the flags that compile it in, and what it then
+/// reads.
 #[derive(Clone, Default)]
 pub(crate) struct ShaderInputs {
     pub variant: Variant,
@@ -129,7 +159,10 @@ pub(crate) struct ShaderInputs {
 
 impl ShaderInputs {
     pub fn new(variant: impl Into<Variant>, bindings: Bindings) -> Self {
-        Self { variant: variant.into(), bindings }
+        Self {
+            variant: variant.into(),
+            bindings,
+        }
     }
 }
 
@@ -137,7 +170,10 @@ impl BitOr<&Self> for ShaderInputs {
     type Output = Self;
 
     fn bitor(self, other: &Self) -> Self {
-        Self { variant: self.variant | other.variant, bindings: self.bindings | &other.bindings }
+        Self {
+            variant: self.variant | other.variant,
+            bindings: self.bindings | &other.bindings,
+        }
     }
 }
 
@@ -151,24 +187,55 @@ pub(super) type Layouts = FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindG
 
 impl Gpu {
     pub fn group(&mut self, stages: wgpu::ShaderStages, bindings: &Bindings) -> Group {
-        let samples_depth =
-            self.driver.samples_depth && bindings.0.iter().any(|(_, binding)| binding.is_depth_buffer());
-        let Bindings(all) =
-            bindings.clone().with("depth_sampler", samples_depth.then(|| Binding::Nearest(self.nearest.clone())));
+        let samples_depth = self.driver.samples_depth
+            && bindings
+                .0
+                .iter()
+                .any(|(_, binding)| binding.is_depth_buffer());
+        let Bindings(all) = bindings.clone().with(
+            "depth_sampler",
+            samples_depth.then(|| Binding::Nearest(self.nearest.clone())),
+        );
         let slots = all.iter().map(|(number, binding)| {
             // Vertex shaders use no storage, and many devices would allow them none.
             let is_storage = matches!(binding, Binding::Storage(_));
-            let visibility = if is_storage { stages - wgpu::ShaderStages::VERTEX } else { stages };
-            wgpu::BindGroupLayoutEntry { binding: *number, visibility, ty: binding.kind(), count: None }
+            let visibility = if is_storage {
+                stages - wgpu::ShaderStages::VERTEX
+            } else {
+                stages
+            };
+            wgpu::BindGroupLayoutEntry {
+                binding: *number,
+                visibility,
+                ty: binding.kind(),
+                count: None,
+            }
         });
-        let layout = self.layouts.entry(slots.collect()).or_insert_with_key(|entries| {
-            self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
-        });
+        let layout = self
+            .layouts
+            .entry(slots.collect())
+            .or_insert_with_key(|entries| {
+                self.device
+                    .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                        label: None,
+                        entries,
+                    })
+            });
         let entries: Vec<_> = all
             .iter()
-            .map(|(number, binding)| wgpu::BindGroupEntry { binding: *number, resource: binding.resource() })
+            .map(|(number, binding)| wgpu::BindGroupEntry {
+                binding: *number,
+                resource: binding.resource(),
+            })
             .collect();
-        let raw = self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
-        Group { raw, layout: layout.clone() }
+        let raw = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        });
+        Group {
+            raw,
+            layout: layout.clone(),
+        }
     }
 }

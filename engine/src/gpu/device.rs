@@ -4,13 +4,20 @@ use super::{Gpu, staging};
 use crate::Error;
 
 impl Gpu {
-    /// Refuses a device that has less than WebGL2 promises. Only buffers may be smaller: each is checked as it is made.
+    /// Refuses a device that has less than WebGL2 promises. Only buffers may be smaller: each is
+    /// checked as it is made.
     pub fn check_limits(&self) -> Result<(), Error> {
-        let least =
-            wgpu::Limits { max_buffer_size: staging::CHUNK as u64, ..wgpu::Limits::downlevel_webgl2_defaults() };
+        let least = wgpu::Limits {
+            max_buffer_size: staging::CHUNK as u64,
+            ..wgpu::Limits::downlevel_webgl2_defaults()
+        };
         let mut outcome = Ok(());
         least.check_limits_with_fail_fn(&self.limits, true, |name, needed, found| {
-            outcome = Err(Error::Limit { name, needed, found });
+            outcome = Err(Error::Limit {
+                name,
+                needed,
+                found,
+            });
         });
         outcome
     }
@@ -31,8 +38,8 @@ impl Gpu {
         needed.check_limits(&self.limits)
     }
 
-    /// A device has one lost callback, and that is the application's. But on a lost device wgpu makes an invalid
-    /// buffer without raising an error, and then refuses to map it.
+    /// A device has one lost callback, and that is the application's. But on a lost device wgpu
+    /// makes an invalid buffer without raising an error, and then refuses to map it.
     pub fn check_not_lost(&self) -> Result<(), Error> {
         let probe = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("a sign of life"),
@@ -40,6 +47,9 @@ impl Gpu {
             usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
             mapped_at_creation: true,
         });
-        probe.get_mapped_range_mut(..).map(drop).map_err(|_| Error::DeviceLost)
+        probe
+            .get_mapped_range_mut(..)
+            .map(drop)
+            .map_err(|_| Error::DeviceLost)
     }
 }

@@ -1,11 +1,14 @@
-//! Every choice that depends on the driver, in one place, so that tests can take either side of each.
+//! Every choice that depends on the driver, in one place, so that tests can take either side of
+//! each.
 
 use lampwick_shaders::DriverKey;
 
-/// What a driver needs done differently, and what it does faster another way. The picture is the same.
+/// What a driver needs done differently, and what it does faster another way. The picture is the
+/// same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DriverProfile {
-    /// Each invocation lights eight pixels. On a CPU, fetching a light costs as much as shading with it.
+    /// Each invocation lights eight pixels. On a CPU, fetching a light costs as much as shading
+    /// with it.
     pub lights_eight_pixels: bool,
     /// Blended fragments that share a cluster walk it in step, for the same reason.
     pub walks_in_subgroups: bool,
@@ -13,7 +16,8 @@ pub struct DriverProfile {
     pub clears_gbuffer: bool,
     /// After how many turns in all the driver ends a shader's loops, if it does.
     pub loop_turns: Option<u32>,
-    /// The pairs of a pixel and a point light that one dispatch or draw may shade, well inside a watchdog's time.
+    /// The pairs of a pixel and a point light that one dispatch or draw may shade, well inside a
+    /// watchdog's time.
     pub work_per_round: u64,
     /// The most rounds that work is split into for the watchdog's sake.
     pub most_rounds: u32,
@@ -38,21 +42,32 @@ impl DriverProfile {
 
     /// The flags that every shader gets.
     pub(crate) fn key(&self) -> DriverKey {
-        DriverKey::SAMPLED_DEPTHS.when(self.samples_depth) | DriverKey::COARSE_DEPTH.when(self.has_coarse_depth)
+        DriverKey::SAMPLED_DEPTHS.when(self.samples_depth)
+            | DriverKey::COARSE_DEPTH.when(self.has_coarse_depth)
     }
 
     /// The profile that suits a device.
     pub fn of(device: &wgpu::Device) -> Self {
         let adapter = device.adapter_info();
-        let (is_cpu, is_opengl) = (adapter.device_type == wgpu::DeviceType::Cpu, adapter.backend == wgpu::Backend::Gl);
+        let (is_cpu, is_opengl) = (
+            adapter.device_type == wgpu::DeviceType::Cpu,
+            adapter.backend == wgpu::Backend::Gl,
+        );
         let loop_turns = limits_loops(&adapter).then_some(65_535);
         Self {
             lights_eight_pixels: is_cpu,
-            walks_in_subgroups: is_cpu && loop_turns.is_none() && device.features().contains(wgpu::Features::SUBGROUP),
+            walks_in_subgroups: is_cpu
+                && loop_turns.is_none()
+                && device.features().contains(wgpu::Features::SUBGROUP),
             clears_gbuffer: !is_cpu,
             loop_turns,
-            // Metal allows 4,096 command buffers. wgpu takes two for a pass, and a round has up to six passes.
-            most_rounds: if adapter.backend == wgpu::Backend::Metal { 128 } else { u32::MAX },
+            // Metal allows 4,096 command buffers. wgpu takes two for a pass, and a round has up to
+            // six passes.
+            most_rounds: if adapter.backend == wgpu::Backend::Metal {
+                128
+            } else {
+                u32::MAX
+            },
             has_coarse_depth: is_opengl,
             samples_depth: is_opengl,
             ..Self::GPU
@@ -62,7 +77,12 @@ impl DriverProfile {
 
 /// Mesa 22.3's llvmpipe does, and 26.2's doesn't. Those between are taken to.
 fn limits_loops(adapter: &wgpu::AdapterInfo) -> bool {
-    let version = adapter.driver_info.split("Mesa ").nth(1).unwrap_or_default().split(['.', ' ', '-']);
+    let version = adapter
+        .driver_info
+        .split("Mesa ")
+        .nth(1)
+        .unwrap_or_default()
+        .split(['.', ' ', '-']);
     let version: Vec<u32> = version.map_while(|part| part.parse().ok()).collect();
     adapter.name.contains("llvmpipe") && version[..] < [26, 2][..]
 }

@@ -31,7 +31,10 @@ impl Ledger {
 
     pub fn enter(&self, bytes: u64) -> Entry {
         self.live_bytes.fetch_add(bytes, Ordering::Relaxed);
-        Entry { live_bytes: self.live_bytes.clone(), bytes }
+        Entry {
+            live_bytes: self.live_bytes.clone(),
+            bytes,
+        }
     }
 }
 
@@ -69,7 +72,13 @@ pub(crate) struct Image {
 
 impl Image {
     pub const fn new(size: UVec2, format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> Self {
-        Self { size, layers: 1, levels: 1, format, usage }
+        Self {
+            size,
+            layers: 1,
+            levels: 1,
+            format,
+            usage,
+        }
     }
 }
 
@@ -77,12 +86,21 @@ impl Gpu {
     /// The largest buffer that can be made and bound for this use.
     pub fn buffer_limit(&self, usage: wgpu::BufferUsages) -> u64 {
         let is_storage = usage.contains(wgpu::BufferUsages::STORAGE);
-        let bindable = if is_storage { self.limits.max_storage_buffer_binding_size } else { u64::MAX };
+        let bindable = if is_storage {
+            self.limits.max_storage_buffer_binding_size
+        } else {
+            u64::MAX
+        };
         self.limits.max_buffer_size.min(bindable) & !15
     }
 
     /// A buffer of at least `size` bytes that can be copied to.
-    pub fn buffer(&mut self, label: &'static str, size: u64, usage: wgpu::BufferUsages) -> Result<Buffer, Error> {
+    pub fn buffer(
+        &mut self,
+        label: &'static str,
+        size: u64,
+        usage: wgpu::BufferUsages,
+    ) -> Result<Buffer, Error> {
         let size = size.max(16).next_multiple_of(16);
         Error::unless_within(label, size, self.buffer_limit(usage), "bytes")?;
         let raw = self.device.create_buffer(&wgpu::BufferDescriptor {
@@ -92,10 +110,14 @@ impl Gpu {
             mapped_at_creation: false,
         });
         self.ledger.created += 1;
-        Ok(Buffer { raw, _entry: self.ledger.enter(size) })
+        Ok(Buffer {
+            raw,
+            _entry: self.ledger.enter(size),
+        })
     }
 
-    /// Makes sure that `slot` holds a buffer of `size` bytes, with some slack. Says whether it is a new one.
+    /// Makes sure that `slot` holds a buffer of `size` bytes, with some slack. Says whether it is a
+    /// new one.
     pub fn reserve(
         &mut self,
         slot: &mut Option<Buffer>,
@@ -103,7 +125,9 @@ impl Gpu {
         size: u64,
         usage: wgpu::BufferUsages,
     ) -> Result<bool, Error> {
-        let is_new = !slot.as_ref().is_some_and(|buffer| suits(buffer.raw.size(), size));
+        let is_new = !slot
+            .as_ref()
+            .is_some_and(|buffer| suits(buffer.raw.size(), size));
         if is_new {
             let roomy = with_slack(size).min(self.buffer_limit(usage)).max(size);
             *slot = Some(self.buffer(label, roomy, usage)?);
@@ -111,7 +135,8 @@ impl Gpu {
         Ok(is_new)
     }
 
-    /// A buffer that is filled once. That goes through the queue, so it holds even if an encoder is dropped.
+    /// A buffer that is filled once. That goes through the queue, so it holds even if an encoder is
+    /// dropped.
     pub fn filled_buffer(
         &mut self,
         label: &'static str,
@@ -126,10 +151,19 @@ impl Gpu {
 
     pub fn texture(&mut self, label: &'static str, image: Image) -> Result<Texture, Error> {
         let most = self.limits.max_texture_dimension_2d;
-        Error::unless_within(label, image.size.max_element().into(), most.into(), "pixels a side")?;
+        Error::unless_within(
+            label,
+            image.size.max_element().into(),
+            most.into(),
+            "pixels a side",
+        )?;
         let raw = self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
-            size: wgpu::Extent3d { width: image.size.x, height: image.size.y, depth_or_array_layers: image.layers },
+            size: wgpu::Extent3d {
+                width: image.size.x,
+                height: image.size.y,
+                depth_or_array_layers: image.layers,
+            },
             mip_level_count: image.levels,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
@@ -137,11 +171,18 @@ impl Gpu {
             usage: image.usage | wgpu::TextureUsages::TEXTURE_BINDING,
             view_formats: &[],
         });
-        let level_bytes =
-            |level| image.format.theoretical_memory_footprint(raw.size().mip_level_size(level, raw.dimension()));
+        let level_bytes = |level| {
+            image
+                .format
+                .theoretical_memory_footprint(raw.size().mip_level_size(level, raw.dimension()))
+        };
         let entry = self.ledger.enter((0..image.levels).map(level_bytes).sum());
         self.ledger.created += 1;
-        Ok(Texture { view: raw.create_view(&wgpu::TextureViewDescriptor::default()), image, _entry: entry })
+        Ok(Texture {
+            view: raw.create_view(&wgpu::TextureViewDescriptor::default()),
+            image,
+            _entry: entry,
+        })
     }
 
     /// Fills one mip level through the queue.
@@ -149,8 +190,20 @@ impl Gpu {
         let raw = texture.view.texture();
         let size = raw.size().mip_level_size(mip_level, raw.dimension());
         let bytes_per_row = Some((bytes.len() / size.height as usize) as u32);
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
-        self.queue.write_texture(wgpu::TexelCopyTextureInfo { mip_level, ..raw.as_image_copy() }, bytes, layout, size);
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row,
+            rows_per_image: None,
+        };
+        self.queue.write_texture(
+            wgpu::TexelCopyTextureInfo {
+                mip_level,
+                ..raw.as_image_copy()
+            },
+            bytes,
+            layout,
+            size,
+        );
         self.ledger.uploaded += bytes.len() as u64;
     }
 }

@@ -27,12 +27,24 @@ enum Home {
 
 impl<T: Pod> Mirror<T> {
     pub fn buffer(label: &'static str, usage: wgpu::BufferUsages) -> Self {
-        Self { label, items: Vec::new(), dirty: Vec::new(), home: Home::Buffer(usage, None), epoch: 0 }
+        Self {
+            label,
+            items: Vec::new(),
+            dirty: Vec::new(),
+            home: Home::Buffer(usage, None),
+            epoch: 0,
+        }
     }
 
     /// An array in a texture. See `table.rs`.
     pub fn table(label: &'static str) -> Self {
-        Self { label, items: Vec::new(), dirty: Vec::new(), home: Home::Table(None), epoch: 0 }
+        Self {
+            label,
+            items: Vec::new(),
+            dirty: Vec::new(),
+            home: Home::Table(None),
+            epoch: 0,
+        }
     }
 
     pub fn items(&self) -> &[T] {
@@ -63,7 +75,10 @@ impl<T: Pod> Mirror<T> {
     /// Replaces the items, and notes which differ.
     pub fn set(&mut self, items: &[T]) {
         self.resized(items.len());
-        for (index, new) in bytemuck::cast_slice::<T, u8>(items).chunks(GRAIN).enumerate() {
+        for (index, new) in bytemuck::cast_slice::<T, u8>(items)
+            .chunks(GRAIN)
+            .enumerate()
+        {
             let range = index * GRAIN..index * GRAIN + new.len();
             let old = &mut bytemuck::cast_slice_mut::<T, u8>(&mut self.items)[range.clone()];
             if old != new {
@@ -79,7 +94,11 @@ impl<T: Pod> Mirror<T> {
         T: Send,
     {
         let grain = GRAIN / size_of::<T>();
-        let pieces = self.resized(length).par_chunks_mut(grain).with_min_len(64).enumerate();
+        let pieces = self
+            .resized(length)
+            .par_chunks_mut(grain)
+            .with_min_len(64)
+            .enumerate();
         let changed = pieces.filter_map(|(piece, olds)| {
             let (range, mut differs) = (piece * grain..piece * grain + olds.len(), false);
             for (index, old) in range.clone().zip(olds) {
@@ -89,7 +108,10 @@ impl<T: Pod> Mirror<T> {
             }
             differs.then_some(range)
         });
-        changed.collect::<Vec<_>>().into_iter().for_each(|range| self.touch(range));
+        changed
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|range| self.touch(range));
     }
 
     fn touch_bytes(&mut self, range: Range<usize>) {
@@ -107,7 +129,11 @@ impl<T: Pod> Mirror<T> {
         self.dirty.sort_by_key(|range| range.start);
         self.dirty.dedup_by(|next, kept| {
             let joins = next.start <= kept.end + GRAIN;
-            kept.end = if joins { kept.end.max(next.end) } else { kept.end };
+            kept.end = if joins {
+                kept.end.max(next.end)
+            } else {
+                kept.end
+            };
             joins
         });
     }
@@ -124,13 +150,21 @@ impl<T: Pod> Mirror<T> {
         }
         self.merge_dirty();
         let bytes = bytemuck::cast_slice::<T, u8>(&self.items);
-        let dirty =
-            self.dirty.drain(..).map(|range| range.start..range.end.min(length)).filter(|range| !range.is_empty());
+        let dirty = self
+            .dirty
+            .drain(..)
+            .map(|range| range.start..range.end.min(length))
+            .filter(|range| !range.is_empty());
         Ok(match &self.home {
             Home::Buffer(usage, Some(buffer)) => {
-                dirty.for_each(|range| recorder.write_buffer(&buffer.raw, range.start as u64, &bytes[range]));
-                let bind =
-                    if usage.contains(wgpu::BufferUsages::UNIFORM) { Binding::Uniform } else { Binding::Storage };
+                dirty.for_each(|range| {
+                    recorder.write_buffer(&buffer.raw, range.start as u64, &bytes[range])
+                });
+                let bind = if usage.contains(wgpu::BufferUsages::UNIFORM) {
+                    Binding::Uniform
+                } else {
+                    Binding::Storage
+                };
                 bind(buffer.raw.clone())
             }
             Home::Table(Some(texture)) => {
@@ -149,7 +183,9 @@ impl<T: Pod> Mirror<T> {
 
     /// The buffer that was last uploaded to.
     pub fn slice(&self) -> wgpu::BufferSlice<'_> {
-        let Home::Buffer(_, Some(buffer)) = &self.home else { unreachable!("{} was not uploaded", self.label) };
+        let Home::Buffer(_, Some(buffer)) = &self.home else {
+            unreachable!("{} was not uploaded", self.label)
+        };
         buffer.raw.slice(..)
     }
 }

@@ -55,9 +55,19 @@ pub(crate) struct Gpu {
 impl Gpu {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, driver: DriverProfile) -> Self {
         let linear = wgpu::FilterMode::Linear;
-        let bilinear = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
-        let trilinear = wgpu::SamplerDescriptor { mipmap_filter: wgpu::MipmapFilterMode::Linear, ..bilinear.clone() };
-        let panoramic = wgpu::SamplerDescriptor { address_mode_u: wgpu::AddressMode::Repeat, ..bilinear.clone() };
+        let bilinear = wgpu::SamplerDescriptor {
+            mag_filter: linear,
+            min_filter: linear,
+            ..Default::default()
+        };
+        let trilinear = wgpu::SamplerDescriptor {
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..bilinear.clone()
+        };
+        let panoramic = wgpu::SamplerDescriptor {
+            address_mode_u: wgpu::AddressMode::Repeat,
+            ..bilinear.clone()
+        };
         Self {
             device: device.clone(),
             queue: queue.clone(),

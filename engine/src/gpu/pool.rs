@@ -1,4 +1,5 @@
-//! Suballocates from a few large buffers. A buffer for each asset would take 64 KiB on Direct3D 12, and long to make.
+//! Suballocates from a few large buffers. A buffer for each asset would take 64 KiB on Direct3D 12,
+//! and long to make.
 
 use std::{
     collections::VecDeque,
@@ -39,7 +40,8 @@ struct Write {
     bytes: Vec<u8>,
 }
 
-/// A range of a buffer. It can be reused as soon as it is dropped, because writes are in order with draws.
+/// A range of a buffer. It can be reused as soon as it is dropped, because writes are in order with
+/// draws.
 pub(crate) struct Allocation {
     home: Home,
     offset: u64,
@@ -52,7 +54,14 @@ enum Home {
 
 impl Pool {
     pub fn new(label: &'static str, usage: wgpu::BufferUsages, unit: u64) -> Self {
-        Self { label, usage, unit, pages: Vec::new(), unsent: Vec::new(), unconfirmed: VecDeque::new() }
+        Self {
+            label,
+            usage,
+            unit,
+            pages: Vec::new(),
+            unsent: Vec::new(),
+            unconfirmed: VecDeque::new(),
+        }
     }
 
     /// Room that holds these bytes, once the pool has been uploaded.
@@ -60,7 +69,10 @@ impl Pool {
         // Whole units, so that neighbours are sent as one.
         bytes.resize(bytes.len().next_multiple_of(self.unit as usize), 0);
         if bytes.len() as u64 > LARGEST_SHARED.min(gpu.buffer_limit(self.usage) / 2) {
-            return Ok(Allocation { home: Home::Own(gpu.filled_buffer(self.label, &bytes, self.usage)?), offset: 0 });
+            return Ok(Allocation {
+                home: Home::Own(gpu.filled_buffer(self.label, &bytes, self.usage)?),
+                offset: 0,
+            });
         }
         let allocation = self.allocate(gpu, bytes.len() as u64)?;
         self.write(&allocation, 0, &bytes);
@@ -71,22 +83,37 @@ impl Pool {
     pub fn allocate(&mut self, gpu: &mut Gpu, size: u64) -> Result<Allocation, Error> {
         let units = size.div_ceil(self.unit).max(1) as u32;
         let take = |page: &Arc<Page>| {
-            let block = page.allocator.lock().unwrap_or_else(PoisonError::into_inner).allocate(units)?;
-            Some(Allocation { offset: u64::from(block.offset) * self.unit, home: Home::Shared(page.clone(), block) })
+            let block = page
+                .allocator
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .allocate(units)?;
+            Some(Allocation {
+                offset: u64::from(block.offset) * self.unit,
+                home: Home::Shared(page.clone(), block),
+            })
         };
         if let Some(allocation) = self.pages.iter().rev().find_map(take) {
             return Ok(allocation);
         }
         let total: u64 = self.pages.iter().map(|page| page.buffer.raw.size()).sum();
         // The allocator rounds sizes up by an eighth at most.
-        let page_size =
-            (total / 2).clamp(PAGE_BYTES.start, PAGE_BYTES.end).max(2 * size).min(gpu.buffer_limit(self.usage));
+        let page_size = (total / 2)
+            .clamp(PAGE_BYTES.start, PAGE_BYTES.end)
+            .max(2 * size)
+            .min(gpu.buffer_limit(self.usage));
         let page_units = (page_size / self.unit) as u32;
         let allocator = Allocator::with_max_allocs(page_units, (page_units + 2).min(MOST_PER_PAGE));
-        let page =
-            Arc::new(Page { buffer: gpu.buffer(self.label, page_size, self.usage)?, allocator: allocator.into() });
-        let allocation =
-            take(&page).ok_or(Error::TooLarge { what: self.label, needed: size, limit: page_size, unit: "bytes" });
+        let page = Arc::new(Page {
+            buffer: gpu.buffer(self.label, page_size, self.usage)?,
+            allocator: allocator.into(),
+        });
+        let allocation = take(&page).ok_or(Error::TooLarge {
+            what: self.label,
+            needed: size,
+            limit: page_size,
+            unit: "bytes",
+        });
         self.pages.push(page);
         allocation
     }
@@ -94,34 +121,62 @@ impl Pool {
     pub fn write(&mut self, allocation: &Allocation, offset: u64, bytes: &[u8]) {
         let (buffer, offset) = (allocation.buffer(), allocation.offset + offset);
         match self.unsent.last_mut() {
-            Some(last) if last.buffer == *buffer && last.offset + last.bytes.len() as u64 == offset => {
+            Some(last)
+                if last.buffer == *buffer && last.offset + last.bytes.len() as u64 == offset =>
+            {
                 last.bytes.extend(bytes)
             }
-            _ => self.unsent.push(Write { buffer: buffer.clone(), offset, bytes: bytes.to_vec() }),
+            _ => self.unsent.push(Write {
+                buffer: buffer.clone(),
+                offset,
+                bytes: bytes.to_vec(),
+            }),
         }
     }
 
-    /// Sends what was written since the last call, and again what a dropped encoder took with it. Frees empty pages.
+    /// Sends what was written since the last call, and again what a dropped encoder took with it.
+    /// Frees empty pages.
     pub fn upload(&mut self, recorder: &mut Recorder<'_>) {
         self.pages.retain(|page| Arc::strong_count(page) > 1);
-        while self.unconfirmed.pop_front_if(|(receipt, _)| receipt.outcome() == Some(true)).is_some() {}
-        if self.unconfirmed.iter().any(|(receipt, _)| receipt.outcome() == Some(false)) {
-            self.unsent.splice(..0, self.unconfirmed.drain(..).flat_map(|(_, writes)| writes));
+        while self
+            .unconfirmed
+            .pop_front_if(|(receipt, _)| receipt.outcome() == Some(true))
+            .is_some()
+        {}
+        if self
+            .unconfirmed
+            .iter()
+            .any(|(receipt, _)| receipt.outcome() == Some(false))
+        {
+            self.unsent.splice(
+                ..0,
+                self.unconfirmed.drain(..).flat_map(|(_, writes)| writes),
+            );
         }
         if !self.unsent.is_empty() {
-            self.unsent.iter().for_each(|write| recorder.write_buffer(&write.buffer, write.offset, &write.bytes));
-            self.unconfirmed.push_back((Receipt::of(recorder.encoder), std::mem::take(&mut self.unsent)));
+            self.unsent
+                .iter()
+                .for_each(|write| recorder.write_buffer(&write.buffer, write.offset, &write.bytes));
+            self.unconfirmed.push_back((
+                Receipt::of(recorder.encoder),
+                std::mem::take(&mut self.unsent),
+            ));
         }
     }
 }
 
 impl Allocation {
     pub fn slice(&self, range: Range<u64>) -> wgpu::BufferSlice<'_> {
-        self.buffer().slice(self.offset + range.start..self.offset + range.end)
+        self.buffer()
+            .slice(self.offset + range.start..self.offset + range.end)
     }
 
     pub fn as_uniform(&self, size: u64) -> Binding {
-        Binding::UniformRange { buffer: self.buffer().clone(), offset: self.offset, size }
+        Binding::UniformRange {
+            buffer: self.buffer().clone(),
+            offset: self.offset,
+            size,
+        }
     }
 
     fn buffer(&self) -> &wgpu::Buffer {
@@ -135,7 +190,10 @@ impl Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         if let Home::Shared(page, block) = &self.home {
-            page.allocator.lock().unwrap_or_else(PoisonError::into_inner).free(*block);
+            page.allocator
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .free(*block);
         }
     }
 }

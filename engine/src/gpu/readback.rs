@@ -14,7 +14,9 @@ pub(super) struct Receipt(Arc<OnceLock<bool>>);
 impl Receipt {
     pub fn new() -> (Self, impl FnOnce(bool) + Send + 'static) {
         let outcome = Arc::<OnceLock<bool>>::default();
-        (Self(outcome.clone()), move |succeeded| _ = outcome.set(succeeded))
+        (Self(outcome.clone()), move |succeeded| {
+            _ = outcome.set(succeeded)
+        })
     }
 
     /// One that says whether the device has run an encoder.
@@ -40,7 +42,10 @@ pub(crate) struct Readbacks<Note> {
 
 impl<Note> Default for Readbacks<Note> {
     fn default() -> Self {
-        Self { pending: VecDeque::new(), spare: Vec::new() }
+        Self {
+            pending: VecDeque::new(),
+            spare: Vec::new(),
+        }
     }
 }
 
@@ -59,16 +64,28 @@ impl<Note> Readbacks<Note> {
         let buffer = slot.expect("it was just reserved");
         copy(encoder, &buffer.raw);
         let (receipt, sign) = Receipt::new();
-        encoder.map_buffer_on_submit(&buffer.raw, wgpu::MapMode::Read, .., move |result| sign(result.is_ok()));
+        encoder.map_buffer_on_submit(&buffer.raw, wgpu::MapMode::Read, .., move |result| {
+            sign(result.is_ok())
+        });
         self.pending.push_back((buffer, receipt, note));
         Ok(())
     }
 
     /// Hands over those that have arrived, oldest first. The words may run on past what was copied.
     pub fn collect(&mut self, mut receive: impl FnMut(&[u32], Note)) {
-        while let Some(arrived) = self.pending.front().and_then(|(_, receipt, _)| receipt.outcome()) {
-            let Some((buffer, _, note)) = self.pending.pop_front().filter(|_| arrived) else { continue };
-            let Ok(words) = buffer.raw.get_mapped_range(..).map(|bytes| bytemuck::pod_collect_to_vec(&bytes)) else {
+        while let Some(arrived) = self
+            .pending
+            .front()
+            .and_then(|(_, receipt, _)| receipt.outcome())
+        {
+            let Some((buffer, _, note)) = self.pending.pop_front().filter(|_| arrived) else {
+                continue;
+            };
+            let Ok(words) = buffer
+                .raw
+                .get_mapped_range(..)
+                .map(|bytes| bytemuck::pod_collect_to_vec(&bytes))
+            else {
                 continue;
             };
             receive(&words, note);

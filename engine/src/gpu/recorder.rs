@@ -35,10 +35,24 @@ impl<'a> Recorder<'a> {
         gpu.begin_frame();
         workspace.begin_frame(gpu);
         workspace.timer.begin_frame(gpu, is_timed)?;
-        let mut recorder = Self { gpu, encoder, workspace, has_begun_a_pass: false, draws: 0, triangles: 0 };
+        let mut recorder = Self {
+            gpu,
+            encoder,
+            workspace,
+            has_begun_a_pass: false,
+            draws: 0,
+            triangles: 0,
+        };
         let result = frame(&mut recorder);
-        let Self { gpu, encoder, workspace, has_begun_a_pass, .. } = recorder;
-        let result = result.and_then(|value| workspace.timer.end_frame(gpu, encoder).map(|()| value));
+        let Self {
+            gpu,
+            encoder,
+            workspace,
+            has_begun_a_pass,
+            ..
+        } = recorder;
+        let result =
+            result.and_then(|value| workspace.timer.end_frame(gpu, encoder).map(|()| value));
         gpu.end_frame(encoder, has_begun_a_pass);
         // A frame that stopped half way may have left work that other views share undone.
         gpu.epoch += u64::from(result.is_err() && has_begun_a_pass);
@@ -46,7 +60,8 @@ impl<'a> Recorder<'a> {
         result
     }
 
-    /// Begins a pass that stores all of its attachments. It must be dropped before the encoder is used again.
+    /// Begins a pass that stores all of its attachments. It must be dropped before the encoder is
+    /// used again.
     pub fn render_pass(
         &mut self,
         name: &'static str,
@@ -61,50 +76,95 @@ impl<'a> Recorder<'a> {
             resolve_target: None,
             ops: wgpu::Operations { load, store },
         };
-        let used = colors.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        let descriptor = wgpu::RenderPassDescriptor {
-            label: Some(name),
-            color_attachments: &colors[..used].iter().map(|slot| slot.map(color)).collect::<Vec<_>>(),
-            depth_stencil_attachment: depth.map(|(view, load)| wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: Some(wgpu::Operations { load, store }),
-                stencil_ops: None,
-            }),
-            timestamp_writes: self.workspace.timer.slots(name).map(|(query_set, start, end)| {
-                wgpu::RenderPassTimestampWrites {
-                    query_set,
-                    beginning_of_pass_write_index: start,
-                    end_of_pass_write_index: end,
-                }
-            }),
-            ..Default::default()
-        };
-        self.encoder.begin_render_pass(&descriptor).forget_lifetime()
+        let used = colors
+            .iter()
+            .rposition(Option::is_some)
+            .map_or(0, |last| last + 1);
+        let descriptor =
+            wgpu::RenderPassDescriptor {
+                label: Some(name),
+                color_attachments: &colors[..used]
+                    .iter()
+                    .map(|slot| slot.map(color))
+                    .collect::<Vec<_>>(),
+                depth_stencil_attachment: depth.map(|(view, load)| {
+                    wgpu::RenderPassDepthStencilAttachment {
+                        view,
+                        depth_ops: Some(wgpu::Operations { load, store }),
+                        stencil_ops: None,
+                    }
+                }),
+                timestamp_writes: self.workspace.timer.slots(name).map(
+                    |(query_set, start, end)| wgpu::RenderPassTimestampWrites {
+                        query_set,
+                        beginning_of_pass_write_index: start,
+                        end_of_pass_write_index: end,
+                    },
+                ),
+                ..Default::default()
+            };
+        self.encoder
+            .begin_render_pass(&descriptor)
+            .forget_lifetime()
     }
 
     /// Begins a pass. It must be dropped before the encoder is used again.
     pub fn compute_pass(&mut self, name: &'static str) -> wgpu::ComputePass<'static> {
-        let timestamp_writes =
-            self.workspace.timer.slots(name).map(|(query_set, start, end)| wgpu::ComputePassTimestampWrites {
+        let timestamp_writes = self
+            .workspace
+            .timer
+            .slots(name)
+            .map(|(query_set, start, end)| wgpu::ComputePassTimestampWrites {
                 query_set,
                 beginning_of_pass_write_index: start,
                 end_of_pass_write_index: end,
             });
         self.encoder
-            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes })
+            .begin_compute_pass(&wgpu::ComputePassDescriptor {
+                label: Some(name),
+                timestamp_writes,
+            })
             .forget_lifetime()
     }
 
-    pub fn draw_fullscreen(&mut self, Fullscreen { name, shader, groups, target, blend }: Fullscreen<'_>) {
-        let load = blend.map_or(wgpu::LoadOp::Clear(wgpu::Color::BLACK), |_| wgpu::LoadOp::Load);
+    pub fn draw_fullscreen(
+        &mut self,
+        Fullscreen {
+            name,
+            shader,
+            groups,
+            target,
+            blend,
+        }: Fullscreen<'_>,
+    ) {
+        let load = blend.map_or(wgpu::LoadOp::Clear(wgpu::Color::BLACK), |_| {
+            wgpu::LoadOp::Load
+        });
         let mut pass = self.render_pass(name, &[Some((target, load))], None);
-        self.set_state(&mut pass, RenderState::new(shader, target.texture().format(), blend), groups);
+        self.set_state(
+            &mut pass,
+            RenderState::new(shader, target.texture().format(), blend),
+            groups,
+        );
         pass.draw(0..3, 0..1);
     }
 
     /// Readies a pass to draw in this state, with a group of each of these.
-    pub fn set_state(&mut self, pass: &mut wgpu::RenderPass<'_>, state: RenderState, groups: &[&Bindings]) {
-        let groups: Vec<_> = groups.iter().map(|bindings| self.render_group(bindings)).collect();
-        self.gpu.set_render_state(pass, state, None, &groups.iter().map(Some).collect::<Vec<_>>());
+    pub fn set_state(
+        &mut self,
+        pass: &mut wgpu::RenderPass<'_>,
+        state: RenderState,
+        groups: &[&Bindings],
+    ) {
+        let groups: Vec<_> = groups
+            .iter()
+            .map(|bindings| self.render_group(bindings))
+            .collect();
+        self.gpu.set_render_state(
+            pass,
+            state,
+            None,
+            &groups.iter().map(Some).collect::<Vec<_>>(),
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! Copies to the device inside a frame's own encoder.
 //!
-//! The queue's writes would all land at the start of a submit, so a second frame in that submit would overwrite the
-//! first one's data.
+//! The queue's writes would all land at the start of a submit, so a second frame in that submit
+//! would overwrite the first one's data.
 
 use glam::UVec2;
 use wgpu::util::StagingBelt;
@@ -25,14 +25,23 @@ pub(super) struct Staging {
 
 impl Staging {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { belt: StagingBelt::new(device.clone(), CHUNK as u64), staged: 0, peak: 0, idle_frames: 0 }
+        Self {
+            belt: StagingBelt::new(device.clone(), CHUNK as u64),
+            staged: 0,
+            peak: 0,
+            idle_frames: 0,
+        }
     }
 
     pub fn end_frame(&mut self, device: &wgpu::Device, encoder: &wgpu::CommandEncoder) {
         self.belt.finish_and_recall_on_submit(encoder);
         let staged = std::mem::take(&mut self.staged);
         self.peak = self.peak.max(staged);
-        self.idle_frames = if self.peak > 2 * staged + 4 * CHUNK { self.idle_frames + 1 } else { 0 };
+        self.idle_frames = if self.peak > 2 * staged + 4 * CHUNK {
+            self.idle_frames + 1
+        } else {
+            0
+        };
         if self.idle_frames > PATIENCE {
             *self = Self::new(device);
         }
@@ -41,17 +50,21 @@ impl Staging {
 
 impl Gpu {
     /// Puts `rows` into `room` bytes of staging memory, `pitch` bytes apart.
-    fn stage<'a>(&mut self, rows: impl Iterator<Item = &'a [u8]>, pitch: usize, room: usize) -> wgpu::BufferSlice<'_> {
+    fn stage<'a>(
+        &mut self,
+        rows: impl Iterator<Item = &'a [u8]>,
+        pitch: usize,
+        room: usize,
+    ) -> wgpu::BufferSlice<'_> {
         let size = |bytes: usize| wgpu::BufferSize::new(bytes as u64).expect("pieces aren't empty");
         self.ledger.uploaded += room as u64;
         self.staging.staged += room;
         let staged = self.staging.belt.allocate(size(room), size(ALIGNMENT));
         // Mapping fails only on a lost device, where nothing is drawn anyway.
         if let Ok(mut mapped) = staged.get_mapped_range_mut() {
-            (0..)
-                .step_by(pitch)
-                .zip(rows)
-                .for_each(|(start, row)| mapped.slice(start..start + row.len()).copy_from_slice(row));
+            (0..).step_by(pitch).zip(rows).for_each(|(start, row)| {
+                mapped.slice(start..start + row.len()).copy_from_slice(row)
+            });
         }
         staged
     }
@@ -60,8 +73,16 @@ impl Gpu {
 impl Recorder<'_> {
     pub fn write_buffer(&mut self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
         for (offset, piece) in (offset..).step_by(CHUNK).zip(bytes.chunks(CHUNK)) {
-            let staged = self.gpu.stage([piece].into_iter(), piece.len(), piece.len());
-            self.encoder.copy_buffer_to_buffer(staged.buffer(), staged.offset(), buffer, offset, piece.len() as u64);
+            let staged = self
+                .gpu
+                .stage([piece].into_iter(), piece.len(), piece.len());
+            self.encoder.copy_buffer_to_buffer(
+                staged.buffer(),
+                staged.offset(),
+                buffer,
+                offset,
+                piece.len() as u64,
+            );
         }
     }
 
@@ -70,19 +91,38 @@ impl Recorder<'_> {
         let row = (width * texture.image.format.block_copy_size(None).unwrap_or(1)) as usize;
         let pitch = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         let rows_per_piece = (CHUNK / pitch).max(1);
-        for (y, piece) in (corner.y..).step_by(rows_per_piece).zip(bytes.chunks(rows_per_piece * row)) {
+        for (y, piece) in (corner.y..)
+            .step_by(rows_per_piece)
+            .zip(bytes.chunks(rows_per_piece * row))
+        {
             let height = piece.len().div_ceil(row);
-            let staged = self.gpu.stage(piece.chunks(row), pitch, pitch * (height - 1) + row);
+            let staged = self
+                .gpu
+                .stage(piece.chunks(row), pitch, pitch * (height - 1) + row);
             let layout = wgpu::TexelCopyBufferLayout {
                 offset: staged.offset(),
                 bytes_per_row: Some(pitch as u32),
                 rows_per_image: None,
             };
-            let origin = wgpu::Origin3d { x: corner.x, y, z: 0 };
+            let origin = wgpu::Origin3d {
+                x: corner.x,
+                y,
+                z: 0,
+            };
             self.encoder.copy_buffer_to_texture(
-                wgpu::TexelCopyBufferInfo { buffer: staged.buffer(), layout },
-                wgpu::TexelCopyTextureInfo { origin, ..texture.view.texture().as_image_copy() },
-                wgpu::Extent3d { width, height: height as u32, depth_or_array_layers: 1 },
+                wgpu::TexelCopyBufferInfo {
+                    buffer: staged.buffer(),
+                    layout,
+                },
+                wgpu::TexelCopyTextureInfo {
+                    origin,
+                    ..texture.view.texture().as_image_copy()
+                },
+                wgpu::Extent3d {
+                    width,
+                    height: height as u32,
+                    depth_or_array_layers: 1,
+                },
             );
         }
     }

@@ -1,12 +1,13 @@
-//! A view's working textures, buffers and bind groups. Passes ask for what they need on every frame, and what none
-//! has asked for lately is freed.
+//! A view's working textures, buffers and bind groups. Passes ask for what they need on every
+//! frame, and what none has asked for lately is freed.
 
 use bytemuck::Pod;
 use rustc_hash::FxHashMap;
 use wgpu::{BufferUsages, ShaderStages};
 
 use super::{
-    Binding, Bindings, Buffer, Gpu, Group, Image, Mirror, PassTime, Recorder, Texture, memory::Entry, timer::Timer,
+    Binding, Bindings, Buffer, Gpu, Group, Image, Mirror, PassTime, Recorder, Texture,
+    memory::Entry, timer::Timer,
 };
 use crate::Error;
 
@@ -27,7 +28,9 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     pub fn is_on(&self, gpu: &Gpu) -> bool {
-        self.owner.as_ref().is_some_and(|entry| gpu.ledger.owns(entry))
+        self.owner
+            .as_ref()
+            .is_some_and(|entry| gpu.ledger.owns(entry))
     }
 
     pub fn collect_times(&mut self) -> Option<Vec<PassTime>> {
@@ -49,13 +52,24 @@ impl Workspace {
 }
 
 impl Recorder<'_> {
-    /// The working texture of this name. It keeps its contents while it is asked for in the same shape.
-    pub fn texture(&mut self, name: &'static str, image: Image) -> Result<wgpu::TextureView, Error> {
-        let kept =
-            self.workspace.textures.remove(name).map(|(texture, _)| texture).filter(|texture| texture.image == image);
+    /// The working texture of this name. It keeps its contents while it is asked for in the same
+    /// shape.
+    pub fn texture(
+        &mut self,
+        name: &'static str,
+        image: Image,
+    ) -> Result<wgpu::TextureView, Error> {
+        let kept = self
+            .workspace
+            .textures
+            .remove(name)
+            .map(|(texture, _)| texture)
+            .filter(|texture| texture.image == image);
         let texture = kept.map_or_else(|| self.gpu.texture(name, image), Ok)?;
         let view = texture.view.clone();
-        self.workspace.textures.insert(name, (texture, self.workspace.frame));
+        self.workspace
+            .textures
+            .insert(name, (texture, self.workspace.frame));
         Ok(view)
     }
 
@@ -63,16 +77,27 @@ impl Recorder<'_> {
     pub fn buffer(&mut self, name: &'static str, size: u64) -> Result<wgpu::Buffer, Error> {
         let (slot, used) = self.workspace.buffers.entry(name).or_default();
         *used = self.workspace.frame;
-        self.gpu.reserve(slot, name, size, BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
+        self.gpu.reserve(
+            slot,
+            name,
+            size,
+            BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+        )?;
         Ok(slot.as_ref().expect("it was just reserved").raw.clone())
     }
 
-    /// The uniform of this name, which holds this value from here on. It is sent only if it has changed.
+    /// The uniform of this name, which holds this value from here on. It is sent only if it has
+    /// changed.
     pub fn uniform<T: Pod>(&mut self, name: &'static str, value: &T) -> Result<Binding, Error> {
         let kept = self.workspace.uniforms.remove(name);
-        let mut mirror = kept.map_or_else(|| Mirror::buffer(name, BufferUsages::UNIFORM), |(mirror, _)| mirror);
+        let mut mirror = kept.map_or_else(
+            || Mirror::buffer(name, BufferUsages::UNIFORM),
+            |(mirror, _)| mirror,
+        );
         let binding = mirror.send(self, bytemuck::cast_slice(std::slice::from_ref(value)));
-        self.workspace.uniforms.insert(name, (mirror, self.workspace.frame));
+        self.workspace
+            .uniforms
+            .insert(name, (mirror, self.workspace.frame));
         binding
     }
 

@@ -97,10 +97,22 @@ impl<'a> Accessor<'a> {
     /// An accessor over what a codec decoded.
     #[cfg(feature = "draco")]
     pub fn of_floats(source: &'a Source, floats: &[f32], shape: Shape, unit: Option<f32>) -> Self {
-        let bytes = floats.iter().flat_map(|float| float.to_le_bytes()).collect();
+        let bytes = floats
+            .iter()
+            .flat_map(|float| float.to_le_bytes())
+            .collect();
         let (count, stride) = (floats.len() / shape as usize, 4 * shape as usize);
         let sparse = Default::default();
-        Self { count, shape, component: Component::F32, unit, bytes, stride, sparse, budget: &source.budget }
+        Self {
+            count,
+            shape,
+            component: Component::F32,
+            unit,
+            bytes,
+            stride,
+            sparse,
+            budget: &source.budget,
+        }
     }
 
     fn new(source: &'a Source, json: &schema::Accessor, shapes: &[Shape]) -> Result<Self> {
@@ -113,21 +125,44 @@ impl<'a> Accessor<'a> {
             Some(view) => {
                 let bytes = source.view(view)?;
                 let stride = source.document.buffer_views[view.get()].byte_stride.get();
-                ensure!(stride == 0 || stride >= size, "its elements of {size} bytes overlap at a stride of {stride}");
+                ensure!(
+                    stride == 0 || stride >= size,
+                    "its elements of {size} bytes overlap at a stride of {stride}"
+                );
                 let stride = stride.max(size);
-                let length = count.checked_sub(1).map_or(0, |last| last as u64 * stride as u64 + size as u64);
+                let length = count
+                    .checked_sub(1)
+                    .map_or(0, |last| last as u64 * stride as u64 + size as u64);
                 (slice(bytes, json.byte_offset, length)?, stride)
             }
         };
-        let sparse = json.sparse.as_ref().map(|sparse| open_sparse(source, sparse, count, size));
-        let sparse = sparse.transpose().context("sparse data")?.unwrap_or_default();
+        let sparse = json
+            .sparse
+            .as_ref()
+            .map(|sparse| open_sparse(source, sparse, count, size));
+        let sparse = sparse
+            .transpose()
+            .context("sparse data")?
+            .unwrap_or_default();
         let (unit, budget) = (component.unit(json.normalized), &source.budget);
-        Ok(Self { count, shape: json.shape, component, unit, bytes: bytes.into(), stride, sparse, budget })
+        Ok(Self {
+            count,
+            shape: json.shape,
+            component,
+            unit,
+            bytes: bytes.into(),
+            stride,
+            sparse,
+            budget,
+        })
     }
 
     /// The elements in `rows`, which ascend and are in range, or all of them.
     /// Components that the accessor lacks are one, as a colour's alpha should be.
-    pub fn vectors<const N: usize, T: From<[f32; N]>>(&self, rows: Option<&[u32]>) -> Result<Vec<T>> {
+    pub fn vectors<const N: usize, T: From<[f32; N]>>(
+        &self,
+        rows: Option<&[u32]>,
+    ) -> Result<Vec<T>> {
         let (component, width) = (self.component, self.shape as usize);
         self.read(rows, |element| {
             T::from(std::array::from_fn(|i| {
@@ -151,7 +186,8 @@ impl<'a> Accessor<'a> {
     }
 
     fn read<T>(&self, rows: Option<&[u32]>, convert: impl Fn(&[u8]) -> T) -> Result<Vec<T>> {
-        self.budget.spend(rows.map_or(self.count, <[u32]>::len), size_of::<T>())?;
+        self.budget
+            .spend(rows.map_or(self.count, <[u32]>::len), size_of::<T>())?;
         let (replaced, replacements) = &self.sparse;
         let size = self.component.size() * self.shape as usize;
         let element = |row: u32| match replaced.binary_search(&row) {
@@ -166,7 +202,11 @@ impl<'a> Accessor<'a> {
 }
 
 pub(super) fn check_shape(shape: Shape, allowed: &[Shape]) -> Result<()> {
-    ensure!(allowed.contains(&shape), "its type is {shape:?}, where {:?} is expected", allowed[0]);
+    ensure!(
+        allowed.contains(&shape),
+        "its type is {shape:?}, where {:?} is expected",
+        allowed[0]
+    );
     Ok(())
 }
 
@@ -177,7 +217,11 @@ fn open_sparse<'a>(
     element_size: usize,
 ) -> Result<(Vec<u32>, &'a [u8])> {
     let part = |part: &schema::SparsePart, size: usize| {
-        slice(source.view(part.buffer_view)?, part.byte_offset, u64::from(sparse.count.0) * size as u64)
+        slice(
+            source.view(part.buffer_view)?,
+            part.byte_offset,
+            u64::from(sparse.count.0) * size as u64,
+        )
     };
     let component = Component::from_code(sparse.indices.component_type)?;
     let rows = part(&sparse.indices, component.size())?.chunks_exact(component.size());
@@ -185,7 +229,10 @@ fn open_sparse<'a>(
     let rows: Vec<u32> = rows.map(|row| component.unsigned(row)).collect();
     ensure!(rows.is_sorted(), "its indices don't ascend");
     if let Some(&last) = rows.last() {
-        ensure!((last as usize) < count, "index {last} is out of range for {count} elements");
+        ensure!(
+            (last as usize) < count,
+            "index {last} is out of range for {count} elements"
+        );
     }
     Ok((rows, part(&sparse.values, element_size)?))
 }

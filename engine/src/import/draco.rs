@@ -25,12 +25,22 @@ impl<'a> Draco<'a> {
         let mut stream = DecoderBuffer::new(source.view(json.buffer_view)?).with_limits(limits);
         let mut mesh = draco_core::Mesh::new();
         guarded(|| Ok(MeshDecoder::new().decode(&mut stream, &mut mesh)?)).context("Draco")?;
-        source.budget.spend(mesh.num_faces(), size_of::<[u32; 3]>())?;
-        Ok(Self { mesh, ids: &json.attributes })
+        source
+            .budget
+            .spend(mesh.num_faces(), size_of::<[u32; 3]>())?;
+        Ok(Self {
+            mesh,
+            ids: &json.attributes,
+        })
     }
 
     pub fn indices(&self) -> Vec<u32> {
-        self.mesh.faces().iter().flatten().map(|point| point.0).collect()
+        self.mesh
+            .faces()
+            .iter()
+            .flatten()
+            .map(|point| point.0)
+            .collect()
     }
 
     /// The attribute that the accessor at `index` describes, unless it is stored uncompressed.
@@ -41,12 +51,18 @@ impl<'a> Draco<'a> {
         index: Int,
         shapes: &[Shape],
     ) -> Result<Option<Accessor<'s>>> {
-        let Some(id) = self.ids.get(name) else { return Ok(None) };
+        let Some(id) = self.ids.get(name) else {
+            return Ok(None);
+        };
         let json = index.of(&source.document.accessors, "accessor")?;
         check_shape(json.shape, shapes)?;
         let attribute = self.mesh.attribute_by_unique_id(id.0);
-        let attribute = attribute.with_context(|| format!("the Draco data has no attribute {id}"))?;
-        source.budget.spend(self.mesh.num_points(), size_of::<f32>() * json.shape as usize)?;
+        let attribute =
+            attribute.with_context(|| format!("the Draco data has no attribute {id}"))?;
+        source.budget.spend(
+            self.mesh.num_points(),
+            size_of::<f32>() * json.shape as usize,
+        )?;
         let floats = attribute.read_f32s(self.mesh.num_points(), json.shape as usize);
         let normalized = json.normalized && attribute.data_type() != DataType::Float32;
         let unit = Component::from_code(json.component_type)?.unit(normalized);

@@ -6,7 +6,8 @@ use std::{
 
 use anyhow::{Result, anyhow};
 
-/// Why a model, a panorama or an IES profile can't be loaded. It displays as one line, with the file and the cause.
+/// Why a model, a panorama or an IES profile can't be loaded. It displays as one line, with the
+/// file and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ImportError {

@@ -41,13 +41,21 @@ pub(super) struct Files<'a> {
 
 impl<'a> Files<'a> {
     pub fn beside(model: Option<&'a Path>, warnings: &'a Warnings) -> Self {
-        Self { folder: model.map(folder_of), read: FxHashMap::default(), warnings }
+        Self {
+            folder: model.map(folder_of),
+            read: FxHashMap::default(),
+            warnings,
+        }
     }
 
     pub fn fetch(&mut self, uri: &str) -> Result<Bytes<'a>> {
         match strip_scheme(uri, "data:") {
-            Some(data) => Ok(Arc::new(decode_data(data).context("its data URI is broken")?.into())),
-            None => self.fetch_file(uri).with_context(|| format!("can't read \"{uri}\"")),
+            Some(data) => Ok(Arc::new(
+                decode_data(data).context("its data URI is broken")?.into(),
+            )),
+            None => self
+                .fetch_file(uri)
+                .with_context(|| format!("can't read \"{uri}\"")),
         }
     }
 
@@ -57,10 +65,13 @@ impl<'a> Files<'a> {
     }
 
     fn fetch_file(&mut self, uri: &str) -> Result<Bytes<'a>> {
-        let folder = self.folder.context("a model loaded from bytes can't refer to other files")?;
+        let folder = self
+            .folder
+            .context("a model loaded from bytes can't refer to other files")?;
         let Located { path, is_repaired } = locate(folder, uri)?;
         if is_repaired {
-            self.warnings.add(format!("\"{uri}\" is taken to mean {}", path.display()));
+            self.warnings
+                .add(format!("\"{uri}\" is taken to mean {}", path.display()));
         }
         if !self.read.contains_key(&path) {
             let bytes = read(&path)?;
@@ -73,9 +84,15 @@ impl<'a> Files<'a> {
 
 /// Every file that a model's buffers and images lead to, whether or not loading would read it.
 pub(super) fn named_by(document: &Document, model: &Path) -> Vec<PathBuf> {
-    let uris = document.buffers.iter().map(|buffer| &buffer.uri).chain(document.images.iter().map(|image| &image.uri));
+    let uris = document
+        .buffers
+        .iter()
+        .map(|buffer| &buffer.uri)
+        .chain(document.images.iter().map(|image| &image.uri));
     let uris = uris.flatten().filter(|uri| !is_data(uri));
-    let paths: BTreeSet<_> = uris.filter_map(|uri| Some(locate(folder_of(model), uri).ok()?.path)).collect();
+    let paths: BTreeSet<_> = uris
+        .filter_map(|uri| Some(locate(folder_of(model), uri).ok()?.path))
+        .collect();
     paths.into_iter().collect()
 }
 
@@ -84,7 +101,10 @@ pub(super) fn is_data(uri: &str) -> bool {
 }
 
 fn folder_of(model: &Path) -> &Path {
-    model.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    model
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// Names what is left in place of a file that never arrived.
@@ -102,5 +122,9 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
 fn decode_data(uri: &str) -> Result<Vec<u8>> {
     let (kind, data) = uri.split_once(',').context("it has no comma")?;
     let data = Cow::from(percent_decode_str(data));
-    Ok(if kind.ends_with(";base64") { BASE64.decode(data)? } else { data.into_owned() })
+    Ok(if kind.ends_with(";base64") {
+        BASE64.decode(data)?
+    } else {
+        data.into_owned()
+    })
 }

@@ -9,10 +9,21 @@ use super::{error::guarded, schema::MeshoptView, source::Source};
 
 /// The bytes of each buffer view that is compressed.
 pub(super) fn unpack_views(source: &Source) -> Result<Vec<Option<Vec<u8>>>> {
-    let views = source.document.buffer_views.par_iter().enumerate().map(|(index, view)| {
-        let unpacked = view.extensions.meshopt.as_ref().map(|view| guarded(|| unpack(source, view)));
-        unpacked.transpose().with_context(|| format!("buffer view {index}: meshopt"))
-    });
+    let views = source
+        .document
+        .buffer_views
+        .par_iter()
+        .enumerate()
+        .map(|(index, view)| {
+            let unpacked = view
+                .extensions
+                .meshopt
+                .as_ref()
+                .map(|view| guarded(|| unpack(source, view)));
+            unpacked
+                .transpose()
+                .with_context(|| format!("buffer view {index}: meshopt"))
+        });
     views.collect()
 }
 
@@ -23,11 +34,15 @@ fn unpack(source: &Source, view: &MeshoptView) -> Result<Vec<u8>> {
     // Whole words, so that the decoders can see the bytes as wider numbers.
     let mut words = vec![0_u32; (count * stride).div_ceil(4)];
     let bytes: &mut [u8] = &mut cast_slice_mut(&mut words)[..count * stride];
-    ensure!(view.mode != "TRIANGLES" || count.is_multiple_of(3), "{count} indices are not whole triangles");
+    ensure!(
+        view.mode != "TRIANGLES" || count.is_multiple_of(3),
+        "{count} indices are not whole triangles"
+    );
     let corrupt = |error: &dyn std::fmt::Debug| anyhow!("its data is corrupt ({error:?})");
     match (view.mode.as_str(), stride) {
         ("ATTRIBUTES", 4..=256) if stride.is_multiple_of(4) => {
-            vertexcodec::decode_vertex_buffer(bytes, count, stride, packed).map_err(|error| corrupt(&error))?;
+            vertexcodec::decode_vertex_buffer(bytes, count, stride, packed)
+                .map_err(|error| corrupt(&error))?;
             unfilter(bytes, view.filter.as_deref().unwrap_or("NONE"), stride)?;
             Ok(())
         }

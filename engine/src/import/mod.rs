@@ -1,7 +1,7 @@
 //! Reads glTF 2.0, panoramas and IES profiles into the scene's assets and components.
 //!
-//! A glTF file is parsed into the `schema`, its bytes are gathered in a `Source`, and everything is decoded
-//! and checked into a [`Model`]. Nothing after that can fail.
+//! A glTF file is parsed into the `schema`, its bytes are gathered in a `Source`, and everything is
+//! decoded and checked into a [`Model`]. Nothing after that can fail.
 
 mod accessor;
 mod budget;

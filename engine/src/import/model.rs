@@ -65,11 +65,13 @@ impl Model {
         Self::decode(bytes, None, &|_, _| {}).map_err(|cause| ImportError::new(None, &cause))
     }
 
-    /// The buffers and images that a `.gltf` or `.glb` file names, as canonical paths: what to pack with it, or to
-    /// keep from overwriting. Those that it doesn't use are listed too, and those that can't be found are not.
+    /// The buffers and images that a `.gltf` or `.glb` file names, as canonical paths: what to pack
+    /// with it, or to keep from overwriting. Those that it doesn't use are listed too, and those
+    /// that can't be found are not.
     pub fn files_named_by(path: impl AsRef<Path>) -> Result<Vec<PathBuf>, ImportError> {
         let path = path.as_ref();
-        let named = files::read(path).and_then(|file| Ok(files::named_by(&container::parse(&file)?.0, path)));
+        let named = files::read(path)
+            .and_then(|file| Ok(files::named_by(&container::parse(&file)?.0, path)));
         named.map_err(|cause| ImportError::new(Some(path), &cause))
     }
 
@@ -78,12 +80,23 @@ impl Model {
         &self.warnings
     }
 
-    /// Moves its meshes, materials and textures into `assets`. The result spawns copies that share them.
+    /// Moves its meshes, materials and textures into `assets`. The result spawns copies that share
+    /// them.
     pub fn add_to(self, assets: &mut Assets) -> Prefab {
-        let textures: Vec<_> = self.textures.into_iter().map(|texture| assets.add(texture)).collect();
-        let materials = self.materials.into_iter().map(|material| assets.add(material.with_textures(&textures)));
+        let textures: Vec<_> = self
+            .textures
+            .into_iter()
+            .map(|texture| assets.add(texture))
+            .collect();
+        let materials = self
+            .materials
+            .into_iter()
+            .map(|material| assets.add(material.with_textures(&textures)));
         let materials: Vec<_> = materials.collect();
-        let primitives = self.primitives.into_iter().map(|each| (assets.add(each.mesh), materials[each.material]));
+        let primitives = self
+            .primitives
+            .into_iter()
+            .map(|each| (assets.add(each.mesh), materials[each.material]));
         Prefab {
             primitives: primitives.collect(),
             materials,
@@ -93,17 +106,24 @@ impl Model {
         }
     }
 
-    fn decode(file: &[u8], path: Option<&Path>, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Self> {
+    fn decode(
+        file: &[u8],
+        path: Option<&Path>,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<Self> {
         puffin::profile_function!();
         let (document, binary) = container::parse(file)?;
         let warnings = Warnings::default();
         for name in &document.extensions_used {
-            container::check_extension(name, "optional").unwrap_or_else(|why| warnings.add(format!("{why}; ignored")));
+            container::check_extension(name, "optional")
+                .unwrap_or_else(|why| warnings.add(format!("{why}; ignored")));
         }
         let graph = Graph::new(&document, &warnings)?;
 
         let mut recipes = Recipes::default();
-        let mut convert = |json: &schema::Material| PendingMaterial::new(json, &document, &mut recipes, &warnings);
+        let mut convert = |json: &schema::Material| {
+            PendingMaterial::new(json, &document, &mut recipes, &warnings)
+        };
         let mut materials = each(&document.materials, "material", &mut convert)?;
         materials.push(convert(&schema::Material::default())?);
 
@@ -112,7 +132,13 @@ impl Model {
         let source = Source::new(&document, binary, file.len(), &mut files, &warnings)?;
 
         // The steps are reading, each image, each primitive, and the nodes with their animations.
-        let total = 2 + images.len() + document.meshes.iter().map(|mesh| mesh.primitives.len()).sum::<usize>();
+        let total = 2
+            + images.len()
+            + document
+                .meshes
+                .iter()
+                .map(|mesh| mesh.primitives.len())
+                .sum::<usize>();
         let done = Mutex::new(0);
         let step = || {
             let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
@@ -121,21 +147,39 @@ impl Model {
         };
         step();
         let (textures, geometry): (Result<_>, _) = rayon::join(
-            || images.par_iter().with_max_len(1).map(|image| image.decode(&source).inspect(|_| step())).collect(),
+            || {
+                images
+                    .par_iter()
+                    .with_max_len(1)
+                    .map(|image| image.decode(&source).inspect(|_| step()))
+                    .collect()
+            },
             || decode_meshes(&source, &materials, &step),
         );
         let ((primitives, meshes), textures) = (geometry?, textures?);
         let template = Template::new(&source, &graph, &primitives, &meshes)?;
-        let clips = each(&document.animations, "animation", |json| clip::decode(&source, json, &template))?;
+        let clips = each(&document.animations, "animation", |json| {
+            clip::decode(&source, json, &template)
+        })?;
         step();
-        Ok(Self { textures, materials, primitives, template, clips, warnings: warnings.into_list() })
+        Ok(Self {
+            textures,
+            materials,
+            primitives,
+            template,
+            clips,
+            warnings: warnings.into_list(),
+        })
     }
 }
 
 impl fmt::Debug for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (entities, meshes) = (self.template.parts.len(), self.primitives.len());
-        f.debug_struct("Model").field("entities", &entities).field("meshes", &meshes).finish_non_exhaustive()
+        f.debug_struct("Model")
+            .field("entities", &entities)
+            .field("meshes", &meshes)
+            .finish_non_exhaustive()
     }
 }
 
@@ -145,13 +189,22 @@ fn decode_meshes(
     materials: &[PendingMaterial],
     step: &(impl Fn() + Sync),
 ) -> Result<(Vec<Primitive>, Vec<Range<usize>>)> {
-    let meshes = source.document.meshes.par_iter().enumerate().map(|(mesh, json)| {
-        let primitives = json.primitives.par_iter().enumerate().map(|(primitive, json)| {
-            let decoded = Primitive::decode(source, json, materials).inspect(|_| step());
-            decoded.with_context(|| format!("mesh {mesh}, primitive {primitive}"))
+    let meshes = source
+        .document
+        .meshes
+        .par_iter()
+        .enumerate()
+        .map(|(mesh, json)| {
+            let primitives = json
+                .primitives
+                .par_iter()
+                .enumerate()
+                .map(|(primitive, json)| {
+                    let decoded = Primitive::decode(source, json, materials).inspect(|_| step());
+                    decoded.with_context(|| format!("mesh {mesh}, primitive {primitive}"))
+                });
+            primitives.collect::<Result<Vec<_>>>()
         });
-        primitives.collect::<Result<Vec<_>>>()
-    });
     let (mut primitives, mut ranges) = (Vec::new(), Vec::new());
     for mesh in meshes.collect::<Result<Vec<_>>>()? {
         let start = primitives.len();

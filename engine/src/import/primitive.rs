@@ -20,27 +20,50 @@ pub(super) struct Primitive {
 
 impl Primitive {
     /// `None` if there is nothing to draw. The last of the `materials` is glTF's default one.
-    pub fn decode(source: &Source, json: &schema::Primitive, materials: &[PendingMaterial]) -> Result<Option<Self>> {
+    pub fn decode(
+        source: &Source,
+        json: &schema::Primitive,
+        materials: &[PendingMaterial],
+    ) -> Result<Option<Self>> {
         if let Some(index) = json.material {
             index.of(&source.document.materials, "material")?;
         }
         let material = json.material.map_or(materials.len() - 1, Int::get);
-        let PendingMaterial { uv_sets, tangent_set, .. } = materials[material];
+        let PendingMaterial {
+            uv_sets,
+            tangent_set,
+            ..
+        } = materials[material];
 
         let mut vertices = Vertices::new(source, json)?;
         let (topology, mut indices) = to_list(vertices.mode(), vertices.indices()?)?;
         if indices.is_empty() {
-            source.warnings.add("a primitive with nothing to draw is ignored");
+            source
+                .warnings
+                .add("a primitive with nothing to draw is ignored");
             return Ok(None);
         }
         vertices.keep_used(&mut indices)?;
-        let mut mesh = Mesh { topology, indices, ..vertices.read_all(uv_sets)? };
+        let mut mesh = Mesh {
+            topology,
+            indices,
+            ..vertices.read_all(uv_sets)?
+        };
         mesh.validate()?;
         if let Some(set) = tangent_set.filter(|_| mesh.tangents.is_empty()) {
             mesh.generate_tangents(set);
         }
-        let joints_needed = mesh.joints.as_flattened().iter().max().map_or(0, |&last| usize::from(last) + 1);
-        Ok(Some(Self { mesh, material, joints_needed }))
+        let joints_needed = mesh
+            .joints
+            .as_flattened()
+            .iter()
+            .max()
+            .map_or(0, |&last| usize::from(last) + 1);
+        Ok(Some(Self {
+            mesh,
+            material,
+            joints_needed,
+        }))
     }
 }
 
@@ -57,7 +80,10 @@ fn to_list(mode: u32, mut indices: Vec<u32>) -> Result<(Topology, Vec<u32>)> {
             if mode == 2 && count > 1 {
                 indices.push(indices[0]);
             }
-            (Topology::Lines, indices.windows(2).flatten().copied().collect())
+            (
+                Topology::Lines,
+                indices.windows(2).flatten().copied().collect(),
+            )
         }
         4 => {
             indices.truncate(count - count % 3);
@@ -65,8 +91,20 @@ fn to_list(mode: u32, mut indices: Vec<u32>) -> Result<(Topology, Vec<u32>)> {
         }
         5 | 6 => {
             // Every other triangle of a strip is turned over, so that all face the same way.
-            let corners = |i: usize| if mode == 5 { [i, i + 1 + i % 2, i + 2 - i % 2] } else { [i + 1, i + 2, 0] };
-            (Topology::Triangles, (0..count.saturating_sub(2)).flat_map(corners).map(|at| indices[at]).collect())
+            let corners = |i: usize| {
+                if mode == 5 {
+                    [i, i + 1 + i % 2, i + 2 - i % 2]
+                } else {
+                    [i + 1, i + 2, 0]
+                }
+            };
+            (
+                Topology::Triangles,
+                (0..count.saturating_sub(2))
+                    .flat_map(corners)
+                    .map(|at| indices[at])
+                    .collect(),
+            )
         }
         _ => bail!("{mode} is not a primitive mode"),
     })

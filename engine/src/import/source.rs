@@ -18,11 +18,18 @@ pub(super) struct Warnings(Mutex<BTreeSet<String>>);
 
 impl Warnings {
     pub fn add(&self, warning: impl AsRef<str>) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(one_line(warning.as_ref()));
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(one_line(warning.as_ref()));
     }
 
     pub fn into_list(self) -> Vec<String> {
-        self.0.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().collect()
+        self.0
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .into_iter()
+            .collect()
     }
 }
 
@@ -38,7 +45,8 @@ pub(super) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// `size` is that of the model's own file. All images must have been fetched, as they add to the budget.
+    /// `size` is that of the model's own file. All images must have been fetched, as they add to
+    /// the budget.
     pub fn new(
         document: &'a Document,
         mut binary: Option<&'a [u8]>,
@@ -46,11 +54,22 @@ impl<'a> Source<'a> {
         files: &mut Files<'a>,
         warnings: &'a Warnings,
     ) -> Result<Self> {
-        let buffers = each(&document.buffers, "buffer", |buffer| fetch(buffer, &mut binary, files))?;
+        let buffers = each(&document.buffers, "buffer", |buffer| {
+            fetch(buffer, &mut binary, files)
+        })?;
         let budget = Budget::for_input(size as u64 + files.bytes_read());
-        let source = Self { document, warnings, budget, buffers, unpacked: Vec::new() };
+        let source = Self {
+            document,
+            warnings,
+            budget,
+            buffers,
+            unpacked: Vec::new(),
+        };
         #[cfg(feature = "meshopt")]
-        let source = Self { unpacked: super::meshopt::unpack_views(&source)?, ..source };
+        let source = Self {
+            unpacked: super::meshopt::unpack_views(&source)?,
+            ..source
+        };
         Ok(source)
     }
 
@@ -80,19 +99,37 @@ impl<'a> Source<'a> {
 
 pub(super) fn slice(bytes: &[u8], offset: Int, length: u64) -> Result<&[u8]> {
     let end = length.saturating_add(offset.0.into());
-    ensure!(end <= bytes.len() as u64, "it ends at byte {end}, past the {} that there are", bytes.len());
+    ensure!(
+        end <= bytes.len() as u64,
+        "it ends at byte {end}, past the {} that there are",
+        bytes.len()
+    );
     Ok(&bytes[offset.get()..end as usize])
 }
 
 /// Converts a list, and says which item an error is about.
-pub(super) fn each<'a, T, U>(list: &'a [T], kind: &str, mut convert: impl FnMut(&'a T) -> Result<U>) -> Result<Vec<U>> {
-    list.iter().enumerate().map(|(index, item)| convert(item).with_context(|| format!("{kind} {index}"))).collect()
+pub(super) fn each<'a, T, U>(
+    list: &'a [T],
+    kind: &str,
+    mut convert: impl FnMut(&'a T) -> Result<U>,
+) -> Result<Vec<U>> {
+    list.iter()
+        .enumerate()
+        .map(|(index, item)| convert(item).with_context(|| format!("{kind} {index}")))
+        .collect()
 }
 
-/// The first buffer without a URI takes the `binary` chunk. Any other is a placeholder for compressed views.
-fn fetch<'a>(buffer: &Buffer, binary: &mut Option<&'a [u8]>, files: &mut Files<'a>) -> Result<Option<Bytes<'a>>> {
+/// The first buffer without a URI takes the `binary` chunk. Any other is a placeholder for
+/// compressed views.
+fn fetch<'a>(
+    buffer: &Buffer,
+    binary: &mut Option<&'a [u8]>,
+    files: &mut Files<'a>,
+) -> Result<Option<Bytes<'a>>> {
     let bytes = match &buffer.uri {
-        uri if buffer.is_fallback() && (uri.is_none() || cfg!(feature = "meshopt")) => return Ok(None),
+        uri if buffer.is_fallback() && (uri.is_none() || cfg!(feature = "meshopt")) => {
+            return Ok(None);
+        }
         Some(uri) => files.fetch(uri)?,
         None => match binary.take() {
             Some(chunk) => Arc::new(chunk.into()),
@@ -100,6 +137,10 @@ fn fetch<'a>(buffer: &Buffer, binary: &mut Option<&'a [u8]>, files: &mut Files<'
         },
     };
     let claimed = buffer.byte_length;
-    ensure!(claimed.get() <= bytes.len(), "it is truncated: it claims {claimed} bytes, and has {}", bytes.len());
+    ensure!(
+        claimed.get() <= bytes.len(),
+        "it is truncated: it claims {claimed} bytes, and has {}",
+        bytes.len()
+    );
     Ok(Some(bytes))
 }

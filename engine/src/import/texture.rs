@@ -15,7 +15,8 @@ use crate::scene::{Filter, Sampler, Texture, Wrap};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Recipe {
     pub image: Int,
-    /// If set, alpha holds glossiness, which is scaled by this (of 255) and becomes roughness in green.
+    /// If set, alpha holds glossiness, which is scaled by this (of 255) and becomes roughness in
+    /// green.
     pub glossiness: Option<u8>,
 }
 
@@ -35,11 +36,19 @@ impl Recipes {
         })
     }
 
-    pub fn fetch<'a>(self, document: &'a Document, files: &mut Files<'a>) -> Result<Vec<Encoded<'a>>> {
+    pub fn fetch<'a>(
+        self,
+        document: &'a Document,
+        files: &mut Files<'a>,
+    ) -> Result<Vec<Encoded<'a>>> {
         let fetch = |recipe: Recipe| {
             let json = recipe.image.of(&document.images, "image")?;
             let fetched = json.uri.as_ref().map(|uri| files.fetch(uri)).transpose();
-            Ok(Encoded { recipe, json, fetched: fetched.with_context(|| format!("image {}", recipe.image))? })
+            Ok(Encoded {
+                recipe,
+                json,
+                fetched: fetched.with_context(|| format!("image {}", recipe.image))?,
+            })
         };
         self.list.into_iter().map(fetch).collect()
     }
@@ -55,7 +64,9 @@ pub(super) struct Encoded<'a> {
 
 impl Encoded<'_> {
     pub fn decode(&self, source: &Source) -> Result<Texture> {
-        let decoded = self.bytes(source).and_then(|bytes| image::decode(bytes, &source.budget));
+        let decoded = self
+            .bytes(source)
+            .and_then(|bytes| image::decode(bytes, &source.budget));
         let mut texture = decoded.with_context(|| match &self.json.uri {
             Some(uri) if !is_data(uri) => format!("image {} (\"{uri}\")", self.recipe.image),
             _ => format!("image {}", self.recipe.image),
@@ -72,15 +83,25 @@ impl Encoded<'_> {
     fn bytes<'s>(&'s self, source: &'s Source) -> Result<&'s [u8]> {
         match &self.fetched {
             Some(bytes) => Ok(bytes),
-            None => source.view(self.json.buffer_view.context("it has neither a URI nor a buffer view")?),
+            None => source.view(
+                self.json
+                    .buffer_view
+                    .context("it has neither a URI nor a buffer view")?,
+            ),
         }
     }
 }
 
-/// A texture's best image that can be decoded. Failing that, one whose error names the missing feature.
+/// A texture's best image that can be decoded. Failing that, one whose error names the missing
+/// feature.
 pub(super) fn choose_image(texture: &schema::Texture) -> Option<Int> {
-    let (webp, basis) = (texture.extensions.webp.source, texture.extensions.basis.source);
-    let readable = webp.filter(|_| cfg!(feature = "webp")).or(basis.filter(|_| cfg!(feature = "ktx2")));
+    let (webp, basis) = (
+        texture.extensions.webp.source,
+        texture.extensions.basis.source,
+    );
+    let readable = webp
+        .filter(|_| cfg!(feature = "webp"))
+        .or(basis.filter(|_| cfg!(feature = "ktx2")));
     readable.or(texture.source).or(webp).or(basis)
 }
 
@@ -93,7 +114,11 @@ pub(super) fn sampler(json: &schema::Sampler) -> Sampler {
         33648 => Wrap::Mirror,
         _ => Wrap::Repeat,
     });
-    let magnify = if json.mag_filter.0 == 9728 { Nearest } else { Linear };
+    let magnify = if json.mag_filter.0 == 9728 {
+        Nearest
+    } else {
+        Linear
+    };
     let (minify, mipmaps) = match json.min_filter.0 {
         9728 => (Nearest, None),
         9729 => (Linear, None),
@@ -102,5 +127,11 @@ pub(super) fn sampler(json: &schema::Sampler) -> Sampler {
         9986 => (Nearest, Some(Linear)),
         _ => (Linear, Some(Linear)),
     };
-    Sampler { wrap, magnify, minify, mipmaps, ..Sampler::default() }
+    Sampler {
+        wrap,
+        magnify,
+        minify,
+        mipmaps,
+        ..Sampler::default()
+    }
 }

@@ -33,8 +33,8 @@ struct FaceView {
 }
 
 impl Capturer {
-    /// Captures the nearest of the probes that ask for it, with the exposure and background of a view's camera.
-    /// Returns how many still wait.
+    /// Captures the nearest of the probes that ask for it, with the exposure and background of a
+    /// view's camera. Returns how many still wait.
     pub fn capture(
         &mut self,
         gpu: &mut Gpu,
@@ -47,7 +47,12 @@ impl Capturer {
         if !request.settings.effects_in_use().reflection_probes {
             return Ok(0);
         }
-        let waiting = scene.indirect.reflections.probes.waiting(gpu, request.camera, &mut scene.warnings);
+        let waiting =
+            scene
+                .indirect
+                .reflections
+                .probes
+                .waiting(gpu, request.camera, &mut scene.warnings);
         let budget = waiting.len().min(request.settings.probe_captures as usize);
         for index in 0..budget {
             puffin::profile_scope!("capture a probe");
@@ -89,26 +94,58 @@ impl FaceView {
             path: request.settings.path,
             tone_curve: ToneCurve::None,
             effects: Effects::NONE,
-            shadows: ShadowSettings { resolution: 4 * FACE, ..request.settings.shadows.clone() },
+            shadows: ShadowSettings {
+                resolution: 4 * FACE,
+                ..request.settings.shadows.clone()
+            },
             ..Default::default()
         };
         let near = NEAR * Vec3::from(probe.axes.map(|axis| axis.w)).min_element();
-        let projection = Projection::Perspective { fov_y: FRAC_PI_2, near, far: f32::INFINITY };
-        let component = Camera { projection, ..request.camera.component };
+        let projection = Projection::Perspective {
+            fov_y: FRAC_PI_2,
+            near,
+            far: f32::INFINITY,
+        };
+        let component = Camera {
+            projection,
+            ..request.camera.component
+        };
         // `faces_at` in `prefilter.wesl` reads this layout.
         for (column, row) in (0..3).flat_map(|axis| [(axis, 0), (axis, 1)]) {
             let back = Vec3::AXES[column] * if row == 0 { -1.0 } else { 1.0 };
             let up = Vec3::AXES[(column + 1) % 3];
-            let matrix = Affine3A::from_cols(up.cross(back).into(), up.into(), back.into(), probe.center.into());
-            let viewport = Viewport { x: column as u32 * FACE, y: row * FACE, width: FACE, height: FACE };
+            let matrix = Affine3A::from_cols(
+                up.cross(back).into(),
+                up.into(),
+                back.into(),
+                probe.center.into(),
+            );
+            let viewport = Viewport {
+                x: column as u32 * FACE,
+                y: row * FACE,
+                width: FACE,
+                height: FACE,
+            };
             let camera = &PlacedCamera {
                 is_probe: true,
                 ..PlacedCamera::placed(probe.key.0, component, matrix, viewport, 1.0)?
             };
             Recorder::record(gpu, encoder, &mut self.workspace, false, |recorder| {
-                let request = ViewRequest { camera, settings, is_warm_up: false, ..request };
+                let request = ViewRequest {
+                    camera,
+                    settings,
+                    is_warm_up: false,
+                    ..request
+                };
                 let face = frame::prepare(recorder, scene, &mut self.state.plans, request)?;
-                frame::draw(recorder, &face, &mut self.state.history, None, &Target::from(&self.faces.view), |_, _| {})
+                frame::draw(
+                    recorder,
+                    &face,
+                    &mut self.state.history,
+                    None,
+                    &Target::from(&self.faces.view),
+                    |_, _| {},
+                )
             })?;
         }
         // Nobody reads a face's counters, but their buffers are freed only once they are collected.

@@ -7,8 +7,8 @@ use hecs::{Entity, World};
 
 use super::{MorphWeights, Transform};
 
-/// Advances every [`Animator`] by `seconds`, and writes the [`Transform`]s and [`MorphWeights`] that its
-/// clip moves. Pass zero to show a time that was set directly.
+/// Advances every [`Animator`] by `seconds`, and writes the [`Transform`]s and [`MorphWeights`]
+/// that its clip moves. Pass zero to show a time that was set directly.
 ///
 /// ```no_run
 /// use lampwick::{Animator, Assets, Model, Transform, animate, hecs::World};
@@ -22,17 +22,30 @@ use super::{MorphWeights, Transform};
 /// ```
 pub fn animate(world: &mut World, seconds: f32) {
     puffin::profile_function!();
-    let (mut transforms, mut morphs) = (world.view::<&mut Transform>(), world.view::<&mut MorphWeights>());
+    let (mut transforms, mut morphs) = (
+        world.view::<&mut Transform>(),
+        world.view::<&mut MorphWeights>(),
+    );
     let mut value = Vec::new();
     for animator in world.query::<&mut Animator>().iter() {
         animator.advance(seconds);
         for track in animator.clip().iter().flat_map(|clip| &clip.tracks) {
             track.sample(animator.time, &mut value);
             for &entity in &animator.entities[track.targets.clone()] {
-                match (track.property, transforms.get_mut(entity), morphs.get_mut(entity)) {
-                    (Property::Translation, Some(transform), _) => transform.translation = Vec3::from_slice(&value),
-                    (Property::Rotation, Some(transform), _) => transform.rotation = unit_quat(&value),
-                    (Property::Scale, Some(transform), _) => transform.scale = Vec3::from_slice(&value),
+                match (
+                    track.property,
+                    transforms.get_mut(entity),
+                    morphs.get_mut(entity),
+                ) {
+                    (Property::Translation, Some(transform), _) => {
+                        transform.translation = Vec3::from_slice(&value)
+                    }
+                    (Property::Rotation, Some(transform), _) => {
+                        transform.rotation = unit_quat(&value)
+                    }
+                    (Property::Scale, Some(transform), _) => {
+                        transform.scale = Vec3::from_slice(&value)
+                    }
                     (Property::Weights, _, Some(weights)) => weights.0.clone_from(&value),
                     // The game has despawned the entity, or taken its component.
                     _ => {}
@@ -59,7 +72,14 @@ pub struct Animator {
 
 impl Animator {
     pub(crate) fn new(clips: Arc<[Arc<Clip>]>, entities: Vec<Entity>) -> Self {
-        Self { time: 0.0, speed: 1.0, looping: true, playing: None, clips, entities }
+        Self {
+            time: 0.0,
+            speed: 1.0,
+            looping: true,
+            playing: None,
+            clips,
+            entities,
+        }
     }
 
     /// The clips that it can play.
@@ -72,7 +92,8 @@ impl Animator {
         self.clips.iter().position(|clip| clip.name == name)
     }
 
-    /// Plays a clip from time zero. What it doesn't move stays as it is. An index out of range stops playback.
+    /// Plays a clip from time zero. What it doesn't move stays as it is. An index out of range
+    /// stops playback.
     pub fn play(&mut self, index: usize) {
         self.playing = (index < self.clips.len()).then_some(index);
         self.time = 0.0;
@@ -91,7 +112,9 @@ impl Animator {
     /// The entities that any of its clips moves.
     pub(crate) fn targets(&self) -> impl Iterator<Item = Entity> {
         let tracks = self.clips.iter().flat_map(|clip| &clip.tracks);
-        tracks.flat_map(|track| &self.entities[track.targets.clone()]).copied()
+        tracks
+            .flat_map(|track| &self.entities[track.targets.clone()])
+            .copied()
     }
 
     fn clip(&self) -> Option<&Clip> {
@@ -99,10 +122,18 @@ impl Animator {
     }
 
     fn advance(&mut self, seconds: f32) {
-        let Some(&Clip { duration, .. }) = self.clip() else { return };
-        let time = [self.time + seconds * self.speed, self.time].into_iter().find(|time| time.is_finite());
+        let Some(&Clip { duration, .. }) = self.clip() else {
+            return;
+        };
+        let time = [self.time + seconds * self.speed, self.time]
+            .into_iter()
+            .find(|time| time.is_finite());
         let time = time.unwrap_or(0.0);
-        self.time = if self.looping && duration > 0.0 { time.rem_euclid(duration) } else { time.clamp(0.0, duration) };
+        self.time = if self.looping && duration > 0.0 {
+            time.rem_euclid(duration)
+        } else {
+            time.clamp(0.0, duration)
+        };
     }
 }
 
@@ -117,14 +148,24 @@ pub struct Clip {
 
 impl Clip {
     pub(crate) fn new(name: String, tracks: Vec<Track>) -> Self {
-        let duration = tracks.iter().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max);
-        Self { name, duration, tracks }
+        let duration = tracks
+            .iter()
+            .filter_map(|track| track.times.last().copied())
+            .fold(0.0, f32::max);
+        Self {
+            name,
+            duration,
+            tracks,
+        }
     }
 }
 
 impl fmt::Debug for Clip {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Clip").field("name", &self.name).field("duration", &self.duration).finish_non_exhaustive()
+        f.debug_struct("Clip")
+            .field("name", &self.name)
+            .field("duration", &self.duration)
+            .finish_non_exhaustive()
     }
 }
 
@@ -166,15 +207,32 @@ impl Track {
         values: Vec<f32>,
         width: usize,
     ) -> Option<Self> {
-        let per_key = if interpolation == Interpolation::CubicSpline { 3 * width } else { width };
+        let per_key = if interpolation == Interpolation::CubicSpline {
+            3 * width
+        } else {
+            width
+        };
         let fits = !times.is_empty() && times.len().checked_mul(per_key) == Some(values.len());
-        fits.then_some(Self { targets, property, interpolation, times, values, width })
+        fits.then_some(Self {
+            targets,
+            property,
+            interpolation,
+            times,
+            values,
+            width,
+        })
     }
 
     /// The formulas are those of glTF 2.0, Appendix C.
     fn sample(&self, time: f32, out: &mut Vec<f32>) {
         let row = |row: usize| &self.values[row * self.width..][..self.width];
-        let value = |key: usize| row(if self.interpolation == Interpolation::CubicSpline { 3 * key + 1 } else { key });
+        let value = |key: usize| {
+            row(if self.interpolation == Interpolation::CubicSpline {
+                3 * key + 1
+            } else {
+                key
+            })
+        };
         let next = self.times.partition_point(|&key| key <= time);
         let last = next.saturating_sub(1);
         out.clear();
@@ -188,8 +246,11 @@ impl Track {
         if self.interpolation == Interpolation::CubicSpline {
             let (leaving, arriving) = (row(3 * last + 2), row(3 * next));
             let (eased, bend) = (t * t * (3.0 - 2.0 * t), span * t * (1.0 - t));
-            let spline =
-                |i: usize| from[i] + eased * (to[i] - from[i]) + bend * ((1.0 - t) * leaving[i] - t * arriving[i]);
+            let spline = |i: usize| {
+                from[i]
+                    + eased * (to[i] - from[i])
+                    + bend * ((1.0 - t) * leaving[i] - t * arriving[i])
+            };
             out.extend((0..self.width).map(spline));
         } else if self.property == Property::Rotation {
             out.extend(unit_quat(from).slerp(unit_quat(to), t).to_array());

@@ -8,7 +8,8 @@ use slotmap::{DefaultKey, Key, SlotMap};
 
 use super::{Material, Mesh, SurfaceShader, Texture};
 
-/// The meshes, materials, textures and shaders of a game, in main memory. Renderers mirror what they draw.
+/// The meshes, materials, textures and shaders of a game, in main memory. Renderers mirror what
+/// they draw.
 ///
 /// ```
 /// use lampwick::{Assets, Material};
@@ -48,8 +49,16 @@ impl Assets {
     /// Stores an asset. The handle is also the component that gives an entity its mesh or material.
     pub fn add<T: Asset>(&mut self, asset: T) -> Handle<T> {
         let stamp = self.tick::<T>();
-        let key = T::store_mut(self).slots.insert(Slot { asset: Box::new(asset), added: stamp, changed: stamp });
-        Handle { key, added: stamp, kind: PhantomData }
+        let key = T::store_mut(self).slots.insert(Slot {
+            asset: Box::new(asset),
+            added: stamp,
+            changed: stamp,
+        });
+        Handle {
+            key,
+            added: stamp,
+            kind: PhantomData,
+        }
     }
 
     /// The asset, unless it was removed or belongs to another store.
@@ -57,7 +66,8 @@ impl Assets {
         self.stamped(handle).map(|(asset, _)| asset)
     }
 
-    /// The asset, to be changed. Renderers upload it again, so ask only when there is a change to make.
+    /// The asset, to be changed. Renderers upload it again, so ask only when there is a change to
+    /// make.
     pub fn get_mut<T: Asset>(&mut self, handle: Handle<T>) -> Option<&mut T> {
         self.get(handle)?;
         let stamp = self.tick::<T>();
@@ -70,7 +80,10 @@ impl Assets {
     pub fn remove<T: Asset>(&mut self, handle: Handle<T>) -> Option<T> {
         self.get(handle)?;
         self.tick::<T>();
-        T::store_mut(self).slots.remove(handle.key).map(|slot| *slot.asset)
+        T::store_mut(self)
+            .slots
+            .remove(handle.key)
+            .map(|slot| *slot.asset)
     }
 
     /// The asset, and a stamp that changes whenever it does.
@@ -172,7 +185,10 @@ pub struct Store<T> {
 
 impl<T> Store<T> {
     fn new(clock: u64) -> Self {
-        Self { slots: SlotMap::new(), changed: clock }
+        Self {
+            slots: SlotMap::new(),
+            changed: clock,
+        }
     }
 }
 

@@ -7,19 +7,23 @@ use super::{Handle, Mesh};
 
 /// Keeps a mesh, and those of its descendants, out of the bake. Probes light them.
 ///
-/// Meshes that are skinned, morphed, billboards or moved by an [`Animator`](crate::Animator) need no mark.
+/// Meshes that are skinned, morphed, billboards or moved by an [`Animator`](crate::Animator) need
+/// no mark.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Movable;
 
 /// Has a light's direct light baked too, not only its bounces.
 ///
-/// While that bake is applied the light costs nothing, makes no highlights, and is shadowed by nothing that moves.
+/// While that bake is applied the light costs nothing, makes no highlights, and is shadowed by
+/// nothing that moves.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FullyBaked;
 
-/// A box around its transform's origin, which a bake fills with probes. They light meshes that have no lightmap.
+/// A box around its transform's origin, which a bake fills with probes. They light meshes that have
+/// no lightmap.
 ///
-/// A box that is turned is grown to lie along the world's axes. Where boxes overlap, the finer one counts.
+/// A box that is turned is grown to lie along the world's axes. Where boxes overlap, the finer one
+/// counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ProbeVolume {
     /// The lengths of its sides.
@@ -34,7 +38,8 @@ pub(crate) struct InBake;
 /// On a mesh that the applied bake has a lightmap for.
 #[derive(Clone, Copy)]
 pub(crate) struct Lightmap {
-    /// The stamp of the mesh that was baked. The lightmap fits no other mesh, nor that one once it is changed.
+    /// The stamp of the mesh that was baked. The lightmap fits no other mesh, nor that one once it
+    /// is changed.
     pub stamp: u64,
     /// The copy of that mesh that has lightmap coordinates.
     pub unwrapped: Handle<Mesh>,
@@ -74,11 +79,16 @@ impl ProbeGrid {
     pub const TILE: u32 = 13;
 
     pub fn probes(&self) -> u32 {
-        self.counts.to_array().into_iter().fold(1, u32::saturating_mul)
+        self.counts
+            .to_array()
+            .into_iter()
+            .fold(1, u32::saturating_mul)
     }
 
     /// The rows that its tiles take in an image of this width.
     pub fn rows(&self, width: u32) -> u32 {
-        self.probes().div_ceil((width / Self::TILE).max(1)).saturating_mul(Self::TILE)
+        self.probes()
+            .div_ceil((width / Self::TILE).max(1))
+            .saturating_mul(Self::TILE)
     }
 }

@@ -11,16 +11,27 @@ pub struct Aabb {
 
 impl Aabb {
     /// The box that holds nothing.
-    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+    pub const EMPTY: Self = Self {
+        min: Vec3::INFINITY,
+        max: Vec3::NEG_INFINITY,
+    };
 
     /// The box that reaches `half` from `center` along each axis.
     pub fn around(center: Vec3, half: Vec3) -> Self {
-        Self { min: center - half, max: center + half }
+        Self {
+            min: center - half,
+            max: center + half,
+        }
     }
 
     /// The smallest box that holds these points.
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
+        points.into_iter().fold(Self::EMPTY, |all, point| {
+            all.union(Self {
+                min: point,
+                max: point,
+            })
+        })
     }
 
     /// Whether it holds nothing.
@@ -41,7 +52,10 @@ impl Aabb {
     /// The smallest box that holds both.
     #[must_use]
     pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 
     /// A box that holds this one once it is transformed.
@@ -53,12 +67,21 @@ impl Aabb {
 
     /// Bit 0, 1 and 2 of a corner's index say whether it has the greatest x, y and z.
     pub(crate) fn corners(&self) -> [Vec3; 8] {
-        std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
+        std::array::from_fn(|i| {
+            Vec3::select(
+                BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0),
+                self.max,
+                self.min,
+            )
+        })
     }
 
     /// The same box, as seen from `origin`.
     pub(crate) fn relative_to(&self, origin: Vec3) -> Self {
-        Self { min: self.min - origin, max: self.max - origin }
+        Self {
+            min: self.min - origin,
+            max: self.max - origin,
+        }
     }
 
     pub(crate) fn contains(&self, point: Vec3) -> bool {
@@ -66,7 +89,10 @@ impl Aabb {
     }
 
     pub(crate) fn distance_to(&self, point: Vec3) -> f32 {
-        (self.min - point).max(point - self.max).max(Vec3::ZERO).length()
+        (self.min - point)
+            .max(point - self.max)
+            .max(Vec3::ZERO)
+            .length()
     }
 }
 

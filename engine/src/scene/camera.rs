@@ -46,6 +46,10 @@ pub enum Projection {
 
 impl Default for Projection {
     fn default() -> Self {
-        Self::Perspective { fov_y: 50_f32.to_radians(), near: 0.1, far: f32::INFINITY }
+        Self::Perspective {
+            fov_y: 50_f32.to_radians(),
+            near: 0.1,
+            far: f32::INFINITY,
+        }
     }
 }

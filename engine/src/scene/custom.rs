@@ -45,14 +45,19 @@ pub struct CustomSurface {
     pub shader: Handle<SurfaceShader>,
     /// By their names in the shader. A number that is left out is zero, and a texture white.
     pub parameters: BTreeMap<String, Parameter>,
-    /// The farthest that `displace` may move a vertex, in metres. Bounds grow by this, and longer moves are cut short.
+    /// The farthest that `displace` may move a vertex, in metres. Bounds grow by this, and longer
+    /// moves are cut short.
     pub reach: f32,
 }
 
 impl CustomSurface {
     /// With no parameters, and a reach of one metre.
     pub fn new(shader: Handle<SurfaceShader>) -> Self {
-        Self { shader, parameters: BTreeMap::new(), reach: 1.0 }
+        Self {
+            shader,
+            parameters: BTreeMap::new(),
+            reach: 1.0,
+        }
     }
 
     /// Gives a parameter its value. Changing numbers compiles and allocates nothing on the device.

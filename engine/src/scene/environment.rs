@@ -1,9 +1,13 @@
 use glam::{Vec2, Vec3, vec3};
 use hecs::World;
 
-use super::{DirectionalLight, Hidden, Hierarchy, Local, Panorama, Parent, Placement, Placer, Sky, Sun, Transform};
+use super::{
+    DirectionalLight, Hidden, Hierarchy, Local, Panorama, Parent, Placement, Placer, Sky, Sun,
+    Transform,
+};
 
-/// Light from far away in every direction. It lights and is reflected by every surface, and is the background.
+/// Light from far away in every direction. It lights and is reflected by every surface, and is the
+/// background.
 ///
 /// A world shows one: the first that isn't hidden.
 ///
@@ -39,7 +43,8 @@ pub enum Surroundings {
 }
 
 impl Environment {
-    /// A copy of the world's environment, in which a sky that follows the sun has been told where that is.
+    /// A copy of the world's environment, in which a sky that follows the sun has been told where
+    /// that is.
     pub fn of(world: &World) -> Option<Self> {
         Self::of_with::<Transform>(world)
     }
@@ -50,8 +55,14 @@ impl Environment {
     }
 
     pub(crate) fn find(world: &World, hierarchy: &Hierarchy<'_>) -> Option<Self> {
-        let mut all = world.query::<(&Self, Option<&Parent>)>().without::<&Hidden>();
-        let mut shown = all.iter().find(|&(_, parent)| hierarchy.shows(parent))?.0.clone();
+        let mut all = world
+            .query::<(&Self, Option<&Parent>)>()
+            .without::<&Hidden>();
+        let mut shown = all
+            .iter()
+            .find(|&(_, parent)| hierarchy.shows(parent))?
+            .0
+            .clone();
         if let Surroundings::Sky(sky) = &mut shown.surroundings {
             sky.sun = sky.sun.or_else(|| brightest_sun(world, hierarchy));
             shown.rotation = 0.0;
@@ -59,8 +70,8 @@ impl Environment {
         Some(shown)
     }
 
-    /// The light that comes from a unit direction, in cd/m². For a sky that follows the sun, call it on what
-    /// [`Environment::of`] returns.
+    /// The light that comes from a unit direction, in cd/m². For a sky that follows the sun, call
+    /// it on what [`Environment::of`] returns.
     pub fn radiance(&self, direction: Vec3) -> Vec3 {
         self.intensity
             * match &self.surroundings {
@@ -76,7 +87,12 @@ impl Environment {
     }
 
     fn new(surroundings: Surroundings) -> Self {
-        Self { surroundings, intensity: 1.0, rotation: 0.0, is_background: true }
+        Self {
+            surroundings,
+            intensity: 1.0,
+            rotation: 0.0,
+            is_background: true,
+        }
     }
 }
 
@@ -93,11 +109,20 @@ impl From<Sky> for Environment {
 }
 
 fn brightest_sun(world: &World, hierarchy: &Hierarchy<'_>) -> Option<Sun> {
-    let mut lights = world.query::<(&DirectionalLight, Local<'_>, Option<&Parent>)>().without::<&Hidden>();
+    let mut lights = world
+        .query::<(&DirectionalLight, Local<'_>, Option<&Parent>)>()
+        .without::<&Hidden>();
     let suns = lights.iter().filter_map(|(light, local, parent)| {
         let direction = hierarchy.aim(local, parent)?.z_axis.try_normalize()?.into();
         let illuminance = light.color * light.intensity;
-        illuminance.is_finite().then_some(Sun { direction, illuminance: illuminance.max(Vec3::ZERO) })
+        illuminance.is_finite().then_some(Sun {
+            direction,
+            illuminance: illuminance.max(Vec3::ZERO),
+        })
     });
-    suns.max_by(|a, b| a.illuminance.element_sum().total_cmp(&b.illuminance.element_sum()))
+    suns.max_by(|a, b| {
+        a.illuminance
+            .element_sum()
+            .total_cmp(&b.illuminance.element_sum())
+    })
 }

@@ -37,14 +37,19 @@ impl Default for Fog {
 /// How [`Fog`] turns the lights towards the camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scattering {
-    /// The share of the light that it stops which is scattered and not absorbed. Over one exaggerates.
+    /// The share of the light that it stops which is scattered and not absorbed. Over one
+    /// exaggerates.
     pub albedo: Vec3,
-    /// From −0.95 to 0.95. Zero scatters evenly, and more makes the fog brightest when looking towards a light.
+    /// From −0.95 to 0.95. Zero scatters evenly, and more makes the fog brightest when looking
+    /// towards a light.
     pub anisotropy: f32,
 }
 
 impl Default for Scattering {
     fn default() -> Self {
-        Self { albedo: Vec3::ONE, anisotropy: 0.4 }
+        Self {
+            albedo: Vec3::ONE,
+            anisotropy: 0.4,
+        }
     }
 }

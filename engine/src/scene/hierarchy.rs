@@ -1,4 +1,5 @@
-//! Resolves parents, and what entities take from them. This is the one place where transforms are read.
+//! Resolves parents, and what entities take from them. This is the one place where transforms are
+//! read.
 
 use glam::{Affine3A, Mat3A, Quat};
 use hecs::{Entity, World};
@@ -16,19 +17,21 @@ pub fn world_matrix(world: &World, entity: Entity) -> Option<Affine3A> {
     world_matrix_with::<Transform>(world, entity)
 }
 
-/// As [`world_matrix`], for entities that are placed by a `T`. [`place_by`](crate::place_by) says that once for all.
+/// As [`world_matrix`], for entities that are placed by a `T`. [`place_by`](crate::place_by) says
+/// that once for all.
 pub fn world_matrix_with<T: Placement>(world: &World, entity: Entity) -> Option<Affine3A> {
     Hierarchy::above(world, Placer::by::<T>(), [entity]).matrix(entity)
 }
 
-/// As [`world_matrix`], for many entities: every chain of ancestors is walked once, and not for each of them.
+/// As [`world_matrix`], for many entities: every chain of ancestors is walked once, and not for
+/// each of them.
 pub fn world_matrices(world: &World) -> impl Fn(Entity) -> Option<Affine3A> {
     let hierarchy = Hierarchy::new(world, Placer::default());
     move |entity| hierarchy.matrix(entity)
 }
 
-/// What finds an entity's place within its parent: the game's own component or, failing that, its `Transform`,
-/// which is what the nodes of a model have.
+/// What finds an entity's place within its parent: the game's own component or, failing that, its
+/// `Transform`, which is what the nodes of a model have.
 pub(crate) type Local<'a> = (Entity, Option<&'a Transform>);
 
 #[derive(Clone, Copy)]
@@ -42,8 +45,13 @@ struct Node {
 }
 
 impl Node {
-    const ROOT: Self =
-        Self { matrix: Affine3A::IDENTITY, axes: Mat3A::IDENTITY, hidden: false, layers: None, appearance: None };
+    const ROOT: Self = Self {
+        matrix: Affine3A::IDENTITY,
+        axes: Mat3A::IDENTITY,
+        hidden: false,
+        layers: None,
+        appearance: None,
+    };
 
     /// From a node within its parent to the same within the world.
     fn under(self, parent: Self) -> Self {
@@ -58,17 +66,22 @@ impl Node {
 
     #[inline(always)]
     fn aim(&self, child: Affine3A) -> Affine3A {
-        Affine3A { matrix3: self.axes * child.matrix3, translation: self.matrix.transform_point3a(child.translation) }
+        Affine3A {
+            matrix3: self.axes * child.matrix3,
+            translation: self.matrix.transform_point3a(child.translation),
+        }
     }
 }
 
-/// The world matrices of a world's parents. Leaves, which may number millions, are placed on demand.
+/// The world matrices of a world's parents. Leaves, which may number millions, are placed on
+/// demand.
 pub(crate) struct Hierarchy<'w> {
     world: &'w World,
     own: Option<Box<dyn Placements + 'w>>,
     /// `None` where the chain of ancestors is broken.
     nodes: FxHashMap<Entity, Option<Node>>,
-    /// Whether any node has layers, and any an appearance. Most worlds then save a lookup for each leaf.
+    /// Whether any node has layers, and any an appearance. Most worlds then save a lookup for each
+    /// leaf.
     has_layers: bool,
     has_appearances: bool,
 }
@@ -81,12 +94,19 @@ impl<'w> Hierarchy<'w> {
         Self::above(
             world,
             placer,
-            parents.iter().map(|parent| parent.0).filter(|&parent| last.replace(parent) != Some(parent)),
+            parents
+                .iter()
+                .map(|parent| parent.0)
+                .filter(|&parent| last.replace(parent) != Some(parent)),
         )
     }
 
     /// One that knows only these entities and their ancestors.
-    pub fn above(world: &'w World, placer: Placer, entities: impl IntoIterator<Item = Entity>) -> Self {
+    pub fn above(
+        world: &'w World,
+        placer: Placer,
+        entities: impl IntoIterator<Item = Entity>,
+    ) -> Self {
         let mut this = Self {
             world,
             own: placer.open(world),
@@ -94,24 +114,47 @@ impl<'w> Hierarchy<'w> {
             has_layers: false,
             has_appearances: false,
         };
-        let components =
-            world.view::<(Local<'_>, Option<&Parent>, Option<&Hidden>, Option<&Layers>, Option<&Appearance>)>();
+        let components = world.view::<(
+            Local<'_>,
+            Option<&Parent>,
+            Option<&Hidden>,
+            Option<&Layers>,
+            Option<&Appearance>,
+        )>();
         let mut chain = Vec::new();
         for start in entities {
             let mut next = Some(start);
             let mut above = loop {
-                let Some(entity) = next else { break Some(Node::ROOT) };
+                let Some(entity) = next else {
+                    break Some(Node::ROOT);
+                };
                 if let Some(&known) = this.nodes.get(&entity) {
                     break known;
                 }
                 // Broken until proven otherwise, which is also what a cycle finds.
                 this.nodes.insert(entity, None);
-                let Some((local, parent, hidden, layers, appearance)) = components.get(entity) else { break None };
+                let Some((local, parent, hidden, layers, appearance)) = components.get(entity)
+                else {
+                    break None;
+                };
                 this.has_layers |= layers.is_some();
                 this.has_appearances |= appearance.is_some();
-                let (matrix, layers, appearance) = (this.local_matrix(local), layers.copied(), appearance.copied());
+                let (matrix, layers, appearance) = (
+                    this.local_matrix(local),
+                    layers.copied(),
+                    appearance.copied(),
+                );
                 let axes = this.unflattened(matrix, local).matrix3;
-                chain.push((entity, Node { matrix, axes, hidden: hidden.is_some(), layers, appearance }));
+                chain.push((
+                    entity,
+                    Node {
+                        matrix,
+                        axes,
+                        hidden: hidden.is_some(),
+                        layers,
+                        appearance,
+                    },
+                ));
                 next = parent.map(|parent| parent.0);
             };
             while let Some((entity, node)) = chain.pop() {
@@ -124,14 +167,18 @@ impl<'w> Hierarchy<'w> {
 
     #[inline(always)]
     fn local_matrix(&self, (entity, transform): Local<'_>) -> Affine3A {
-        match (self.own.as_ref().and_then(|own| own.matrix(entity)), transform) {
+        match (
+            self.own.as_ref().and_then(|own| own.matrix(entity)),
+            transform,
+        ) {
             (Some(matrix), _) => matrix,
             (None, Some(transform)) => transform.matrix(),
             (None, None) => Affine3A::IDENTITY,
         }
     }
 
-    /// The same matrix, but unscaled if its scale leaves nothing of an axis, so that it still says which way things face.
+    /// The same matrix, but unscaled if its scale leaves nothing of an axis, so that it still says
+    /// which way things face.
     #[inline(always)]
     fn unflattened(&self, mut matrix: Affine3A, (entity, transform): Local<'_>) -> Affine3A {
         const LEAST_SCALE: f32 = 1e-6;
@@ -140,14 +187,20 @@ impl<'w> Hierarchy<'w> {
             .any(|axis| axis.length_squared() < LEAST_SCALE * LEAST_SCALE)
         {
             let own = self.own.as_ref().and_then(|own| own.orientation(entity));
-            matrix.matrix3 = Mat3A::from_quat(own.or(transform.map(Transform::orientation)).unwrap_or(Quat::IDENTITY));
+            matrix.matrix3 = Mat3A::from_quat(
+                own.or(transform.map(Transform::orientation))
+                    .unwrap_or(Quat::IDENTITY),
+            );
         }
         matrix
     }
 
     #[inline(always)]
     fn shown(&self, parent: &Parent) -> Option<&Node> {
-        self.nodes.get(&parent.0)?.as_ref().filter(|node| !node.hidden)
+        self.nodes
+            .get(&parent.0)?
+            .as_ref()
+            .filter(|node| !node.hidden)
     }
 
     /// Any entity's transform and its parent, hidden or not.
@@ -171,11 +224,14 @@ impl<'w> Hierarchy<'w> {
     #[inline(always)]
     pub fn place(&self, local: Local<'_>, parent: Option<&Parent>) -> Option<Affine3A> {
         let local = self.local_matrix(local);
-        let Some(parent) = parent else { return Some(local) };
+        let Some(parent) = parent else {
+            return Some(local);
+        };
         Some(self.shown(parent)?.matrix * local)
     }
 
-    /// As [`Self::matrix`], for a light or a camera. No scale of zero, its own or an ancestor's, flattens its axes.
+    /// As [`Self::matrix`], for a light or a camera. No scale of zero, its own or an ancestor's,
+    /// flattens its axes.
     pub fn aimed_matrix(&self, entity: Entity) -> Option<Affine3A> {
         let (transform, parent) = self.look_up(entity)?;
         let local = self.aim((entity, transform.as_ref()), None)?;
@@ -186,7 +242,9 @@ impl<'w> Hierarchy<'w> {
     #[inline(always)]
     pub fn aim(&self, local: Local<'_>, parent: Option<&Parent>) -> Option<Affine3A> {
         let local = self.unflattened(self.local_matrix(local), local);
-        let Some(parent) = parent else { return Some(local) };
+        let Some(parent) = parent else {
+            return Some(local);
+        };
         Some(self.shown(parent)?.aim(local))
     }
 
@@ -198,17 +256,36 @@ impl<'w> Hierarchy<'w> {
     /// The layers of an entity with these components, if it or an ancestor has any.
     #[inline(always)]
     pub fn layers(&self, own: Option<&Layers>, parent: Option<&Parent>) -> Option<Layers> {
-        own.copied().or_else(|| self.nodes.get(&parent.filter(|_| self.has_layers)?.0)?.as_ref()?.layers)
+        own.copied().or_else(|| {
+            self.nodes
+                .get(&parent.filter(|_| self.has_layers)?.0)?
+                .as_ref()?
+                .layers
+        })
     }
 
     /// The appearance of an entity with these components, if it or an ancestor has one.
     #[inline(always)]
-    pub fn appearance<'a>(&'a self, own: Option<&'a Appearance>, parent: Option<&Parent>) -> Option<&'a Appearance> {
-        own.or_else(|| self.nodes.get(&parent.filter(|_| self.has_appearances)?.0)?.as_ref()?.appearance.as_ref())
+    pub fn appearance<'a>(
+        &'a self,
+        own: Option<&'a Appearance>,
+        parent: Option<&Parent>,
+    ) -> Option<&'a Appearance> {
+        own.or_else(|| {
+            self.nodes
+                .get(&parent.filter(|_| self.has_appearances)?.0)?
+                .as_ref()?
+                .appearance
+                .as_ref()
+        })
     }
 
     /// Parents that are despawned, or whose own ancestry is broken or circular.
     pub fn broken(&self) -> FxHashSet<Entity> {
-        self.nodes.iter().filter(|(_, node)| node.is_none()).map(|(&entity, _)| entity).collect()
+        self.nodes
+            .iter()
+            .filter(|(_, node)| node.is_none())
+            .map(|(&entity, _)| entity)
+            .collect()
     }
 }

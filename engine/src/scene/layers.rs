@@ -1,7 +1,9 @@
-/// A mask of 32 layers, on a mesh, a light or a camera, or on an ancestor of one. The nearest one counts.
+/// A mask of 32 layers, on a mesh, a light or a camera, or on an ancestor of one. The nearest one
+/// counts.
 ///
-/// A camera sees the meshes that it shares a layer with. A light shines on those that it shares a layer
-/// with, and only they cast its shadows. Without one, a mesh is on layer 0, and lights and cameras are on all.
+/// A camera sees the meshes that it shares a layer with. A light shines on those that it shares a
+/// layer with, and only they cast its shadows. Without one, a mesh is on layer 0, and lights and
+/// cameras are on all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layers(pub u32);
 

@@ -19,7 +19,8 @@ pub struct Material {
     pub roughness: f32,
     /// The share of ambient light that reaches it.
     pub occlusion: f32,
-    /// The light that it gives off, in cd/m². It lights other things only in a [`Bake`](crate::Bake).
+    /// The light that it gives off, in cd/m². It lights other things only in a
+    /// [`Bake`](crate::Bake).
     pub emission: Vec3,
     /// Whether its back is drawn too.
     pub double_sided: bool,
@@ -92,9 +93,11 @@ pub enum AlphaMode {
     Opaque,
     /// It cuts holes, in the shadow too, where it is below this value.
     Mask(f32),
-    /// It blends the surface over what is behind. The surface casts a shadow where it is half or more.
+    /// It blends the surface over what is behind. The surface casts a shadow where it is half or
+    /// more.
     Blend,
-    /// It scales the surface's light, which is added to what is behind. The surface casts no shadow.
+    /// It scales the surface's light, which is added to what is behind. The surface casts no
+    /// shadow.
     Add,
 }
 
@@ -142,6 +145,12 @@ pub struct Map {
 
 impl From<Handle<Texture>> for Map {
     fn from(texture: Handle<Texture>) -> Self {
-        Self { texture, sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY, strength: 1.0 }
+        Self {
+            texture,
+            sampler: Sampler::default(),
+            uv_set: 0,
+            transform: Affine2::IDENTITY,
+            strength: 1.0,
+        }
     }
 }

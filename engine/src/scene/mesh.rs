@@ -2,7 +2,8 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::Aabb;
 
-/// Geometry. Every attribute but `positions` may be empty; otherwise it has one value for each vertex.
+/// Geometry. Every attribute but `positions` may be empty; otherwise it has one value for each
+/// vertex.
 ///
 /// ```
 /// use lampwick::{Mesh, glam::Vec3};
@@ -18,12 +19,13 @@ pub struct Mesh {
     pub positions: Vec<Vec3>,
     /// Without them, triangles are shaded flat, and lines and points are unlit.
     pub normals: Vec<Vec3>,
-    /// With the bitangent's sign in `w`. Where a normal map needs them, they are made by MikkTSpace.
+    /// With the bitangent's sign in `w`. Where a normal map needs them, they are made by
+    /// MikkTSpace.
     pub tangents: Vec<Vec4>,
     /// Two sets of texture coordinates, with (0, 0) at the top left.
     pub uvs: [Vec<Vec2>; 2],
-    /// Islands for a [`Bake`](crate::Bake) to scale and pack into a lightmap. Without them it tries the second set
-    /// above, and it makes its own wherever islands fold or overlap themselves.
+    /// Islands for a [`Bake`](crate::Bake) to scale and pack into a lightmap. Without them it tries
+    /// the second set above, and it makes its own wherever islands fold or overlap themselves.
     pub lightmap_uvs: Vec<Vec2>,
     /// Linear RGBA, which multiplies albedo and opacity.
     pub colors: Vec<Vec4>,
@@ -33,7 +35,8 @@ pub struct Mesh {
     pub weights: Vec<Vec4>,
     /// Offsets that [`MorphWeights`](crate::MorphWeights) add.
     pub morph_targets: Vec<MorphTarget>,
-    /// The vertices of each triangle, line or point in turn. If empty, the vertices are taken in order.
+    /// The vertices of each triangle, line or point in turn. If empty, the vertices are taken in
+    /// order.
     pub indices: Vec<u32>,
 }
 
@@ -67,7 +70,11 @@ pub struct MorphTarget {
 #[expect(missing_docs, reason = "the messages say it all")]
 pub enum MeshError {
     #[error("it has {found} {attribute} for {vertices} vertices")]
-    Length { attribute: &'static str, found: usize, vertices: usize },
+    Length {
+        attribute: &'static str,
+        found: usize,
+        vertices: usize,
+    },
     #[error("index {index} is out of range for {vertices} vertices")]
     Index { index: u32, vertices: usize },
     #[error("the position of vertex {vertex} is not finite")]
@@ -88,16 +95,34 @@ impl Mesh {
             ("joints", self.joints.len()),
             ("weights", self.weights.len()),
         ];
-        let offsets =
-            self.morph_targets.iter().flat_map(|target| [&target.positions, &target.normals, &target.tangents]);
-        let mut lengths = own.into_iter().chain(offsets.map(|offsets| ("morph offsets", offsets.len())));
-        if let Some((attribute, found)) = lengths.find(|&(_, found)| found != 0 && found != vertices) {
-            return Err(MeshError::Length { attribute, found, vertices });
+        let offsets = self
+            .morph_targets
+            .iter()
+            .flat_map(|target| [&target.positions, &target.normals, &target.tangents]);
+        let mut lengths = own
+            .into_iter()
+            .chain(offsets.map(|offsets| ("morph offsets", offsets.len())));
+        if let Some((attribute, found)) =
+            lengths.find(|&(_, found)| found != 0 && found != vertices)
+        {
+            return Err(MeshError::Length {
+                attribute,
+                found,
+                vertices,
+            });
         }
-        if let Some(&index) = self.indices.iter().find(|&&index| index as usize >= vertices) {
+        if let Some(&index) = self
+            .indices
+            .iter()
+            .find(|&&index| index as usize >= vertices)
+        {
             return Err(MeshError::Index { index, vertices });
         }
-        match self.positions.iter().position(|position| !position.is_finite()) {
+        match self
+            .positions
+            .iter()
+            .position(|position| !position.is_finite())
+        {
             Some(vertex) => Err(MeshError::Position { vertex }),
             None => Ok(()),
         }
@@ -110,23 +135,37 @@ impl Mesh {
 
     /// The three vertex indices of each triangle. Lines and points have none.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = [usize; 3]> + '_ {
-        let count = if self.topology == Topology::Triangles { self.corner_count() / 3 } else { 0 };
+        let count = if self.topology == Topology::Triangles {
+            self.corner_count() / 3
+        } else {
+            0
+        };
         (0..count).map(|triangle| [0, 1, 2].map(|corner| self.vertex_at(3 * triangle + corner)))
     }
 
     pub(crate) fn corner_count(&self) -> usize {
-        if self.indices.is_empty() { self.positions.len() } else { self.indices.len() }
+        if self.indices.is_empty() {
+            self.positions.len()
+        } else {
+            self.indices.len()
+        }
     }
 
     pub(crate) fn vertex_at(&self, corner: usize) -> usize {
-        self.indices.get(corner).map_or(corner, |&index| index as usize)
+        self.indices
+            .get(corner)
+            .map_or(corner, |&index| index as usize)
     }
 
     /// Points out of a triangle's front, and is twice its area long.
     /// Whether any triangle's normals differ by more than about three degrees.
     pub(crate) fn is_curved(&self) -> bool {
-        let differ = |a: usize, b: usize| self.normals[a].distance_squared(self.normals[b]) > 0.05 * 0.05;
-        !self.normals.is_empty() && self.triangles().any(|[a, b, c]| differ(a, b) || differ(b, c))
+        let differ =
+            |a: usize, b: usize| self.normals[a].distance_squared(self.normals[b]) > 0.05 * 0.05;
+        !self.normals.is_empty()
+            && self
+                .triangles()
+                .any(|[a, b, c]| differ(a, b) || differ(b, c))
     }
 
     pub(crate) fn face_normal(&self, triangle: [usize; 3]) -> Vec3 {
@@ -136,7 +175,8 @@ impl Mesh {
 
     /// Whether most of a valid mesh's area is wound against its normals.
     pub(crate) fn is_inside_out(&self) -> bool {
-        let agreement = |triangle: [usize; 3]| self.face_normal(triangle).dot(self.normals[triangle[0]]);
+        let agreement =
+            |triangle: [usize; 3]| self.face_normal(triangle).dot(self.normals[triangle[0]]);
         !self.normals.is_empty() && self.triangles().map(agreement).sum::<f32>() < 0.0
     }
 }

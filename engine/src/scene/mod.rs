@@ -40,11 +40,12 @@ pub(crate) use hierarchy::{Hierarchy, Local};
 pub use hierarchy::{world_matrices, world_matrix, world_matrix_with};
 pub use layers::Layers;
 pub use light::{
-    AmbientLight, Cookie, DirectionalLight, Falloff, IesProfile, PointLight, RectLight, SpotLight, TubeLight, kelvin,
+    AmbientLight, Cookie, DirectionalLight, Falloff, IesProfile, PointLight, RectLight, SpotLight,
+    TubeLight, kelvin,
 };
 pub(crate) use light::{
-    Arms, Gobo, LightSource, LightType, LightVisitor, Luminaire, Photometry, Throw, Web, for_each_light_type,
-    for_each_local_type, radiance,
+    Arms, Gobo, LightSource, LightType, LightVisitor, Luminaire, Photometry, Throw, Web,
+    for_each_light_type, for_each_local_type, radiance,
 };
 pub use material::{AlphaMode, Map, Maps, Material, Shading};
 pub use mesh::{Mesh, MeshError, MorphTarget, Topology};

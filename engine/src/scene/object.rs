@@ -24,7 +24,13 @@ pub struct Appearance {
 
 impl Default for Appearance {
     fn default() -> Self {
-        Self { tint: Vec3::ONE, opacity: 1.0, emission: Vec3::ZERO, cast_shadows: true, receive_shadows: true }
+        Self {
+            tint: Vec3::ONE,
+            opacity: 1.0,
+            emission: Vec3::ZERO,
+            cast_shadows: true,
+            receive_shadows: true,
+        }
     }
 }
 

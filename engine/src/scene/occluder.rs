@@ -4,7 +4,8 @@ use glam::{Affine3A, Vec3};
 
 use super::{Aabb, Appearance, Material, Shading};
 
-/// From its middle to a corner, in metres, the largest glowing mesh that is taken for a lamp's fixture as a whole.
+/// From its middle to a corner, in metres, the largest glowing mesh that is taken for a lamp's
+/// fixture as a whole.
 const LARGEST_FIXTURE: f32 = 1.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,17 +36,32 @@ impl Occluder {
 
     #[must_use]
     pub fn with(self, appearance: &Appearance) -> Self {
-        Self { glows: self.glows || appearance.emission.max_element() > 0.0, ..self }
+        Self {
+            glows: self.glows || appearance.emission.max_element() > 0.0,
+            ..self
+        }
     }
 
-    /// For a mesh that `matrix` places and that has these bounds of its own. A directional light has no position.
+    /// For a mesh that `matrix` places and that has these bounds of its own. A directional light
+    /// has no position.
     pub fn blocking(self, bounds: &Aabb, matrix: &Affine3A, light: Option<Vec3>) -> Blocking {
-        let holds = |light: Vec3| bounds.contains(matrix.matrix3.inverse() * (light - Vec3::from(matrix.translation)));
+        let holds = |light: Vec3| {
+            bounds.contains(matrix.matrix3.inverse() * (light - Vec3::from(matrix.translation)))
+        };
         if !(self.glows && light.is_some_and(holds)) {
-            return if self.is_backdrop { Blocking::FrontFaces } else { Blocking::AllFaces };
+            return if self.is_backdrop {
+                Blocking::FrontFaces
+            } else {
+                Blocking::AllFaces
+            };
         }
-        // A larger mesh may be a whole room with a glowing sign in it. Its walls face the light, and a globe's don't.
+        // A larger mesh may be a whole room with a glowing sign in it. Its walls face the light,
+        // and a globe's don't.
         let is_fixture = (matrix.matrix3 * bounds.half()).length() <= LARGEST_FIXTURE;
-        if is_fixture { Blocking::Nothing } else { Blocking::FrontFaces }
+        if is_fixture {
+            Blocking::Nothing
+        } else {
+            Blocking::FrontFaces
+        }
     }
 }

@@ -6,7 +6,8 @@ use std::{
 
 use glam::{UVec2, Vec2, Vec3, uvec2, vec2, vec3};
 
-/// An equirectangular image of linear light: +Y along its top row, −Z in its middle and +X to the right of that.
+/// An equirectangular image of linear light: +Y along its top row, −Z in its middle and +X to the
+/// right of that.
 ///
 /// Clones share their pixels, and only clones are equal.
 #[derive(Clone)]
@@ -16,14 +17,20 @@ pub struct Panorama {
 }
 
 impl Panorama {
-    /// From pixels row by row, top first. Channels that are negative or not finite are taken as zero.
+    /// From pixels row by row, top first. Channels that are negative or not finite are taken as
+    /// zero.
     ///
     /// `None` if a side is zero, or if there aren't `width × height` pixels.
     pub fn new(width: u32, height: u32, pixels: impl IntoIterator<Item = Vec3>) -> Option<Self> {
-        let sound = |pixel: Vec3| Vec3::select(pixel.is_finite_mask(), pixel, Vec3::ZERO).max(Vec3::ZERO);
+        let sound =
+            |pixel: Vec3| Vec3::select(pixel.is_finite_mask(), pixel, Vec3::ZERO).max(Vec3::ZERO);
         let pixels: Arc<[Vec3]> = pixels.into_iter().map(sound).collect();
-        let fits = !pixels.is_empty() && pixels.len() as u64 == u64::from(width) * u64::from(height);
-        fits.then_some(Self { size: uvec2(width, height), pixels })
+        let fits =
+            !pixels.is_empty() && pixels.len() as u64 == u64::from(width) * u64::from(height);
+        fits.then_some(Self {
+            size: uvec2(width, height),
+            pixels,
+        })
     }
 
     /// Calls `radiance(direction)` for each pixel of an image that is twice as wide as `height`.
@@ -31,8 +38,17 @@ impl Panorama {
         let height = u32::from(height.max(1));
         let turn = |step: u32| Vec2::from_angle((step as f32 + 0.5) * PI / height as f32);
         let bearings: Vec<_> = (0..2 * height).map(turn).collect();
-        let row = |down: Vec2| bearings.iter().map(move |around| vec3(-around.y * down.y, down.x, around.x * down.y));
-        Self::new(2 * height, height, (0..height).map(turn).flat_map(row).map(radiance)).expect("the sides fit")
+        let row = |down: Vec2| {
+            bearings
+                .iter()
+                .map(move |around| vec3(-around.y * down.y, down.x, around.x * down.y))
+        };
+        Self::new(
+            2 * height,
+            height,
+            (0..height).map(turn).flat_map(row).map(radiance),
+        )
+        .expect("the sides fit")
     }
 
     /// The same light from every direction.
@@ -52,10 +68,19 @@ impl Panorama {
 
     /// The light that comes from a unit direction, blended from the four nearest pixels.
     pub fn radiance(&self, direction: Vec3) -> Vec3 {
-        let place = vec2(0.5 + direction.x.atan2(-direction.z) / TAU, direction.y.clamp(-1.0, 1.0).acos() / PI);
+        let place = vec2(
+            0.5 + direction.x.atan2(-direction.z) / TAU,
+            direction.y.clamp(-1.0, 1.0).acos() / PI,
+        );
         let place = place * self.size.as_vec2() - 0.5;
-        let (first, share, size) = (place.floor().as_i64vec2(), place - place.floor(), self.size.as_i64vec2());
-        let pixel = |x: i64, y: i64| self.pixels[(y.clamp(0, size.y - 1) * size.x + x.rem_euclid(size.x)) as usize];
+        let (first, share, size) = (
+            place.floor().as_i64vec2(),
+            place - place.floor(),
+            self.size.as_i64vec2(),
+        );
+        let pixel = |x: i64, y: i64| {
+            self.pixels[(y.clamp(0, size.y - 1) * size.x + x.rem_euclid(size.x)) as usize]
+        };
         let row = |y| pixel(first.x, y).lerp(pixel(first.x + 1, y), share.x);
         row(first.y).lerp(row(first.y + 1), share.y)
     }
@@ -67,9 +92,19 @@ impl Panorama {
             let at = at.min(self.size - 1).as_usizevec2();
             self.pixels[at.y * self.size.x as usize + at.x] / 4.0
         };
-        let mean =
-            |at: UVec2| [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| pixel(2 * at + step)).iter().sum();
-        Self { size, pixels: (0..size.y).flat_map(|y| (0..size.x).map(move |x| uvec2(x, y))).map(mean).collect() }
+        let mean = |at: UVec2| {
+            [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
+                .map(|step| pixel(2 * at + step))
+                .iter()
+                .sum()
+        };
+        Self {
+            size,
+            pixels: (0..size.y)
+                .flat_map(|y| (0..size.x).map(move |x| uvec2(x, y)))
+                .map(mean)
+                .collect(),
+        }
     }
 }
 

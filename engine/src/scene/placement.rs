@@ -7,21 +7,33 @@ use hecs::{Entity, ViewBorrow, World};
 
 use super::Transform;
 
-/// A component that places an entity. Implement it for a game's own transform type, and name that to
-/// [`place_by`]. Entities without one are then placed by their [`Transform`].
+/// A component that places an entity. Implement it for a game's own transform type, and name that
+/// to [`place_by`]. Entities without one are then placed by their [`Transform`].
 pub trait Placement: hecs::Component {
     /// From the entity's space to its parent's, or to the world's if it has no parent.
     fn matrix(&self) -> Affine3A;
 
-    /// Its rotation alone. Lights and cameras go by this where a scale of zero has flattened the matrix.
+    /// Its rotation alone. Lights and cameras go by this where a scale of zero has flattened the
+    /// matrix.
     ///
     /// By default it is worked out from the axes that are left, which is exact while there are two.
     fn orientation(&self) -> Quat {
-        let Mat3 { x_axis, y_axis, z_axis } = self.matrix().matrix3.into();
+        let Mat3 {
+            x_axis,
+            y_axis,
+            z_axis,
+        } = self.matrix().matrix3.into();
         let [x, y, z] = [x_axis, y_axis, z_axis].map(Vec3::normalize_or_zero);
         let back = z.try_normalize().or(x.cross(y).try_normalize());
-        let back = back.or((x + y).try_normalize().map(|left| left.any_orthonormal_vector())).unwrap_or(Vec3::Z);
-        let right = x.reject_from_normalized(back).try_normalize().or(y.cross(back).try_normalize());
+        let back = back
+            .or((x + y)
+                .try_normalize()
+                .map(|left| left.any_orthonormal_vector()))
+            .unwrap_or(Vec3::Z);
+        let right = x
+            .reject_from_normalized(back)
+            .try_normalize()
+            .or(y.cross(back).try_normalize());
         let right = right.unwrap_or(Quat::from_rotation_arc(Vec3::Z, back) * Vec3::X);
         Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back))
     }
@@ -39,8 +51,9 @@ impl Placement for Transform {
     }
 }
 
-/// Has all of Lampwick place a world's entities by their `T`: frames, bakes, [`world_matrix`](crate::world_matrix)
-/// and the rest. Entities without one are placed by their [`Transform`].
+/// Has all of Lampwick place a world's entities by their `T`: frames, bakes,
+/// [`world_matrix`](crate::world_matrix) and the rest. Entities without one are placed by their
+/// [`Transform`].
 ///
 /// The choice is kept on an entity of its own, so call this again after `World::clear`.
 ///
@@ -68,7 +81,8 @@ pub fn place_by<T: Placement>(world: &mut World) {
     }
 }
 
-/// Reads a game's own placements, whatever their type. By default it is that which the world names, if any.
+/// Reads a game's own placements, whatever their type. By default it is that which the world names,
+/// if any.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Placer(Option<Opener>);
 
@@ -84,7 +98,11 @@ impl Placer {
     }
 
     pub fn open(self, world: &World) -> Option<Box<dyn Placements + '_>> {
-        Some(self.0.or_else(|| world.query::<&Self>().iter().next()?.0)?(world))
+        Some(self
+            .0
+            .or_else(|| world.query::<&Self>().iter().next()?.0)?(
+            world
+        ))
     }
 }
 

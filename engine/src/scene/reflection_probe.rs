@@ -2,8 +2,9 @@ use std::hash::{BuildHasher, RandomState};
 
 use glam::Vec3;
 
-/// A picture of the scene from its transform's origin, which the surfaces in a box around it reflect in place of
-/// the [`Environment`](crate::Environment). Reflections line up best where the box fits the walls of a room.
+/// A picture of the scene from its transform's origin, which the surfaces in a box around it
+/// reflect in place of the [`Environment`](crate::Environment). Reflections line up best where the
+/// box fits the walls of a room.
 ///
 /// It is captured once it is in the world, and again on request. A frame captures only
 /// [a few](crate::Settings::probe_captures), the nearest first.
@@ -20,7 +21,8 @@ use glam::Vec3;
 pub struct ReflectionProbe {
     /// The box's sides, along the transform's axes.
     pub size: Vec3,
-    /// The distance outside the box over which it fades out, in metres. Probes blend where they overlap.
+    /// The distance outside the box over which it fades out, in metres. Probes blend where they
+    /// overlap.
     pub fade: f32,
     /// Random, so that two worlds never share a capture.
     pub(crate) id: u64,
@@ -31,7 +33,12 @@ pub struct ReflectionProbe {
 impl ReflectionProbe {
     /// A probe for a box with these sides.
     pub fn new(size: Vec3) -> Self {
-        Self { size, fade: 0.5, id: RandomState::new().hash_one(()), request: 0 }
+        Self {
+            size,
+            fade: 0.5,
+            id: RandomState::new().hash_one(()),
+            request: 0,
+        }
     }
 
     /// Has it captured again. That draws the scene six times over, at a small size.

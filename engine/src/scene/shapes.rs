@@ -27,11 +27,20 @@ impl Mesh {
 
     /// A box with sides of these lengths.
     pub fn cuboid(size: Vec3) -> Self {
-        let sides = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].map(|normal| (normal, Vec3::NEG_Y));
+        let sides =
+            [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].map(|normal| (normal, Vec3::NEG_Y));
         let ends = [(Vec3::Y, Vec3::Z), (Vec3::NEG_Y, Vec3::NEG_Z)];
-        sides.into_iter().chain(ends).fold(Self::default(), |mesh, (normal, down)| {
-            mesh.with_rectangle(normal * size * 0.5, normal.cross(down) * size, down * size, normal)
-        })
+        sides
+            .into_iter()
+            .chain(ends)
+            .fold(Self::default(), |mesh, (normal, down)| {
+                mesh.with_rectangle(
+                    normal * size * 0.5,
+                    normal.cross(down) * size,
+                    down * size,
+                    normal,
+                )
+            })
     }
 
     /// A sphere with `segments` sides around its equator.
@@ -66,12 +75,25 @@ impl Mesh {
     pub fn grid(size: f32, cells: u32) -> Self {
         let (cells, half) = (cells.max(1), size / 2.0);
         let offsets = (0..=cells).map(|line| line as f32 / cells as f32 * size - half);
-        let lines = |at: f32| [vec3(at, 0.0, -half), vec3(at, 0.0, half), vec3(-half, 0.0, at), vec3(half, 0.0, at)];
-        Self { topology: Topology::Lines, positions: offsets.flat_map(lines).collect(), ..Self::default() }
+        let lines = |at: f32| {
+            [
+                vec3(at, 0.0, -half),
+                vec3(at, 0.0, half),
+                vec3(-half, 0.0, at),
+                vec3(half, 0.0, at),
+            ]
+        };
+        Self {
+            topology: Topology::Lines,
+            positions: offsets.flat_map(lines).collect(),
+            ..Self::default()
+        }
     }
 
     fn with_rectangle(self, center: Vec3, right: Vec3, down: Vec3, normal: Vec3) -> Self {
-        self.with_sheet(1, 1, |uv| (center + right * (uv.x - 0.5) + down * (uv.y - 0.5), normal))
+        self.with_sheet(1, 1, |uv| {
+            (center + right * (uv.x - 0.5) + down * (uv.y - 0.5), normal)
+        })
     }
 
     /// Spins an outline of straight edges, given from top to bottom, around Y.
@@ -94,8 +116,15 @@ impl Mesh {
     }
 
     /// Adds a lattice of vertices. Seen from the front, u runs right and v runs down.
-    fn with_sheet(mut self, columns: u32, rows: u32, vertex: impl Fn(Vec2) -> (Vec3, Vec3)) -> Self {
-        let lattice = |columns: u32, rows: u32| (0..rows).flat_map(move |y| (0..columns).map(move |x| (x, y)));
+    fn with_sheet(
+        mut self,
+        columns: u32,
+        rows: u32,
+        vertex: impl Fn(Vec2) -> (Vec3, Vec3),
+    ) -> Self {
+        let lattice = |columns: u32, rows: u32| {
+            (0..rows).flat_map(move |y| (0..columns).map(move |x| (x, y)))
+        };
         let first = self.positions.len() as u32;
         for (x, y) in lattice(columns + 1, rows + 1) {
             let uv = vec2(x as f32 / columns as f32, y as f32 / rows as f32);

@@ -10,22 +10,34 @@ impl Mesh {
     /// Replaces the tangents with MikkTSpace's for one set of coordinates, splitting vertices where
     /// their triangles disagree. It does nothing to a mesh that is invalid or lacks that set.
     pub(crate) fn generate_tangents(&mut self, uv_set: usize) {
-        let Some(uvs) = self.uvs.get(uv_set).filter(|uvs| !uvs.is_empty()) else { return };
+        let Some(uvs) = self.uvs.get(uv_set).filter(|uvs| !uvs.is_empty()) else {
+            return;
+        };
         if self.triangles().len() == 0 || self.validate().is_err() {
             return;
         }
-        let mut corners = Corners { mesh: self, uvs, tangents: vec![Vec4::X + Vec4::W; 3 * self.triangles().len()] };
+        let mut corners = Corners {
+            mesh: self,
+            uvs,
+            tangents: vec![Vec4::X + Vec4::W; 3 * self.triangles().len()],
+        };
         if bevy_mikktspace::generate_tangents(&mut corners).is_err() {
             return;
         }
 
-        let (mesh, tangents) = self.split_by(&corners.tangents, |tangent| tangent.to_array().map(f32::to_bits));
+        let (mesh, tangents) = self.split_by(&corners.tangents, |tangent| {
+            tangent.to_array().map(f32::to_bits)
+        });
         *self = Self { tangents, ..mesh };
     }
 
-    /// Takes a value for each corner of each triangle, and splits the vertices whose corners differ in its `key`.
-    /// Returns that mesh, and the value of each of its vertices.
-    pub(crate) fn split_by<T: Copy, K: Eq + Hash>(&self, corners: &[T], key: impl Fn(T) -> K) -> (Self, Vec<T>) {
+    /// Takes a value for each corner of each triangle, and splits the vertices whose corners differ
+    /// in its `key`. Returns that mesh, and the value of each of its vertices.
+    pub(crate) fn split_by<T: Copy, K: Eq + Hash>(
+        &self,
+        corners: &[T],
+        key: impl Fn(T) -> K,
+    ) -> (Self, Vec<T>) {
         let (mut sources, mut values, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
         let indices = corners.iter().enumerate().map(|(corner, &value)| {
             let vertex = self.vertex_at(corner);
@@ -36,12 +48,21 @@ impl Mesh {
             })
         });
         let indices = indices.collect();
-        (Self { indices, ..self.with_vertices(&sources) }, values)
+        (
+            Self {
+                indices,
+                ..self.with_vertices(&sources)
+            },
+            values,
+        )
     }
 
     fn with_vertices(&self, sources: &[usize]) -> Self {
         fn pick<T: Copy>(values: &[T], sources: &[usize]) -> Vec<T> {
-            sources.iter().filter_map(|&source| values.get(source).copied()).collect()
+            sources
+                .iter()
+                .filter_map(|&source| values.get(source).copied())
+                .collect()
         }
         let morph = |target: &MorphTarget| MorphTarget {
             positions: pick(&target.positions, sources),
@@ -89,14 +110,27 @@ impl Geometry for Corners<'_> {
     }
 
     fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        let flat = || self.mesh.face_normal([0, 1, 2].map(|corner| self.vertex(face, corner)));
-        self.mesh.normals.get(self.vertex(face, corner)).copied().unwrap_or_else(flat).normalize_or(Vec3::Y).into()
+        let flat = || {
+            self.mesh
+                .face_normal([0, 1, 2].map(|corner| self.vertex(face, corner)))
+        };
+        self.mesh
+            .normals
+            .get(self.vertex(face, corner))
+            .copied()
+            .unwrap_or_else(flat)
+            .normalize_or(Vec3::Y)
+            .into()
     }
 
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
         // MikkTSpace's v runs up the image, like a normal map's green. glTF's runs down.
         let uv = self.uvs[self.vertex(face, corner)];
-        if uv.is_finite() { [uv.x, 1.0 - uv.y] } else { [0.0; 2] }
+        if uv.is_finite() {
+            [uv.x, 1.0 - uv.y]
+        } else {
+            [0.0; 2]
+        }
     }
 
     fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {

@@ -3,7 +3,8 @@ use std::sync::LazyLock;
 /// An image of 8-bit RGBA pixels, with straight alpha, top row first.
 ///
 /// The map that uses it decides its colour space: albedo, emission and specular colour are sRGB,
-/// and the rest are linear. Mipmaps are made for it, and it is scaled down if the device needs that.
+/// and the rest are linear. Mipmaps are made for it, and it is scaled down if the device needs
+/// that.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Texture {
     width: u32,
@@ -14,15 +15,24 @@ pub struct Texture {
 impl Texture {
     /// `None` if a side is zero, or if `pixels` doesn't hold four bytes for each pixel.
     pub fn new(width: u32, height: u32, pixels: Vec<u8>) -> Option<Self> {
-        let fits = !pixels.is_empty() && pixels.len() as u128 == 4 * u128::from(width) * u128::from(height);
-        fits.then_some(Self { width, height, pixels })
+        let fits = !pixels.is_empty()
+            && pixels.len() as u128 == 4 * u128::from(width) * u128::from(height);
+        fits.then_some(Self {
+            width,
+            height,
+            pixels,
+        })
     }
 
     /// Calls `pixel(x, y)` for each pixel. A side of zero is taken as one.
     pub fn from_fn(width: u32, height: u32, mut pixel: impl FnMut(u32, u32) -> [u8; 4]) -> Self {
         let (width, height) = (width.max(1), height.max(1));
         let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
-        Self { width, height, pixels: places.flat_map(|(x, y)| pixel(x, y)).collect() }
+        Self {
+            width,
+            height,
+            pixels: places.flat_map(|(x, y)| pixel(x, y)).collect(),
+        }
     }
 
     /// In pixels.
@@ -48,7 +58,11 @@ impl Texture {
 
 /// From an sRGB value between 0 and 1 to linear light, by IEC 61966-2-1.
 pub(crate) fn from_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+    if value <= 0.04045 {
+        value / 12.92
+    } else {
+        ((value + 0.055) / 1.055).powf(2.4)
+    }
 }
 
 /// The linear light of each 8-bit code.
@@ -66,14 +80,21 @@ pub struct Sampler {
     pub minify: Filter,
     /// The filter between mipmaps, or `None` to use none.
     pub mipmaps: Option<Filter>,
-    /// The most samples taken on a slanted surface, from 1 to 16. It needs all filters to be linear.
+    /// The most samples taken on a slanted surface, from 1 to 16. It needs all filters to be
+    /// linear.
     pub anisotropy: u16,
 }
 
 impl Default for Sampler {
     fn default() -> Self {
         let linear = Filter::Linear;
-        Self { wrap: [Wrap::Repeat; 2], magnify: linear, minify: linear, mipmaps: Some(linear), anisotropy: 4 }
+        Self {
+            wrap: [Wrap::Repeat; 2],
+            magnify: linear,
+            minify: linear,
+            mipmaps: Some(linear),
+            anisotropy: 4,
+        }
     }
 }
 

@@ -24,7 +24,11 @@ impl Transform {
 
     /// At the given position.
     pub const fn from_translation(translation: Vec3) -> Self {
-        Self { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+        Self {
+            translation,
+            rotation: Quat::IDENTITY,
+            scale: Vec3::ONE,
+        }
     }
 
     /// The same, with another orientation.
@@ -50,7 +54,11 @@ impl Transform {
     pub fn looking_along(self, direction: Vec3) -> Self {
         let back = -direction.normalize_or(Vec3::NEG_Z);
         let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
-        self.with_rotation(Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)))
+        self.with_rotation(Quat::from_mat3(&Mat3::from_cols(
+            right,
+            back.cross(right),
+            back,
+        )))
     }
 
     /// The direction that a camera or light with this transform faces.

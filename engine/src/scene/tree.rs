@@ -23,8 +23,8 @@ pub struct Name(pub Arc<str>);
 
 /// Despawns an entity and all of its descendants.
 ///
-/// A game may give any entity a [`Parent`] at any time, so this looks at all that have one. To remove many trees,
-/// [`despawn_trees`] does that only once.
+/// A game may give any entity a [`Parent`] at any time, so this looks at all that have one. To
+/// remove many trees, [`despawn_trees`] does that only once.
 pub fn despawn_tree(world: &mut World, root: Entity) {
     despawn_trees(world, [root]);
 }
@@ -32,12 +32,15 @@ pub fn despawn_tree(world: &mut World, root: Entity) {
 /// Despawns these entities and all of their descendants.
 pub fn despawn_trees(world: &mut World, roots: impl IntoIterator<Item = Entity>) {
     let mut doomed: Vec<Entity> = roots.into_iter().collect();
-    // A few passes, each for one generation, are much quicker than sorting all children by their parents.
+    // A few passes, each for one generation, are much quicker than sorting all children by their
+    // parents.
     for _ in 0..QUICK_GENERATIONS {
         doomed.sort_unstable();
         doomed.iter().for_each(|&entity| _ = world.despawn(entity));
-        let (Some(first), Some(last)) = (doomed.iter().map(|it| it.id()).min(), doomed.iter().map(|it| it.id()).max())
-        else {
+        let (Some(first), Some(last)) = (
+            doomed.iter().map(|it| it.id()).min(),
+            doomed.iter().map(|it| it.id()).max(),
+        ) else {
             return;
         };
         let mut children = Vec::new();
@@ -48,14 +51,21 @@ pub fn despawn_trees(world: &mut World, roots: impl IntoIterator<Item = Entity>)
         }
         doomed = children;
     }
-    let mut links: Vec<_> =
-        world.query_mut::<(&Parent, Entity)>().into_iter().map(|(parent, child)| (parent.0, child)).collect();
+    let mut links: Vec<_> = world
+        .query_mut::<(&Parent, Entity)>()
+        .into_iter()
+        .map(|(parent, child)| (parent.0, child))
+        .collect();
     links.sort_unstable();
     while let Some(entity) = doomed.pop() {
         // Only the first time succeeds, which ends a cycle.
         if world.despawn(entity).is_ok() {
             let children = links[links.partition_point(|&(parent, _)| parent < entity)..].iter();
-            doomed.extend(children.take_while(|&&(parent, _)| parent == entity).map(|&(_, child)| child));
+            doomed.extend(
+                children
+                    .take_while(|&&(parent, _)| parent == entity)
+                    .map(|&(_, child)| child),
+            );
         }
     }
 }

@@ -43,8 +43,16 @@ enum Command {
 /// Runs a command line. The first argument is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<()> {
     match parse(arguments)? {
-        Command::Play(Play { source, setup, profile }) => play::run(&source, &setup, &profile),
-        Command::View(View { file, setup, profile }) => play::run(&file, &setup, &profile),
+        Command::Play(Play {
+            source,
+            setup,
+            profile,
+        }) => play::run(&source, &setup, &profile),
+        Command::View(View {
+            file,
+            setup,
+            profile,
+        }) => play::run(&file, &setup, &profile),
         Command::Render(options) => render::run(&options),
         Command::Bench(options) => bench::run(&options),
         Command::Bake(options) => bake::run(&options),
@@ -55,8 +63,9 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<(
 /// Prints the help or the version and exits, if that is what was asked for.
 fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Command> {
     let mut arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
-    let is_for_play =
-        |first: &OsString| first.to_string_lossy().starts_with("--") && first != "--help" && first != "--version";
+    let is_for_play = |first: &OsString| {
+        first.to_string_lossy().starts_with("--") && first != "--help" && first != "--version"
+    };
     if arguments.get(1).is_none_or(is_for_play) {
         arguments.insert(arguments.len().min(1), "play".into());
     }
@@ -67,7 +76,11 @@ fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Com
     };
     let (source, setup) = match &command {
         Command::Play(Play { source, setup, .. })
-        | Command::View(View { file: source, setup, .. })
+        | Command::View(View {
+            file: source,
+            setup,
+            ..
+        })
         | Command::Render(Render { source, setup, .. })
         | Command::Bench(Bench { source, setup, .. }) => (source, setup),
         Command::Bake(_) | Command::Check(_) => return Ok(command),
@@ -87,7 +100,10 @@ fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Com
 /// What was wrong and clap's tip, if it has one.
 fn without_usage(error: &clap::Error) -> String {
     let text = error.to_string();
-    let paragraphs = text.trim_start_matches("error: ").split("\n\n").map(str::trim);
+    let paragraphs = text
+        .trim_start_matches("error: ")
+        .split("\n\n")
+        .map(str::trim);
     paragraphs
         .take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"))
         .collect::<Vec<_>>()

@@ -35,17 +35,32 @@ pub struct View {
 
 pub fn run(source: &Source, setup: &Setup, profile: &ProfileFlags) -> Result<()> {
     files::check(&[profile.output()], source, setup.look.inputs())?;
-    let Ok(event_loop) = EventLoop::new() else { return render_instead(source, setup) };
+    let Ok(event_loop) = EventLoop::new() else {
+        return render_instead(source, setup);
+    };
     let profiler = profile.start()?;
     let (stage, scene) = source.open(&setup.wishes())?;
-    let launch = Launch { title: format!("Lampwick: {source}"), stage, scene, setup: setup.clone(), profiler };
+    let launch = Launch {
+        title: format!("Lampwick: {source}"),
+        stage,
+        scene,
+        setup: setup.clone(),
+        profiler,
+    };
     window::show(event_loop, launch)
 }
 
 fn render_instead(source: &Source, setup: &Setup) -> Result<()> {
     let path = std::path::absolute(format!("lampwick-{source}.png"))?;
     let out = PictureFile::new(path.clone()).map_err(anyhow::Error::msg)?;
-    render::run(&Render { source: source.clone(), out, setup: setup.clone() })?;
-    console::tell(format_args!("There is no display, so the first frame was saved as {}", path.display()));
+    render::run(&Render {
+        source: source.clone(),
+        out,
+        setup: setup.clone(),
+    })?;
+    console::tell(format_args!(
+        "There is no display, so the first frame was saved as {}",
+        path.display()
+    ));
     Ok(())
 }

@@ -25,7 +25,14 @@ pub struct Render {
 }
 
 pub fn run(Render { source, out, setup }: &Render) -> Result<()> {
-    files::check(&[Output { flag: "--out", path: Some(out.path()) }], source, setup.look.inputs())?;
+    files::check(
+        &[Output {
+            flag: "--out",
+            path: Some(out.path()),
+        }],
+        source,
+        setup.look.inputs(),
+    )?;
     let (mut stage, _) = source.open(&setup.wishes())?;
     let mut gpu = Gpu::headless()?;
     let (canvas, mut view) = setup.offscreen(&mut stage, &mut gpu, Some(out))?;

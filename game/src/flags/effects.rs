@@ -25,7 +25,10 @@ pub struct EnvironmentFlags {
 impl EnvironmentFlags {
     pub fn apply(&self, stage: &mut Stage) -> Result<()> {
         let panorama = self.environment.as_ref().map(Panorama::load).transpose()?;
-        if let Some(environment) = panorama.map(Environment::from).or(self.sky.then(|| Sky::default().into())) {
+        if let Some(environment) = panorama
+            .map(Environment::from)
+            .or(self.sky.then(|| Sky::default().into()))
+        {
             stage.remove_all::<AmbientLight>();
             stage.remove_all::<Environment>();
             stage.world.spawn((environment,));
@@ -65,9 +68,10 @@ impl EffectFlags {
         self.surroundings.apply(stage)?;
         if self.reflection_probe {
             let bounds = scenes::bounds(stage);
-            stage
-                .world
-                .spawn((Transform::from_translation(bounds.center()), ReflectionProbe::new(2.0 * bounds.half())));
+            stage.world.spawn((
+                Transform::from_translation(bounds.center()),
+                ReflectionProbe::new(2.0 * bounds.half()),
+            ));
         }
 
         let effects = &mut stage.settings.effects;
@@ -106,9 +110,33 @@ struct AntiAliasing {
 
 impl Named for AntiAliasing {
     const ALL: &[(&str, Self)] = &[
-        ("none", Self { edges: false, highlights: false }),
-        ("edges", Self { edges: true, highlights: false }),
-        ("highlights", Self { edges: false, highlights: true }),
-        ("all", Self { edges: true, highlights: true }),
+        (
+            "none",
+            Self {
+                edges: false,
+                highlights: false,
+            },
+        ),
+        (
+            "edges",
+            Self {
+                edges: true,
+                highlights: false,
+            },
+        ),
+        (
+            "highlights",
+            Self {
+                edges: false,
+                highlights: true,
+            },
+        ),
+        (
+            "all",
+            Self {
+                edges: true,
+                highlights: true,
+            },
+        ),
     ];
 }

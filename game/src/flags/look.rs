@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use lampwick::{
-    AmbientLight, Bake, DebugView, Effects, Environment, Fog, RenderPath, ShadowFilter, ToneCurve, View, glam::Vec3,
+    AmbientLight, Bake, DebugView, Effects, Environment, Fog, RenderPath, ShadowFilter, ToneCurve,
+    View, glam::Vec3,
 };
 
 use super::{effects::EffectFlags, named::named, values::number_in};
@@ -45,8 +46,8 @@ pub struct Look {
     /// Light a glTF file with what `lampwick bake` made of it
     #[arg(long, value_name = "X.bake")]
     pub baked: Option<PathBuf>,
-    /// Draw only the scene's own camera and lights: EV100 0, no background, ambient light, environment, effects or
-    /// tone curve, unless another flag asks for one
+    /// Draw only the scene's own camera and lights: EV100 0, no background, ambient light,
+    /// environment, effects or tone curve, unless another flag asks for one
     #[arg(long)]
     pub plain: bool,
     #[command(flatten)]
@@ -56,7 +57,9 @@ pub struct Look {
 impl Look {
     /// The files that these flags name.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        [&self.baked, &self.effects.surroundings.environment].into_iter().flat_map(Option::as_deref)
+        [&self.baked, &self.effects.surroundings.environment]
+            .into_iter()
+            .flat_map(Option::as_deref)
     }
 
     /// Changes the stage as the flags ask, and returns a view of it.
@@ -108,5 +111,7 @@ fn make_plain(stage: &mut Stage) {
 
 fn apply_bake(path: &Path, Stage { world, assets, .. }: &mut Stage) -> Result<()> {
     mark_movable(world);
-    Bake::load(path).and_then(|bake| bake.apply(world, assets)).with_context(|| format!("can't use {}", path.display()))
+    Bake::load(path)
+        .and_then(|bake| bake.apply(world, assets))
+        .with_context(|| format!("can't use {}", path.display()))
 }

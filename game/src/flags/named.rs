@@ -10,13 +10,21 @@ pub trait Named: Copy + PartialEq + Send + Sync + 'static {
     const ALL: &[(&str, Self)];
 
     fn name(self) -> &'static str {
-        Self::ALL.iter().find(|(_, value)| *value == self).map_or("other", |(name, _)| name)
+        Self::ALL
+            .iter()
+            .find(|(_, value)| *value == self)
+            .map_or("other", |(name, _)| name)
     }
 }
 
 pub fn named<T: Named>() -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(T::ALL.iter().map(|(name, _)| name))
-        .try_map(|chosen| T::ALL.iter().find(|(name, _)| *name == chosen).map(|&(_, value)| value).ok_or("unknown"))
+    PossibleValuesParser::new(T::ALL.iter().map(|(name, _)| name)).try_map(|chosen| {
+        T::ALL
+            .iter()
+            .find(|(name, _)| *name == chosen)
+            .map(|&(_, value)| value)
+            .ok_or("unknown")
+    })
 }
 
 impl Named for Shadows {
@@ -24,7 +32,11 @@ impl Named for Shadows {
 }
 
 impl Named for RenderPath {
-    const ALL: &[(&str, Self)] = &[("auto", Self::Auto), ("deferred", Self::Deferred), ("forward", Self::Forward)];
+    const ALL: &[(&str, Self)] = &[
+        ("auto", Self::Auto),
+        ("deferred", Self::Deferred),
+        ("forward", Self::Forward),
+    ];
 }
 
 impl Named for ToneCurve {
@@ -39,8 +51,12 @@ impl Named for ToneCurve {
 }
 
 impl Named for ShadowFilter {
-    const ALL: &[(&str, Self)] =
-        &[("hard", Self::Hard), ("pcf", Self::Pcf), ("soft", Self::Soft), ("variance", Self::Variance)];
+    const ALL: &[(&str, Self)] = &[
+        ("hard", Self::Hard),
+        ("pcf", Self::Pcf),
+        ("soft", Self::Soft),
+        ("variance", Self::Variance),
+    ];
 }
 
 impl Named for DebugView {

@@ -24,10 +24,16 @@ pub struct ProfileFlags {
 
 impl ProfileFlags {
     pub fn output(&self) -> Output<'_> {
-        Output { flag: "--profile-out", path: self.profile_out.as_deref() }
+        Output {
+            flag: "--profile-out",
+            path: self.profile_out.as_deref(),
+        }
     }
 
     pub fn start(&self) -> Result<Profiler> {
-        Profiler::start(self.profile.then_some(self.profile_port), self.profile_out.clone())
+        Profiler::start(
+            self.profile.then_some(self.profile_port),
+            self.profile_out.clone(),
+        )
     }
 }

@@ -49,11 +49,19 @@ impl Setup {
     }
 
     /// A canvas and a view that suit the flags and the file that the picture is meant for.
-    pub fn offscreen(&self, stage: &mut Stage, gpu: &mut Gpu, out: Option<&PictureFile>) -> Result<(Canvas, View)> {
+    pub fn offscreen(
+        &self,
+        stage: &mut Stage,
+        gpu: &mut Gpu,
+        out: Option<&PictureFile>,
+    ) -> Result<(Canvas, View)> {
         let linear = out.is_some_and(PictureFile::is_linear);
         if linear {
             stage.settings.tone_curve = ToneCurve::None;
         }
-        Ok((Canvas::new(gpu, self.size, linear)?, self.look.view_of(stage, gpu)?))
+        Ok((
+            Canvas::new(gpu, self.size, linear)?,
+            self.look.view_of(stage, gpu)?,
+        ))
     }
 }

@@ -27,7 +27,11 @@ impl Canvas {
         );
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("canvas"),
-            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            size: wgpu::Extent3d {
+                width: size.x,
+                height: size.y,
+                depth_or_array_layers: 1,
+            },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
@@ -52,10 +56,15 @@ impl Canvas {
         let (width, height) = (texture.width(), texture.height());
         let picture = if texture.format() == LINEAR {
             let bytes = download(gpu, texture, width * 8)?;
-            let channels = bytes.as_chunks().0.iter().map(|&pair| f16::from_le_bytes(pair).to_f32());
+            let channels = bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&pair| f16::from_le_bytes(pair).to_f32());
             ImageBuffer::from_vec(width, height, channels.collect()).map(DynamicImage::ImageRgba32F)
         } else {
-            ImageBuffer::from_vec(width, height, download(gpu, texture, width * 4)?).map(DynamicImage::ImageRgba8)
+            ImageBuffer::from_vec(width, height, download(gpu, texture, width * 4)?)
+                .map(DynamicImage::ImageRgba8)
         };
         picture.context("the picture came back incomplete")
     }
@@ -69,14 +78,24 @@ fn download(gpu: &Gpu, texture: &wgpu::Texture, row_bytes: u32) -> Result<Vec<u8
         usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
         mapped_at_creation: false,
     });
-    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+    let layout = wgpu::TexelCopyBufferLayout {
+        bytes_per_row: Some(stride),
+        ..Default::default()
+    };
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+    let destination = wgpu::TexelCopyBufferInfo {
+        buffer: &buffer,
+        layout,
+    };
     encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
     gpu.submit(encoder)?;
     // If mapping fails, so does asking for the range.
     buffer.map_async(wgpu::MapMode::Read, .., drop);
     gpu.wait()?;
     let padded = buffer.get_mapped_range(..)?;
-    Ok(padded.chunks(stride as usize).map(|row| &row[..row_bytes as usize]).collect::<Vec<_>>().concat())
+    Ok(padded
+        .chunks(stride as usize)
+        .map(|row| &row[..row_bytes as usize])
+        .collect::<Vec<_>>()
+        .concat())
 }

@@ -22,7 +22,9 @@ pub struct PictureFile {
 impl PictureFile {
     pub fn new(path: PathBuf) -> Result<Self, &'static str> {
         match ImageFormat::from_path(&path) {
-            Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::OpenExr)) => Ok(Self { path, format }),
+            Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::OpenExr)) => {
+                Ok(Self { path, format })
+            }
             _ => Err("expected a name that ends in .png, .jpg or .exr"),
         }
     }
@@ -39,9 +41,9 @@ impl PictureFile {
         let mut bytes = Cursor::new(Vec::new());
         match self.format {
             ImageFormat::OpenExr => picture.to_rgb32f().write_to(&mut bytes, self.format),
-            ImageFormat::Jpeg => {
-                picture.to_rgb8().write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY))
-            }
+            ImageFormat::Jpeg => picture
+                .to_rgb8()
+                .write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY)),
             _ => picture.to_rgb8().write_to(&mut bytes, self.format),
         }?;
         std::fs::write(&self.path, bytes.into_inner()).with_context(|| cant_write(&self.path))

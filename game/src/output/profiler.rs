@@ -39,16 +39,21 @@ impl Profiler {
         if puffin::are_scopes_on() {
             GlobalProfiler::lock().new_frame();
         }
-        self.capture
-            .as_mut()
-            .map_or(Ok(()), |capture| capture.save_new_frames().with_context(|| cant_write(&capture.path)))
+        self.capture.as_mut().map_or(Ok(()), |capture| {
+            capture
+                .save_new_frames()
+                .with_context(|| cant_write(&capture.path))
+        })
     }
 }
 
 fn serve(port: u16) -> Result<puffin_http::Server> {
     let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port)).to_string();
-    let server = puffin_http::Server::new(&address).with_context(|| format!("can't serve profiles on {address}"))?;
-    console::tell(format_args!("Serving profiles. To see them, run: puffin_viewer --url {address}"));
+    let server = puffin_http::Server::new(&address)
+        .with_context(|| format!("can't serve profiles on {address}"))?;
+    console::tell(format_args!(
+        "Serving profiles. To see them, run: puffin_viewer --url {address}"
+    ));
     Ok(server)
 }
 
@@ -67,7 +72,12 @@ impl Capture {
         let mut profiler = GlobalProfiler::lock();
         let sink = profiler.add_sink(Box::new(move |frame| _ = sender.send(frame)));
         profiler.emit_scope_snapshot();
-        Self { path, file: None, sink, frames }
+        Self {
+            path,
+            file: None,
+            sink,
+            frames,
+        }
     }
 
     fn save_new_frames(&mut self) -> Result<()> {

@@ -15,9 +15,21 @@ pub struct Counter {
 }
 
 pub fn counters(stats: &Stats) -> Vec<Counter> {
-    let count = |name, value: u64| Counter { name, text: HumanCount(value).to_string(), value: value.into() };
-    let bytes = |name, value: u64| Counter { name, text: BinaryBytes(value).to_string(), value: value.into() };
-    let share = |name, value: f32| Counter { name, text: format!("{value:.2}"), value: rounded(value.into()).into() };
+    let count = |name, value: u64| Counter {
+        name,
+        text: HumanCount(value).to_string(),
+        value: value.into(),
+    };
+    let bytes = |name, value: u64| Counter {
+        name,
+        text: BinaryBytes(value).to_string(),
+        value: value.into(),
+    };
+    let share = |name, value: f32| Counter {
+        name,
+        text: format!("{value:.2}"),
+        value: rounded(value.into()).into(),
+    };
     vec![
         count("lights", stats.lights.into()),
         count("visible lights", stats.visible_lights.into()),
@@ -47,7 +59,10 @@ pub fn pass_times(stats: &Stats) -> Vec<PassTime> {
     for pass in &stats.passes {
         match times.iter_mut().find(|time| time.name == pass.name) {
             Some(time) => time.milliseconds += milliseconds(pass.duration),
-            None => times.push(PassTime { name: pass.name, milliseconds: milliseconds(pass.duration) }),
+            None => times.push(PassTime {
+                name: pass.name,
+                milliseconds: milliseconds(pass.duration),
+            }),
         }
     }
     times

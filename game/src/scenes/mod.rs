@@ -43,7 +43,10 @@ const BUILT_IN: [(&str, Source); 5] = [
 impl Source {
     /// The built-in scene of that name, or else the file.
     pub fn find(name: PathBuf) -> Result<Self, String> {
-        match BUILT_IN.into_iter().find(|(known, _)| name.as_os_str() == *known) {
+        match BUILT_IN
+            .into_iter()
+            .find(|(known, _)| name.as_os_str() == *known)
+        {
             Some((_, source)) => Ok(source),
             None if name.extension().is_some() || name.exists() => Ok(Self::File(name)),
             None => Err(format!("expected {}", Self::help())),
@@ -52,7 +55,10 @@ impl Source {
 
     /// What [`Source::find`] takes.
     pub fn help() -> String {
-        format!("{} or a glTF file", BUILT_IN.map(|(name, _)| name).join(", "))
+        format!(
+            "{} or a glTF file",
+            BUILT_IN.map(|(name, _)| name).join(", ")
+        )
     }
 
     /// Makes the scene.
@@ -74,7 +80,12 @@ impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::File(path) => path.file_name().unwrap_or_default().display().fmt(f),
-            _ => f.write_str(BUILT_IN.iter().find(|(_, source)| source == self).map_or("", |(name, _)| name)),
+            _ => f.write_str(
+                BUILT_IN
+                    .iter()
+                    .find(|(_, source)| source == self)
+                    .map_or("", |(name, _)| name),
+            ),
         }
     }
 }

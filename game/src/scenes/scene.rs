@@ -12,12 +12,18 @@ pub trait Scene {
     /// Lets time pass.
     fn update(&mut self, stage: &mut Stage, controls: &Controls, seconds: f32);
 
-    /// Shows the scene's own panels and reads its own keys. Only a window calls it, before each update.
+    /// Shows the scene's own panels and reads its own keys. Only a window calls it, before each
+    /// update.
     fn ui(&mut self, stage: &mut Stage, view: &mut View, ui: &egui::Context);
 
-    /// Moves to a frame of a benchmark. Frame 0 comes several times, and then each of the others in order.
+    /// Moves to a frame of a benchmark. Frame 0 comes several times, and then each of the others in
+    /// order.
     fn bench_frame(&mut self, stage: &mut Stage, frame: u32) {
-        self.update(stage, &Controls::default(), if frame == 0 { 0.0 } else { BENCH_STEP });
+        self.update(
+            stage,
+            &Controls::default(),
+            if frame == 0 { 0.0 } else { BENCH_STEP },
+        );
     }
 }
 

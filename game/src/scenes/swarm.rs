@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use fastrand::Rng;
 use lampwick::{
-    AmbientLight, Appearance, DirectionalLight, Material, Mesh, PointLight, RectLight, Shading, Transform, TubeLight,
-    View,
+    AmbientLight, Appearance, DirectionalLight, Material, Mesh, PointLight, RectLight, Shading,
+    Transform, TubeLight, View,
     glam::{Quat, Vec2, Vec3, vec3},
     hecs::{Component, Entity},
 };
@@ -27,13 +27,16 @@ pub const USUAL_MESHES: u32 = 140;
 pub const MOST_LIGHTS: u32 = 10_000_000;
 
 const RADIUS: f32 = 30.0;
-/// How many lights reach each point. Ranges shrink to keep it so, which makes runs of any size comparable.
+/// How many lights reach each point. Ranges shrink to keep it so, which makes runs of any size
+/// comparable.
 const OVERLAP: f32 = 8.0;
-/// The lights move in rings, each at its own speed, so a frame needs a sine for each ring and not for each light.
+/// The lights move in rings, each at its own speed, so a frame needs a sine for each ring and not
+/// for each light.
 const LANES: usize = 256;
 /// Among more lights than this, their bulbs would hide the picture.
 const MOST_BULBS: u32 = 4000;
-/// As shares of a light's range: the radius of a sphere and of a tube, and the sides of a rectangle.
+/// As shares of a light's range: the radius of a sphere and of a tube, and the sides of a
+/// rectangle.
 const GLOBE: f32 = 0.06;
 const PIPE: f32 = 0.008;
 const PANEL: Vec2 = Vec2::new(0.3, 0.15);
@@ -58,43 +61,87 @@ impl Swarm {
     pub fn new(stage: &mut Stage, wishes: &Wishes) -> Self {
         let (lights, shape) = (wishes.lights.unwrap_or(USUAL_LIGHTS), wishes.light_shape);
         spawn_shapes(stage, wishes.meshes as usize);
-        let moon = DirectionalLight { color: vec3(0.6, 0.7, 1.0), intensity: 0.6, ..Default::default() };
-        stage.world.spawn((Transform::IDENTITY.looking_along(vec3(0.8, -0.55, 0.3)), moon));
-        stage.world.spawn((AmbientLight { color: vec3(0.5, 0.6, 1.0), intensity: 0.04 },));
+        let moon = DirectionalLight {
+            color: vec3(0.6, 0.7, 1.0),
+            intensity: 0.6,
+            ..Default::default()
+        };
+        stage.world.spawn((
+            Transform::IDENTITY.looking_along(vec3(0.8, -0.55, 0.3)),
+            moon,
+        ));
+        stage.world.spawn((AmbientLight {
+            color: vec3(0.5, 0.6, 1.0),
+            intensity: 0.04,
+        },));
 
-        let glow = Material { shading: Shading::Unlit, albedo: Vec3::ONE, ..Default::default() };
+        let glow = Material {
+            shading: Shading::Unlit,
+            albedo: Vec3::ONE,
+            ..Default::default()
+        };
         let bulb = (stage.assets.add(bulb(shape)), stage.assets.add(glow));
         let orbit = Orbit::through(vec3(0.0, 20.0, 31.0), vec3(0.0, 0.0, 7.0));
         stage.place(stage.camera, orbit.transform());
-        let swarm = Self { lights, shape, orbit, time: 0.0, bulb };
+        let swarm = Self {
+            lights,
+            shape,
+            orbit,
+            time: 0.0,
+            bulb,
+        };
         swarm.respawn_lights(stage);
         swarm
     }
 
     fn respawn_lights(&self, stage: &mut Stage) {
-        let old: Vec<Entity> = stage.world.query_mut::<Entity>().with::<&Flier>().into_iter().collect();
+        let old: Vec<Entity> = stage
+            .world
+            .query_mut::<Entity>()
+            .with::<&Flier>()
+            .into_iter()
+            .collect();
         // From the back, so that hecs has no gaps to fill.
         for entity in old.into_iter().rev() {
             stage.world.despawn(entity).ok();
         }
         match self.shape {
             LightShape::Point => self.spawn_lights(stage, |light| light),
-            LightShape::Sphere => self.spawn_lights(stage, |light| PointLight { radius: GLOBE * light.range, ..light }),
-            LightShape::Tube => self.spawn_lights(stage, |PointLight { color, intensity, range, .. }| TubeLight {
-                color,
-                intensity,
-                range,
-                length: PANEL.x * range,
-                radius: PIPE * range,
-                cast_shadows: false,
+            LightShape::Sphere => self.spawn_lights(stage, |light| PointLight {
+                radius: GLOBE * light.range,
+                ..light
             }),
-            LightShape::Rect => self.spawn_lights(stage, |PointLight { color, intensity, range, .. }| RectLight {
-                color,
-                intensity,
-                range,
-                size: PANEL * range,
-                cast_shadows: false,
-            }),
+            LightShape::Tube => self.spawn_lights(
+                stage,
+                |PointLight {
+                     color,
+                     intensity,
+                     range,
+                     ..
+                 }| TubeLight {
+                    color,
+                    intensity,
+                    range,
+                    length: PANEL.x * range,
+                    radius: PIPE * range,
+                    cast_shadows: false,
+                },
+            ),
+            LightShape::Rect => self.spawn_lights(
+                stage,
+                |PointLight {
+                     color,
+                     intensity,
+                     range,
+                     ..
+                 }| RectLight {
+                    color,
+                    intensity,
+                    range,
+                    size: PANEL * range,
+                    cast_shadows: false,
+                },
+            ),
         }
     }
 
@@ -104,23 +151,58 @@ impl Swarm {
         let mut random = Rng::with_seed(1);
         let lights = (0..self.lights).map(|_| {
             let (out, around) = (random.f32().sqrt(), random.f32());
-            let flier =
-                Flier { start: Vec2::from_angle(around * TAU) * out * RADIUS, lane: (out * LANES as f32) as u8 };
+            let flier = Flier {
+                start: Vec2::from_angle(around * TAU) * out * RADIUS,
+                lane: (out * LANES as f32) as u8,
+            };
             let range = reach * (0.7 + 0.6 * random.f32());
             let color = hue(around + 1.2 * out + 0.15 * random.f32(), 0.95);
-            let light = PointLight { color, intensity: 0.22 * range * range, range, ..Default::default() };
-            let place = Transform::from_xyz(flier.start.x, range * (0.2 + 0.2 * random.f32()), flier.start.y);
+            let light = PointLight {
+                color,
+                intensity: 0.22 * range * range,
+                range,
+                ..Default::default()
+            };
+            let place = Transform::from_xyz(
+                flier.start.x,
+                range * (0.2 + 0.2 * random.f32()),
+                flier.start.y,
+            );
             let heading = Quat::from_rotation_y(40.0 * around) * Quat::from_rotation_x(-TAU / 4.0);
-            (if self.shape == LightShape::Point { place } else { place.with_rotation(heading) }, light, flier)
+            (
+                if self.shape == LightShape::Point {
+                    place
+                } else {
+                    place.with_rotation(heading)
+                },
+                light,
+                flier,
+            )
         });
         if self.lights > MOST_BULBS {
-            stage.world.spawn_batch(lights.map(|(place, light, flier)| (place, shaped(light), flier)));
+            stage
+                .world
+                .spawn_batch(lights.map(|(place, light, flier)| (place, shaped(light), flier)));
         } else {
             stage.world.spawn_batch(lights.map(|(place, light, flier)| {
-                let look =
-                    Appearance { tint: light.color.lerp(Vec3::ONE, 0.4), cast_shadows: false, ..Default::default() };
-                let size = if self.shape == LightShape::Point { 0.04 * light.range.sqrt() } else { light.range };
-                (place.with_scale(Vec3::splat(size)), shaped(light), flier, self.bulb.0, self.bulb.1, look)
+                let look = Appearance {
+                    tint: light.color.lerp(Vec3::ONE, 0.4),
+                    cast_shadows: false,
+                    ..Default::default()
+                };
+                let size = if self.shape == LightShape::Point {
+                    0.04 * light.range.sqrt()
+                } else {
+                    light.range
+                };
+                (
+                    place.with_scale(Vec3::splat(size)),
+                    shaped(light),
+                    flier,
+                    self.bulb.0,
+                    self.bulb.1,
+                    look,
+                )
             }));
         }
     }
@@ -130,8 +212,10 @@ impl Scene for Swarm {
     fn update(&mut self, stage: &mut Stage, controls: &Controls, seconds: f32) {
         self.time += seconds;
         self.orbit.steer(stage, controls);
-        let speed = |lane: usize| 0.09 + 0.05 * (lane as f32 * 0.11).sin() + 4.0 / (lane as f32 + 16.0);
-        let turns: [Vec2; LANES] = std::array::from_fn(|lane| Vec2::from_angle(speed(lane) * self.time));
+        let speed =
+            |lane: usize| 0.09 + 0.05 * (lane as f32 * 0.11).sin() + 4.0 / (lane as f32 + 16.0);
+        let turns: [Vec2; LANES] =
+            std::array::from_fn(|lane| Vec2::from_angle(speed(lane) * self.time));
         stage.move_all(|flier: &Flier, transform| {
             let place = turns[usize::from(flier.lane)].rotate(flier.start);
             (transform.translation.x, transform.translation.z) = place.into();
@@ -143,7 +227,9 @@ impl Scene for Swarm {
         egui::TopBottomPanel::bottom("swarm").show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().slider_width = (ui.available_width() / 3.0).min(400.0);
-                let slider = egui::Slider::new(&mut self.lights, 1..=1_000_000).logarithmic(true).text("lights");
+                let slider = egui::Slider::new(&mut self.lights, 1..=1_000_000)
+                    .logarithmic(true)
+                    .text("lights");
                 ui.add(slider.clamping(egui::SliderClamping::Edits));
                 ui.separator();
                 ui.label(orbit::HINT);
@@ -157,8 +243,16 @@ impl Scene for Swarm {
 
 /// A floor, and shapes laid out as a sunflower's seeds are.
 fn spawn_shapes(Stage { world, assets, .. }: &mut Stage, count: usize) {
-    let floor = assets.add(Material { albedo: Vec3::splat(0.5), roughness: 0.55, ..Default::default() });
-    world.spawn((Transform::IDENTITY, assets.add(Mesh::plane(Vec2::splat(20.0 * RADIUS))), floor));
+    let floor = assets.add(Material {
+        albedo: Vec3::splat(0.5),
+        roughness: 0.55,
+        ..Default::default()
+    });
+    world.spawn((
+        Transform::IDENTITY,
+        assets.add(Mesh::plane(Vec2::splat(20.0 * RADIUS))),
+        floor,
+    ));
 
     let shapes = [
         Mesh::sphere(0.5, 24),
@@ -168,8 +262,13 @@ fn spawn_shapes(Stage { world, assets, .. }: &mut Stage, count: usize) {
         Mesh::torus(0.5, 0.18, 24),
     ]
     .map(|mesh| (-mesh.bounds().min.y, assets.add(mesh)));
-    let materials = [(0.0, 0.7), (0.0, 0.3), (0.7, 0.4)]
-        .map(|(metallic, roughness)| assets.add(Material { metallic, roughness, ..Default::default() }));
+    let materials = [(0.0, 0.7), (0.0, 0.3), (0.7, 0.4)].map(|(metallic, roughness)| {
+        assets.add(Material {
+            metallic,
+            roughness,
+            ..Default::default()
+        })
+    });
 
     const GOLDEN_ANGLE: f32 = 2.399_963;
     let shrink = (USUAL_MESHES as f32 / count as f32).sqrt().min(1.0);
@@ -177,9 +276,17 @@ fn spawn_shapes(Stage { world, assets, .. }: &mut Stage, count: usize) {
     for index in 0..count {
         let angle = index as f32 * GOLDEN_ANGLE;
         let at = Vec2::from_angle(angle) * RADIUS * (index as f32 / count as f32).sqrt();
-        let ((lift, mesh), size) = (shapes[index % shapes.len()], shrink * (1.2 + 2.0 * random.f32().powi(2)));
-        let place = Transform::from_xyz(at.x, lift * size, at.y).with_rotation(Quat::from_rotation_y(angle));
-        world.spawn((place.with_scale(Vec3::splat(size)), mesh, materials[index % materials.len()]));
+        let ((lift, mesh), size) = (
+            shapes[index % shapes.len()],
+            shrink * (1.2 + 2.0 * random.f32().powi(2)),
+        );
+        let place = Transform::from_xyz(at.x, lift * size, at.y)
+            .with_rotation(Quat::from_rotation_y(angle));
+        world.spawn((
+            place.with_scale(Vec3::splat(size)),
+            mesh,
+            materials[index % materials.len()],
+        ));
     }
 }
 

@@ -31,7 +31,14 @@ impl Default for Stage {
         let mut world = World::new();
         let camera = world.spawn((Transform::IDENTITY, Camera::default()));
         let (assets, settings) = (Assets::new(), Settings::default());
-        Self { world, assets, camera, settings, needs_metering: false, adapts_resolution: false }
+        Self {
+            world,
+            assets,
+            camera,
+            settings,
+            needs_metering: false,
+            adapts_resolution: false,
+        }
     }
 }
 
@@ -45,7 +52,12 @@ impl Stage {
 
     /// Takes a component from every entity that has it.
     pub fn remove_all<T: Component>(&mut self) {
-        let owners: Vec<_> = self.world.query_mut::<Entity>().with::<&T>().into_iter().collect();
+        let owners: Vec<_> = self
+            .world
+            .query_mut::<Entity>()
+            .with::<&T>()
+            .into_iter()
+            .collect();
         for entity in owners {
             self.world.remove_one::<T>(entity).ok();
         }
@@ -61,19 +73,25 @@ impl Stage {
         self.edit(entity, |old| *old = transform);
     }
 
-    /// Moves every entity that has a `T`. It walks hecs's columns on all cores, since there may be millions.
+    /// Moves every entity that has a `T`. It walks hecs's columns on all cores, since there may be
+    /// millions.
     pub fn move_all<T: Component>(&mut self, place: impl Fn(&T, &mut Transform) + Sync) {
         /// Fewer than this are moved sooner than another thread wakes.
         const BATCH: usize = 16_384;
         for archetype in self.world.archetypes() {
-            let Some((movers, mut transforms)) = archetype.get::<&T>().zip(archetype.get::<&mut Transform>()) else {
+            let Some((movers, mut transforms)) =
+                archetype.get::<&T>().zip(archetype.get::<&mut Transform>())
+            else {
                 continue;
             };
-            movers.par_chunks(BATCH).zip(transforms.par_chunks_mut(BATCH)).for_each(|(movers, transforms)| {
-                for (mover, transform) in movers.iter().zip(transforms) {
-                    place(mover, transform);
-                }
-            });
+            movers
+                .par_chunks(BATCH)
+                .zip(transforms.par_chunks_mut(BATCH))
+                .for_each(|(movers, transforms)| {
+                    for (mover, transform) in movers.iter().zip(transforms) {
+                        place(mover, transform);
+                    }
+                });
         }
     }
 }

@@ -9,7 +9,8 @@ use lampwick::{
 /// The player's wishes for one frame.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Controls {
-    /// Which way to walk: x is right and y is towards the viewer, as the world's x and z. At most 1 long.
+    /// Which way to walk: x is right and y is towards the viewer, as the world's x and z. At most 1
+    /// long.
     pub walk: Vec2,
     /// The ray under the cursor.
     pub aim: Option<Ray>,
@@ -24,15 +25,28 @@ pub struct Controls {
 impl Controls {
     /// Reads whatever input the panels have left. Call it after they are shown.
     pub fn read(ui: &egui::Context, view: &View) -> Self {
-        let (typing, on_panel) = (ui.wants_keyboard_input(), ui.is_pointer_over_area() || ui.is_using_pointer());
+        let (typing, on_panel) = (
+            ui.wants_keyboard_input(),
+            ui.is_pointer_over_area() || ui.is_using_pointer(),
+        );
         let aim = Self::cursor(ui).and_then(|cursor| view.ray(cursor));
         let height = ui.content_rect().height();
         ui.input(|input| {
-            let held = |keys: [Key; 2]| f32::from(!typing && keys.into_iter().any(|key| input.key_down(key)));
+            let held = |keys: [Key; 2]| {
+                f32::from(!typing && keys.into_iter().any(|key| input.key_down(key)))
+            };
             let right = held([Key::D, Key::ArrowRight]) - held([Key::A, Key::ArrowLeft]);
             let back = held([Key::S, Key::ArrowDown]) - held([Key::W, Key::ArrowUp]);
-            let mouse = |moved: egui::Vec2| if on_panel { Vec2::ZERO } else { vec2(moved.x, moved.y) / height };
-            let drag = |button| mouse(input.pointer.delta()) * f32::from(input.pointer.button_down(button));
+            let mouse = |moved: egui::Vec2| {
+                if on_panel {
+                    Vec2::ZERO
+                } else {
+                    vec2(moved.x, moved.y) / height
+                }
+            };
+            let drag = |button| {
+                mouse(input.pointer.delta()) * f32::from(input.pointer.button_down(button))
+            };
             Self {
                 walk: vec2(right, back).normalize_or_zero(),
                 aim,
@@ -45,14 +59,15 @@ impl Controls {
 
     /// Whether a key went down since the last frame. Holding it doesn't count again.
     pub fn pressed(ui: &egui::Context, wanted: Key) -> bool {
-        let is_press =
-            |event: &Event| matches!(event, Event::Key { key, pressed: true, repeat: false, .. } if *key == wanted);
+        let is_press = |event: &Event| matches!(event, Event::Key { key, pressed: true, repeat: false, .. } if *key == wanted);
         !ui.wants_keyboard_input() && ui.input(|input| input.events.iter().any(is_press))
     }
 
     /// The cursor's place in the target's pixels, while it is over the picture.
     pub fn cursor(ui: &egui::Context) -> Option<Vec2> {
-        let at = ui.pointer_hover_pos().filter(|_| !ui.is_pointer_over_area())?;
+        let at = ui
+            .pointer_hover_pos()
+            .filter(|_| !ui.is_pointer_over_area())?;
         Some(vec2(at.x, at.y) * ui.pixels_per_point())
     }
 

@@ -31,8 +31,16 @@ pub fn show(ui: &mut Ui, world: &World, view: &mut View) {
     ui.horizontal(|ui| {
         egui::color_picker::show_color(ui, shown, vec2(48.0, 32.0));
         ui.vertical(|ui| {
-            ui.monospace(format!("RGB {:3} {:3} {:3}", shown.r(), shown.g(), shown.b()));
-            ui.weak(format!("at pixel {}, {}", explanation.pixel.x, explanation.pixel.y));
+            ui.monospace(format!(
+                "RGB {:3} {:3} {:3}",
+                shown.r(),
+                shown.g(),
+                shown.b()
+            ));
+            ui.weak(format!(
+                "at pixel {}, {}",
+                explanation.pixel.x, explanation.pixel.y
+            ));
         });
     });
     if let Some(surface) = &explanation.surface {
@@ -52,7 +60,10 @@ pub fn show(ui: &mut Ui, world: &World, view: &mut View) {
         });
     }
     ui.add_space(6.0);
-    egui::Grid::new("parts").striped(true).min_col_width(0.0).show(ui, |ui| parts(ui, world, explanation));
+    egui::Grid::new("parts")
+        .striped(true)
+        .min_col_width(0.0)
+        .show(ui, |ui| parts(ui, world, explanation));
 }
 
 /// Rows of linear light that add up to the last.
@@ -64,19 +75,44 @@ fn parts(ui: &mut Ui, world: &World, explanation: &Explanation) {
         ui.monospace(triple(light, 3));
         ui.end_row();
     };
-    let (listed, rest) = explanation.lights.split_at(explanation.lights.len().min(MOST_ROWS));
+    let (listed, rest) = explanation
+        .lights
+        .split_at(explanation.lights.len().min(MOST_ROWS));
     for light in listed {
         let shadow = 100.0 * (1.0 - light.visibility);
-        let note = if shadow >= 0.5 { format!("\n{shadow:.0}% in shadow") } else { String::new() };
+        let note = if shadow >= 0.5 {
+            format!("\n{shadow:.0}% in shadow")
+        } else {
+            String::new()
+        };
         row(&(describe(world, light.entity) + &note), light.contribution);
     }
     if !rest.is_empty() {
-        row(&format!("{} more", rest.len()), rest.iter().map(|light| light.contribution).sum());
+        row(
+            &format!("{} more", rest.len()),
+            rest.iter().map(|light| light.contribution).sum(),
+        );
     }
-    let Explanation { ambient, emission, fog, blended, background, color, .. } = *explanation;
-    let others =
-        [("ambient", ambient), ("emission", emission), ("fog", fog), ("blended", blended), ("background", background)];
-    for (name, light) in others.into_iter().filter(|(_, light)| light.abs().max_element() >= FAINTEST) {
+    let Explanation {
+        ambient,
+        emission,
+        fog,
+        blended,
+        background,
+        color,
+        ..
+    } = *explanation;
+    let others = [
+        ("ambient", ambient),
+        ("emission", emission),
+        ("fog", fog),
+        ("blended", blended),
+        ("background", background),
+    ];
+    for (name, light) in others
+        .into_iter()
+        .filter(|(_, light)| light.abs().max_element() >= FAINTEST)
+    {
         row(name, light);
     }
     row("sum", color);
@@ -96,7 +132,10 @@ fn describe(world: &World, entity: Entity) -> String {
 }
 
 fn triple(value: Vec3, decimals: usize) -> String {
-    value.to_array().map(|part| format!("{part:6.decimals$}")).join(" ")
+    value
+        .to_array()
+        .map(|part| format!("{part:6.decimals$}"))
+        .join(" ")
 }
 
 fn srgb(linear: Vec3) -> Color32 {

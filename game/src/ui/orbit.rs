@@ -35,7 +35,8 @@ impl Orbit {
 
     pub fn transform(&self) -> Transform {
         let rotation = Quat::from_euler(EulerRot::YXZ, self.yaw, -self.pitch, 0.0);
-        Transform::from_translation(self.target + rotation * Vec3::Z * self.distance).with_rotation(rotation)
+        Transform::from_translation(self.target + rotation * Vec3::Z * self.distance)
+            .with_rotation(rotation)
     }
 
     pub fn is_steered_by(controls: &Controls) -> bool {
@@ -46,7 +47,9 @@ impl Orbit {
     pub fn steer(&mut self, stage: &mut Stage, controls: &Controls) {
         self.yaw -= 4.0 * controls.turn.x;
         self.pitch = (self.pitch + 4.0 * controls.turn.y).clamp(-1.57, 1.57);
-        self.target += self.transform().rotation * Vec3::new(-controls.pan.x, controls.pan.y, 0.0) * self.distance;
+        self.target += self.transform().rotation
+            * Vec3::new(-controls.pan.x, controls.pan.y, 0.0)
+            * self.distance;
         let zoom = (-2.0 * controls.zoom).exp();
         if (1e-6..1e9).contains(&(self.distance * zoom)) {
             self.distance *= zoom;

@@ -16,8 +16,15 @@ pub struct Losses {
 impl Losses {
     /// Counts a loss, and says whether to try again.
     pub fn may_retry(&mut self, now: Instant) -> bool {
-        let follows_another = self.last.replace(now).is_some_and(|last| now - last < SOUND_AFTER);
-        self.in_a_row = if follows_another { self.in_a_row + 1 } else { 1 };
+        let follows_another = self
+            .last
+            .replace(now)
+            .is_some_and(|last| now - last < SOUND_AFTER);
+        self.in_a_row = if follows_another {
+            self.in_a_row + 1
+        } else {
+            1
+        };
         self.in_a_row <= MOST_RETRIES
     }
 }
@@ -29,7 +36,8 @@ mod tests {
     #[test]
     fn only_losses_in_quick_succession_end_the_game() {
         let (start, mut losses) = (Instant::now(), Losses::default());
-        let retries = [0, 1, 2, 100, 200, 230, 260, 290].map(|at| losses.may_retry(start + Duration::from_secs(at)));
+        let retries = [0, 1, 2, 100, 200, 230, 260, 290]
+            .map(|at| losses.may_retry(start + Duration::from_secs(at)));
         assert_eq!(retries, [true, true, true, true, true, true, true, false]);
     }
 }

@@ -19,7 +19,11 @@ use winit::{
 
 /// Runs until the window is closed.
 pub fn show(event_loop: EventLoop<()>, launch: Launch) -> Result<()> {
-    let mut app = App { launch: Some(launch), session: None, outcome: Ok(()) };
+    let mut app = App {
+        launch: Some(launch),
+        session: None,
+        outcome: Ok(()),
+    };
     event_loop.run_app(&mut app).context("the window failed")?;
     app.outcome
 }
@@ -42,7 +46,8 @@ impl App {
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if let Some(launch) = self.launch.take() {
-            let outcome = Session::open(event_loop, launch).map(|session| self.session = Some(session));
+            let outcome =
+                Session::open(event_loop, launch).map(|session| self.session = Some(session));
             self.exit_on_error(event_loop, outcome);
         }
     }

@@ -25,10 +25,23 @@ impl Pacer {
         let had_room = settings.render_scale > LOWEST_SCALE;
         self.adapt_scale(frame_seconds, &mut settings.render_scale);
         if had_room != (settings.render_scale > LOWEST_SCALE) {
-            let Effects { ambient_occlusion, bloom, .. } = if had_room { Effects::NONE } else { full.effects };
-            settings.effects = Effects { ambient_occlusion, bloom, ..settings.effects };
+            let Effects {
+                ambient_occlusion,
+                bloom,
+                ..
+            } = if had_room {
+                Effects::NONE
+            } else {
+                full.effects
+            };
+            settings.effects = Effects {
+                ambient_occlusion,
+                bloom,
+                ..settings.effects
+            };
         }
-        settings.shadows.resolution = (full.shadows.resolution as f32 * settings.render_scale) as u32;
+        settings.shadows.resolution =
+            (full.shadows.resolution as f32 * settings.render_scale) as u32;
     }
 
     fn adapt_scale(&mut self, frame_seconds: f32, scale: &mut f32) {
@@ -70,16 +83,28 @@ mod tests {
 
     #[test]
     fn effects_go_at_the_lowest_scale_and_come_back_above_it() {
-        let (mut pacer, full, mut settings) = (Pacer::default(), Settings::default(), Settings::default());
+        let (mut pacer, full, mut settings) =
+            (Pacer::default(), Settings::default(), Settings::default());
         (0..FRAMES).for_each(|_| pacer.adapt(10.0, &mut settings, &full));
-        assert_eq!((settings.effects.ambient_occlusion, settings.effects.bloom), (None, 0.0));
+        assert_eq!(
+            (settings.effects.ambient_occlusion, settings.effects.bloom),
+            (None, 0.0)
+        );
         (0..FRAMES).for_each(|_| pacer.adapt(0.01, &mut settings, &full));
         assert_eq!(settings.effects, full.effects);
     }
 
     #[test]
     fn the_scale_stays_within_its_limits() {
-        assert!(last_scales(LOWEST_SCALE, 0.01).iter().all(|&scale| scale == 1.0));
-        assert!(last_scales(1.0, 10.0).iter().all(|&scale| scale == LOWEST_SCALE));
+        assert!(
+            last_scales(LOWEST_SCALE, 0.01)
+                .iter()
+                .all(|&scale| scale == 1.0)
+        );
+        assert!(
+            last_scales(1.0, 10.0)
+                .iter()
+                .all(|&scale| scale == LOWEST_SCALE)
+        );
     }
 }

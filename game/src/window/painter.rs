@@ -15,7 +15,10 @@ pub struct Painter {
 
 impl Painter {
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
-        Self { renderer: egui_wgpu::Renderer::new(device, format, Default::default()), retired: Vec::new() }
+        Self {
+            renderer: egui_wgpu::Renderer::new(device, format, Default::default()),
+            retired: Vec::new(),
+        }
     }
 
     pub fn paint(
@@ -31,24 +34,44 @@ impl Painter {
             self.renderer.free_texture(&texture_id(id));
         }
         for (id, change) in output.textures_delta.set {
-            self.renderer.update_texture(device, queue, texture_id(id), &image_change(&change));
+            self.renderer
+                .update_texture(device, queue, texture_id(id), &image_change(&change));
         }
         let pixels_per_point = output.pixels_per_point;
-        let meshes: Vec<_> = ui.tessellate(output.shapes, pixels_per_point).into_iter().filter_map(mesh).collect();
+        let meshes: Vec<_> = ui
+            .tessellate(output.shapes, pixels_per_point)
+            .into_iter()
+            .filter_map(mesh)
+            .collect();
         let size_in_pixels = [target.texture().width(), target.texture().height()];
-        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels,
+            pixels_per_point,
+        };
         // It returns commands only for paint callbacks, and there are none.
-        self.renderer.update_buffers(device, queue, encoder, &meshes, &screen);
+        self.renderer
+            .update_buffers(device, queue, encoder, &meshes, &screen);
 
-        let over = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-        let color =
-            wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops: over };
+        let over = wgpu::Operations {
+            load: wgpu::LoadOp::Load,
+            store: wgpu::StoreOp::Store,
+        };
+        let color = wgpu::RenderPassColorAttachment {
+            view: target,
+            depth_slice: None,
+            resolve_target: None,
+            ops: over,
+        };
         let pass = wgpu::RenderPassDescriptor {
             label: Some("panels"),
             color_attachments: &[Some(color)],
             ..Default::default()
         };
-        self.renderer.render(&mut encoder.begin_render_pass(&pass).forget_lifetime(), &meshes, &screen);
+        self.renderer.render(
+            &mut encoder.begin_render_pass(&pass).forget_lifetime(),
+            &meshes,
+            &screen,
+        );
     }
 }
 
@@ -62,13 +85,23 @@ fn texture_id(id: egui::TextureId) -> epaint::TextureId {
 fn image_change(change: &egui::epaint::ImageDelta) -> epaint::ImageDelta {
     let egui::ImageData::Color(image) = &change.image;
     let image = epaint::ColorImage::new(image.size, bytemuck::cast_slice(&image.pixels).to_vec());
-    epaint::ImageDelta { image: image.into(), options: epaint::textures::TextureOptions::LINEAR, pos: change.pos }
+    epaint::ImageDelta {
+        image: image.into(),
+        options: epaint::textures::TextureOptions::LINEAR,
+        pos: change.pos,
+    }
 }
 
 fn mesh(clipped: egui::ClippedPrimitive) -> Option<epaint::ClippedPrimitive> {
-    let egui::epaint::Primitive::Mesh(mesh) = clipped.primitive else { return None };
+    let egui::epaint::Primitive::Mesh(mesh) = clipped.primitive else {
+        return None;
+    };
     let vertices = bytemuck::cast_slice(&mesh.vertices).to_vec();
-    let mesh = epaint::Mesh { indices: mesh.indices, vertices, texture_id: texture_id(mesh.texture_id) };
+    let mesh = epaint::Mesh {
+        indices: mesh.indices,
+        vertices,
+        texture_id: texture_id(mesh.texture_id),
+    };
     Some(epaint::ClippedPrimitive {
         clip_rect: bytemuck::cast(clipped.clip_rect),
         primitive: epaint::Primitive::Mesh(mesh),

@@ -18,7 +18,8 @@ pub struct Screen {
     outdated: bool,
     pub gpu: Gpu,
     painter: Painter,
-    /// `None` once it is lost. It is dropped after the queue, whose unfinished work may hold one of its targets.
+    /// `None` once it is lost. It is dropped after the queue, whose unfinished work may hold one of
+    /// its targets.
     surface: Option<wgpu::Surface<'static>>,
     /// egui sends its fonts to a painter only once, so it starts again with each new one.
     input: egui_winit::State,
@@ -29,23 +30,44 @@ pub struct Screen {
 impl Screen {
     pub fn new(event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Result<Self> {
         let display = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
-        let surface = instance.create_surface(window.clone()).context("no graphics driver can draw in a window")?;
+        let instance = wgpu::Instance::new(
+            wgpu::InstanceDescriptor::new_with_display_handle_from_env(display),
+        );
+        let surface = instance
+            .create_surface(window.clone())
+            .context("no graphics driver can draw in a window")?;
         let gpu = Gpu::new(&instance, Some(&surface))?;
 
-        let mut config =
-            surface.get_default_config(&gpu.adapter, 0, 0).context("the adapter can't draw in a window")?;
+        let mut config = surface
+            .get_default_config(&gpu.adapter, 0, 0)
+            .context("the adapter can't draw in a window")?;
         // egui blends in gamma space. Lampwick encodes sRGB itself where the format doesn't.
-        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        let plain = [
+            wgpu::TextureFormat::Bgra8Unorm,
+            wgpu::TextureFormat::Rgba8Unorm,
+        ];
         let formats = surface.get_capabilities(&gpu.adapter).formats;
-        config.format = plain.into_iter().find(|format| formats.contains(format)).unwrap_or(config.format);
+        config.format = plain
+            .into_iter()
+            .find(|format| formats.contains(format))
+            .unwrap_or(config.format);
         config.present_mode = wgpu::PresentMode::AutoVsync;
 
         let ui = egui::Context::default();
         ui.set_theme(egui::Theme::Dark);
         ui.style_mut(|style| style.interaction.selectable_labels = false);
-        let (scale, largest) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
-        let input = egui_winit::State::new(ui, egui::ViewportId::ROOT, window, Some(scale), None, Some(largest));
+        let (scale, largest) = (
+            window.scale_factor() as f32,
+            gpu.device.limits().max_texture_dimension_2d as usize,
+        );
+        let input = egui_winit::State::new(
+            ui,
+            egui::ViewportId::ROOT,
+            window,
+            Some(scale),
+            None,
+            Some(largest),
+        );
         let painter = Painter::new(&gpu.device, config.format);
         Ok(Self {
             surface: Some(surface),
@@ -63,17 +85,25 @@ impl Screen {
         _ = self.input.on_window_event(&self.window, event);
     }
 
-    /// `None` if there is nowhere to draw for now. If that will pass by itself, it asks for another frame.
+    /// `None` if there is nowhere to draw for now. If that will pass by itself, it asks for another
+    /// frame.
     pub fn next_target(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
         puffin::profile_scope!("wait for the display");
-        let (size, largest) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
+        let (size, largest) = (
+            self.window.inner_size(),
+            self.gpu.device.limits().max_texture_dimension_2d,
+        );
         let size = (size.width.min(largest), size.height.min(largest));
         if size.0 == 0 || size.1 == 0 {
             return Ok(None);
         }
         let surface = match &mut self.surface {
             Some(surface) => surface,
-            lost => lost.insert(self.instance.create_surface(self.window.clone()).context("the window was lost")?),
+            lost => lost.insert(
+                self.instance
+                    .create_surface(self.window.clone())
+                    .context("the window was lost")?,
+            ),
         };
         if std::mem::take(&mut self.outdated) || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
@@ -111,7 +141,12 @@ impl Screen {
         ui
     }
 
-    pub fn present(&mut self, target: wgpu::SurfaceTexture, stage: &Stage, view: &mut View) -> Result<()> {
+    pub fn present(
+        &mut self,
+        target: wgpu::SurfaceTexture,
+        stage: &Stage,
+        view: &mut View,
+    ) -> Result<()> {
         if let Err(error) = self.draw(&target, stage, view) {
             release(target);
             return Err(error);
@@ -119,7 +154,8 @@ impl Screen {
         puffin::profile_scope!("present");
         self.window.pre_present_notify();
         self.gpu.queue.present(target);
-        // Doesn't wait. If the GPU is done already, its passes land in this frame's profile and not a later one's.
+        // Doesn't wait. If the GPU is done already, its passes land in this frame's profile and not
+        // a later one's.
         if puffin::are_scopes_on() {
             self.gpu.device.poll(wgpu::PollType::Poll)?;
             view.stats();
@@ -127,22 +163,30 @@ impl Screen {
         Ok(())
     }
 
-    fn draw(&mut self, target: &wgpu::SurfaceTexture, stage: &Stage, view: &mut View) -> Result<()> {
+    fn draw(
+        &mut self,
+        target: &wgpu::SurfaceTexture,
+        stage: &Stage,
+        view: &mut View,
+    ) -> Result<()> {
         let ui = self.input.egui_ctx().clone();
         let mut output = ui.end_pass();
-        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+        self.input
+            .handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
 
         let canvas = target.texture.create_view(&Default::default());
         let mut encoder = self.gpu.draw(stage, view, &canvas)?;
         // egui's painter panics on a device that has been lost.
         self.gpu.check()?;
-        self.painter.paint(&self.gpu, &mut encoder, &canvas, &ui, output);
+        self.painter
+            .paint(&self.gpu, &mut encoder, &canvas, &ui, output);
         self.gpu.submit(encoder)
     }
 }
 
-/// On a lost device wgpu 30 neither presents nor discards a target, and then panics as its surface is dropped.
-/// It does let go of one that is dropped during unwinding. This unwinds without a panic's message.
+/// On a lost device wgpu 30 neither presents nor discards a target, and then panics as its surface
+/// is dropped. It does let go of one that is dropped during unwinding. This unwinds without a
+/// panic's message.
 fn release(target: wgpu::SurfaceTexture) {
     _ = catch_unwind(AssertUnwindSafe(|| {
         let _dropped = target;

@@ -51,13 +51,29 @@ pub struct Session {
 
 impl Session {
     pub fn open(event_loop: &ActiveEventLoop, launch: Launch) -> Result<Self> {
-        let Launch { title, mut stage, scene, setup, profiler } = launch;
+        let Launch {
+            title,
+            mut stage,
+            scene,
+            setup,
+            profiler,
+        } = launch;
         // Windowing systems count physical pixels in 16 bits.
-        let scale = event_loop.available_monitors().map(|monitor| monitor.scale_factor()).fold(1.0, f64::max);
-        let size = setup.size.min(lampwick::glam::UVec2::splat((f64::from(i16::MAX) / scale) as u32));
-        let attributes =
-            Window::default_attributes().with_title(title).with_inner_size(LogicalSize::new(size.x, size.y));
-        let window = Arc::new(event_loop.create_window(attributes).context("can't open a window")?);
+        let scale = event_loop
+            .available_monitors()
+            .map(|monitor| monitor.scale_factor())
+            .fold(1.0, f64::max);
+        let size = setup.size.min(lampwick::glam::UVec2::splat(
+            (f64::from(i16::MAX) / scale) as u32,
+        ));
+        let attributes = Window::default_attributes()
+            .with_title(title)
+            .with_inner_size(LogicalSize::new(size.x, size.y));
+        let window = Arc::new(
+            event_loop
+                .create_window(attributes)
+                .context("can't open a window")?,
+        );
         let mut screen = Screen::new(event_loop, &window)?;
         let view = setup.look.view_of(&mut stage, &mut screen.gpu)?;
         window.request_redraw();
@@ -77,7 +93,9 @@ impl Session {
     }
 
     pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
-        let Some(mut screen) = self.screen.take() else { return Ok(()) };
+        let Some(mut screen) = self.screen.take() else {
+            return Ok(());
+        };
         screen.take_event(event);
         let mut outcome = Ok(());
         match event {
@@ -85,16 +103,21 @@ impl Session {
             // Each frame asks for the next. Once that stops, any event will start it again.
             WindowEvent::RedrawRequested if self.window.is_minimized() == Some(true) => {}
             WindowEvent::RedrawRequested => {
-                outcome = self.frame(event_loop, &mut screen).and(self.profiler.end_frame())
+                outcome = self
+                    .frame(event_loop, &mut screen)
+                    .and(self.profiler.end_frame())
             }
             _ => self.window.request_redraw(),
         }
         if screen.gpu.is_lost() {
             if !self.losses.may_retry(Instant::now()) {
                 let advice = "try a smaller --size, a newer driver or another WGPU_BACKEND";
-                return screen.gpu.check().context(format!("gave up after {MOST_RETRIES} new devices; {advice}"));
+                return screen.gpu.check().context(format!(
+                    "gave up after {MOST_RETRIES} new devices; {advice}"
+                ));
             }
-            // The assets are in main memory, so a new renderer needs only to be shown the same stage.
+            // The assets are in main memory, so a new renderer needs only to be shown the same
+            // stage.
             log::warn!("the graphics device was lost, and is being opened again");
             // Direct3D 12 opens no new device while anything holds on to the lost one.
             drop(screen);
@@ -108,22 +131,28 @@ impl Session {
 
     fn frame(&mut self, event_loop: &ActiveEventLoop, screen: &mut Screen) -> Result<()> {
         puffin::profile_scope!("frame");
-        let Some(target) = screen.next_target()? else { return Ok(()) };
-        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
+        let Some(target) = screen.next_target()? else {
+            return Ok(());
+        };
+        let seconds = std::mem::replace(&mut self.last_frame, Instant::now())
+            .elapsed()
+            .as_secs_f32();
         self.view.settings.frame_seconds = seconds;
         if self.stage.adapts_resolution {
-            self.pacer.adapt(seconds, &mut self.view.settings, &self.stage.settings);
+            self.pacer
+                .adapt(seconds, &mut self.view.settings, &self.stage.settings);
         }
 
         let (ui, entities) = (screen.begin_ui(), self.stage.world.len());
         {
             puffin::profile_scope!("panels");
             self.scene.ui(&mut self.stage, &mut self.view, &ui);
-            self.overlay.show(&ui, &mut self.stage, &mut self.view, seconds);
+            self.overlay
+                .show(&ui, &mut self.stage, &mut self.view, seconds);
         }
         self.profiler.set_watched(self.overlay.is_profiling());
-        let [quits, loses_device, loses_surface] =
-            [Key::Q, Key::L, Key::U].map(|key| ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, key)));
+        let [quits, loses_device, loses_surface] = [Key::Q, Key::L, Key::U]
+            .map(|key| ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, key)));
         if quits {
             event_loop.exit();
         }
@@ -133,7 +162,11 @@ impl Session {
         }
         {
             puffin::profile_scope!("move the scene");
-            self.scene.update(&mut self.stage, &Controls::read(&ui, &self.view), seconds.min(LONGEST_STEP));
+            self.scene.update(
+                &mut self.stage,
+                &Controls::read(&ui, &self.view),
+                seconds.min(LONGEST_STEP),
+            );
         }
         if let Some(shadows) = self.shadows.filter(|_| self.stage.world.len() != entities) {
             shadows.mark_lights(&mut self.stage.world);

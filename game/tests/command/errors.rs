@@ -8,9 +8,15 @@ pub fn assert_refused(command: &mut Command, clue: &str) {
     let output = command.output().unwrap();
     let said = String::from_utf8(output.stderr).unwrap();
     // Drivers may have their own say before the command's.
-    let ours: Vec<_> = said.lines().skip_while(|line| !line.contains(clue)).collect();
+    let ours: Vec<_> = said
+        .lines()
+        .skip_while(|line| !line.contains(clue))
+        .collect();
     assert_eq!(output.status.code(), Some(1), "{command:?}: {said}");
-    assert!(ours.len() == 1 && ours[0].starts_with("error: "), "{command:?} should mention {clue:?}: {said}");
+    assert!(
+        ours.len() == 1 && ours[0].starts_with("error: "),
+        "{command:?} should mention {clue:?}: {said}"
+    );
     assert!(output.stdout.is_empty());
 }
 
@@ -21,7 +27,10 @@ fn bad_flags_are_named() {
         ("rendr", "render"),
         ("render swarm", "--out"),
         ("render swarm --out a.png --sparkle", "--sparkle"),
-        ("render twon --out a.png", "town, four-lights, spheres, swarm"),
+        (
+            "render twon --out a.png",
+            "town, four-lights, spheres, swarm",
+        ),
         ("render swarm --out a.gif", ".png"),
         ("render swarm --out nowhere/a.png", "no folder nowhere"),
         ("render swarm --out a.png --size 100", "1280x720"),
@@ -34,10 +43,16 @@ fn bad_flags_are_named() {
         ("render swarm --out a.png --lights 0", "from 1 to"),
         ("render swarm --out a.png --lights 1,2", "only bench"),
         ("render town --out a.png --lights 5", "only to swarm"),
-        ("render town --out a.png --light-shape tube", "only to swarm"),
+        (
+            "render town --out a.png --light-shape tube",
+            "only to swarm",
+        ),
         ("bench swarm --light-shape star", "rect"),
         ("bench swarm --frames 0", "--frames"),
-        ("bench swarm --profile-out nowhere/a.puffin", "can't write nowhere/a.puffin"),
+        (
+            "bench swarm --profile-out nowhere/a.puffin",
+            "can't write nowhere/a.puffin",
+        ),
     ] {
         assert_refused(&mut folder.command(words), clue);
     }
@@ -53,7 +68,10 @@ fn missing_and_broken_files_are_named() {
         ("render missing.glb --out a.png", "missing.glb"),
         ("bench broken.glb", "broken.glb"),
         ("view broken.glb", "broken.glb"),
-        ("render spheres --size 8x8 --out taken.png", "can't write taken.png"),
+        (
+            "render spheres --size 8x8 --out taken.png",
+            "can't write taken.png",
+        ),
     ] {
         assert_refused(&mut folder.command(words), clue);
     }
@@ -62,7 +80,12 @@ fn missing_and_broken_files_are_named() {
 #[test]
 fn an_unknown_adapter_is_named() {
     let folder = Folder::new();
-    assert_refused(folder.command("render spheres --out a.png").env("WGPU_ADAPTER_NAME", "abacus"), "abacus");
+    assert_refused(
+        folder
+            .command("render spheres --out a.png")
+            .env("WGPU_ADAPTER_NAME", "abacus"),
+        "abacus",
+    );
 }
 
 #[test]
@@ -76,5 +99,10 @@ fn a_port_in_use_is_named() {
 #[test]
 fn help_is_no_error() {
     let help = Folder::new().run("--help");
-    assert!(["play", "view", "render", "bench"].iter().all(|command| help.contains(command)), "{help}");
+    assert!(
+        ["play", "view", "render", "bench"]
+            .iter()
+            .all(|command| help.contains(command)),
+        "{help}"
+    );
 }

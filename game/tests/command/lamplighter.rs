@@ -34,15 +34,25 @@ fn walking(walk: Vec2) -> Intent {
 }
 
 fn aiming(at: Vec2) -> Intent {
-    Intent { walk: Vec2::ZERO, aim: Some(at) }
+    Intent {
+        walk: Vec2::ZERO,
+        aim: Some(at),
+    }
 }
 
 #[test]
 fn lighting_every_lamp_wins_at_any_frame_rate() {
     for frame_seconds in [1.0 / 240.0, 1.0 / 60.0, 1.0 / 8.0] {
         let round = played_out(Round::default(), frame_seconds);
-        assert_eq!((round.outcome, round.lit()), (Some(Outcome::Won), LAMPS.len()));
-        assert!(round.elapsed < 0.7 * NIGHT, "a person needs time to spare, and had {}", NIGHT - round.elapsed);
+        assert_eq!(
+            (round.outcome, round.lit()),
+            (Some(Outcome::Won), LAMPS.len())
+        );
+        assert!(
+            round.elapsed < 0.7 * NIGHT,
+            "a person needs time to spare, and had {}",
+            NIGHT - round.elapsed
+        );
     }
 }
 
@@ -52,7 +62,12 @@ fn a_quicker_win_scores_more() {
     late.advance(Intent::default(), 20.0);
     let (prompt, late) = (played_out(Round::default(), 0.02), played_out(late, 0.02));
     assert_eq!(late.outcome, Some(Outcome::Won));
-    assert!((prompt.score - late.score).abs_diff(1000) < 10, "{} and {}", prompt.score, late.score);
+    assert!(
+        (prompt.score - late.score).abs_diff(1000) < 10,
+        "{} and {}",
+        prompt.score,
+        late.score
+    );
 }
 
 #[test]
@@ -80,7 +95,10 @@ fn a_lamp_needs_the_lantern_near_it_on_it_and_held_there() {
         let mut round = standing_at(position);
         round.advance(aiming(aim), seconds);
         round.advance(aiming(position + Vec2::Y), 2.0);
-        assert_eq!((round.lit(), round.warmth[0], round.score), (lit, lit as f32, 100 * lit as u32));
+        assert_eq!(
+            (round.lit(), round.warmth[0], round.score),
+            (lit, lit as f32, 100 * lit as u32)
+        );
     }
 }
 
@@ -113,17 +131,31 @@ fn nobody_walks_through_houses_water_or_the_fountain() {
     for start in LAMPS {
         let mut round = standing_at(start);
         while round.outcome.is_none() {
-            round.advance(walking(Vec2::from_angle(7.0 * random.f32())), 3.0 * random.f32());
+            round.advance(
+                walking(Vec2::from_angle(7.0 * random.f32())),
+                3.0 * random.f32(),
+            );
             let is_in = |plot: &Plot| plot.nearest(round.position, 0.0) == round.position;
-            assert!(is_in(&TOWN) && !BLOCKS.iter().any(is_in), "{}", round.position);
-            assert!(!is_in(&CANAL) || BRIDGES.iter().any(is_in), "{}", round.position);
+            assert!(
+                is_in(&TOWN) && !BLOCKS.iter().any(is_in),
+                "{}",
+                round.position
+            );
+            assert!(
+                !is_in(&CANAL) || BRIDGES.iter().any(is_in),
+                "{}",
+                round.position
+            );
             assert!(round.position.distance(FOUNTAIN.0) > FOUNTAIN.1);
         }
     }
 
     let mut round = Round::default();
     round.advance(walking(Vec2::NEG_Y), 10.0);
-    assert!(round.position.y > CANAL.max.y, "one long frame doesn't jump the canal");
+    assert!(
+        round.position.y > CANAL.max.y,
+        "one long frame doesn't jump the canal"
+    );
 }
 
 #[test]
@@ -131,7 +163,14 @@ fn the_title_and_a_pause_stop_the_clock_and_a_restart_resets_it() {
     let mut stage = Stage::default();
     let mut game = Lamplighter::new(&mut stage);
     let mut walk = |game: &mut Lamplighter| {
-        game.update(&mut stage, &Controls { walk: Vec2::X, ..Default::default() }, 1.0);
+        game.update(
+            &mut stage,
+            &Controls {
+                walk: Vec2::X,
+                ..Default::default()
+            },
+            1.0,
+        );
         (game.mode(), game.round().elapsed.round())
     };
     assert_eq!(walk(&mut game), (Mode::Title, 0.0));

@@ -23,15 +23,25 @@ impl Folder {
     /// The command with these words, and with no display.
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_lampwick"));
-        command.args(words.split_whitespace()).current_dir(self.0.path());
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET").env_remove("RUST_LOG");
+        command
+            .args(words.split_whitespace())
+            .current_dir(self.0.path());
+        command
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY")
+            .env_remove("WAYLAND_SOCKET")
+            .env_remove("RUST_LOG");
         command
     }
 
     /// What a command that must succeed prints.
     pub fn run(&self, words: &str) -> String {
         let output = self.command(words).output().unwrap();
-        assert!(output.status.success(), "{words}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{words}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -47,10 +57,17 @@ impl Folder {
         image::open(self.path("out.exr")).unwrap().to_rgb32f()
     }
 
-    /// Writes a glTF file of these nodes. They may use mesh 0, a grey 2 m square that faces +Z, camera 0 and light 0.
+    /// Writes a glTF file of these nodes. They may use mesh 0, a grey 2 m square that faces +Z,
+    /// camera 0 and light 0.
     pub fn gltf(&self, name: &str, candela: f32, nodes: &[Value]) {
-        let corners: [[f32; 3]; 6] =
-            [[-1., -1., 0.], [1., -1., 0.], [1., 1., 0.], [-1., -1., 0.], [1., 1., 0.], [-1., 1., 0.]];
+        let corners: [[f32; 3]; 6] = [
+            [-1., -1., 0.],
+            [1., -1., 0.],
+            [1., 1., 0.],
+            [-1., -1., 0.],
+            [1., 1., 0.],
+            [-1., 1., 0.],
+        ];
         std::fs::write(self.path("square.bin"), bytemuck::bytes_of(&corners)).unwrap();
         let file = json!({
             "asset": { "version": "2.0" },
@@ -85,13 +102,21 @@ pub fn lamp(at: [f32; 3]) -> Value {
 
 /// The mean of all channels, from 0 to 255.
 pub fn brightness(picture: &RgbImage) -> f32 {
-    picture.iter().map(|&channel| f32::from(channel)).sum::<f32>() / picture.len() as f32
+    picture
+        .iter()
+        .map(|&channel| f32::from(channel))
+        .sum::<f32>()
+        / picture.len() as f32
 }
 
 /// The mean difference of all channels, from 0 to 255.
 pub fn difference(a: &RgbImage, b: &RgbImage) -> f32 {
     assert_eq!(a.dimensions(), b.dimensions());
-    a.iter().zip(b.iter()).map(|(a, b)| f32::from(a.abs_diff(*b))).sum::<f32>() / a.len() as f32
+    a.iter()
+        .zip(b.iter())
+        .map(|(a, b)| f32::from(a.abs_diff(*b)))
+        .sum::<f32>()
+        / a.len() as f32
 }
 
 /// A process that ends with the test, even if that fails.

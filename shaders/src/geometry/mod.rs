@@ -15,7 +15,8 @@ key! {
         COLORS = 4,
         SKINNED = 5,
         MORPHED = 6,
-        /// Its normals stand for a surface that is rounder than its triangles, and shadows may fall on it.
+        /// Its normals stand for a surface that is rounder than its triangles, and shadows may fall
+        /// on it.
         CURVED = 7,
         /// Instances have their own tint and emission.
         TINTED = 8,

@@ -18,7 +18,10 @@ pub(super) fn declarations(source: &str) -> Result<Declarations, Fault> {
     let (module, info) = validate_start(&format!("{source}\n{INTERFACE}"), source)?;
     if let Some(entry) = module.entry_points.first() {
         let offset = source.find(&format!("fn {}", entry.name)).unwrap_or(0);
-        return Err(Fault::new(offset, "a surface shader has no entry points: Lampwick calls its functions"));
+        return Err(Fault::new(
+            offset,
+            "a surface shader has no entry points: Lampwick calls its functions",
+        ));
     }
     if let Some((handle, _)) = module.overrides.iter().next() {
         let message = "a surface shader has no overrides: use `const` or `var<uniform>`";
@@ -26,13 +29,33 @@ pub(super) fn declarations(source: &str) -> Result<Declarations, Fault> {
     }
     check_sizes(&module, source)?;
 
-    let surface = hook(&module, &info, "surface", &["Fragment", "Surface"], ShaderStages::FRAGMENT)?;
-    let displace = hook(&module, &info, "displace", &["Vertex"], ShaderStages::VERTEX)?;
+    let surface = hook(
+        &module,
+        &info,
+        "surface",
+        &["Fragment", "Surface"],
+        ShaderStages::FRAGMENT,
+    )?;
+    let displace = hook(
+        &module,
+        &info,
+        "displace",
+        &["Vertex"],
+        ShaderStages::VERTEX,
+    )?;
     if surface.or(displace).is_none() {
-        return Err(Fault::new(0, "a surface shader needs a function named `surface` or `displace`"));
+        return Err(Fault::new(
+            0,
+            "a surface shader needs a function named `surface` or `displace`",
+        ));
     }
     let discards = surface.is_some_and(|surface| surface.may_kill);
-    Ok(Declarations { displaces: displace.is_some(), shades: surface.is_some(), discards, ..inputs(&module)? })
+    Ok(Declarations {
+        displaces: displace.is_some(),
+        shades: surface.is_some(),
+        discards,
+        ..inputs(&module)?
+    })
 }
 
 pub(super) fn validate(wgsl: &str) -> Result<(), Fault> {
@@ -41,41 +64,88 @@ pub(super) fn validate(wgsl: &str) -> Result<(), Fault> {
 
 /// Validates `whole`, and blames a part of `start`.
 fn validate_start(whole: &str, start: &str) -> Result<(Module, ModuleInfo), Fault> {
-    let is_theirs = |span: &Span| span.to_range().is_some_and(|range| range.start < start.len());
+    let is_theirs = |span: &Span| {
+        span.to_range()
+            .is_some_and(|range| range.start < start.len())
+    };
     let place = |error: &ParseError| error.labels().map(|(span, _)| span).find(is_theirs);
     let parse = |text| {
-        Frontend::new_with_options(Options { capabilities: Capabilities::empty(), ..Options::new() }).parse(text)
+        Frontend::new_with_options(Options {
+            capabilities: Capabilities::empty(),
+            ..Options::new()
+        })
+        .parse(text)
     };
     let module = parse(whole).map_err(|error| {
-        // A bracket that is left open runs on into what follows. Without that, the error is at the end.
+        // A bracket that is left open runs on into what follows. Without that, the error is at the
+        // end.
         let unfinished = || parse(start).err().filter(|error| place(error).is_none());
-        let error = if place(&error).is_some() { error } else { unfinished().unwrap_or(error) };
-        let message = [error.message()].into_iter().chain(error.notes()).collect::<Vec<_>>().join("; ");
-        place(&error).map_or(Fault::new(start.trim_end().len(), &message), |span| Fault::at(span, &message))
+        let error = if place(&error).is_some() {
+            error
+        } else {
+            unfinished().unwrap_or(error)
+        };
+        let message = [error.message()]
+            .into_iter()
+            .chain(error.notes())
+            .collect::<Vec<_>>()
+            .join("; ");
+        place(&error).map_or(Fault::new(start.trim_end().len(), &message), |span| {
+            Fault::at(span, &message)
+        })
     })?;
     // Bindings are ours to number.
-    let mut validator = Validator::new(ValidationFlags::all() - ValidationFlags::BINDINGS, Capabilities::empty());
+    let mut validator = Validator::new(
+        ValidationFlags::all() - ValidationFlags::BINDINGS,
+        Capabilities::empty(),
+    );
     let info = validator.validate(&module).map_err(|error| {
-        let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
-        let innermost = error.spans().map(|&(span, _)| span).filter(is_theirs).last();
-        Fault::at(innermost.unwrap_or_default(), causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+        let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| {
+            cause.source()
+        });
+        let innermost = error
+            .spans()
+            .map(|&(span, _)| span)
+            .filter(is_theirs)
+            .last();
+        Fault::at(
+            innermost.unwrap_or_default(),
+            causes
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join(": "),
+        )
     })?;
     Ok((module, info))
 }
 
 fn check_sizes(module: &Module, source: &str) -> Result<(), Fault> {
-    let Some((handle, ty)) = module.types.iter().find(|(_, ty)| ty.inner.size(module.to_ctx()) > LARGEST_VALUE) else {
+    let Some((handle, ty)) = module
+        .types
+        .iter()
+        .find(|(_, ty)| ty.inner.size(module.to_ctx()) > LARGEST_VALUE)
+    else {
         return Ok(());
     };
     // naga keeps no place for a type without a name.
     let offset = match (module.types.get_span(handle).to_range(), &ty.inner) {
         (Some(range), _) => range.start,
-        (_, TypeInner::Array { size: naga::ArraySize::Constant(count), .. }) => {
-            source.find(&count.to_string()).or(source.find("array")).unwrap_or(0)
-        }
+        (
+            _,
+            TypeInner::Array {
+                size: naga::ArraySize::Constant(count),
+                ..
+            },
+        ) => source
+            .find(&count.to_string())
+            .or(source.find("array"))
+            .unwrap_or(0),
         _ => 0,
     };
-    Err(Fault::new(offset, format!("a value in a surface shader may take {LARGEST_VALUE} bytes")))
+    Err(Fault::new(
+        offset,
+        format!("a value in a surface shader may take {LARGEST_VALUE} bytes"),
+    ))
 }
 
 /// One of the functions that we call, if it is there. Each returns what it takes last.
@@ -86,17 +156,30 @@ fn hook<'a>(
     takes: &[&str],
     stage: ShaderStages,
 ) -> Result<Option<&'a FunctionInfo>, Fault> {
-    let found = module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name));
-    let Some((handle, function)) = found else { return Ok(None) };
+    let found = module
+        .functions
+        .iter()
+        .find(|(_, function)| function.name.as_deref() == Some(name));
+    let Some((handle, function)) = found else {
+        return Ok(None);
+    };
     let (span, returns) = (module.functions.get_span(handle), takes[takes.len() - 1]);
     let types = function.arguments.iter().map(|argument| argument.ty);
     let name_of = |ty| module.types[ty].name.as_deref().unwrap_or_default();
     if !types.map(name_of).eq(takes.iter().copied())
         || function.result.as_ref().map(|result| name_of(result.ty)) != Some(returns)
     {
-        return Err(Fault::at(span, format!("`{name}` must take ({}) and return {returns}", takes.join(", "))));
+        return Err(Fault::at(
+            span,
+            format!(
+                "`{name}` must take ({}) and return {returns}",
+                takes.join(", ")
+            ),
+        ));
     }
-    if !info[handle].available_stages.contains(stage) || (stage == ShaderStages::VERTEX && info[handle].may_kill) {
+    if !info[handle].available_stages.contains(stage)
+        || (stage == ShaderStages::VERTEX && info[handle].may_kill)
+    {
         let message = match stage {
             ShaderStages::VERTEX => {
                 "runs for vertices, so it can't use barriers, `discard`, derivatives or `textureSample`: use `textureSampleLevel`"
@@ -110,19 +193,36 @@ fn hook<'a>(
 
 /// The parameters and textures.
 fn inputs(module: &Module) -> Result<Declarations, Fault> {
-    const COLORS: ImageClass = ImageClass::Sampled { kind: ScalarKind::Float, multi: false };
+    const COLORS: ImageClass = ImageClass::Sampled {
+        kind: ScalarKind::Float,
+        multi: false,
+    };
     let (mut declarations, mut samplers) = (Declarations::default(), Vec::new());
     for (handle, variable) in module.global_variables.iter() {
-        let (name, span) = (variable.name.clone().unwrap_or_default(), module.global_variables.get_span(handle));
+        let (name, span) = (
+            variable.name.clone().unwrap_or_default(),
+            module.global_variables.get_span(handle),
+        );
         match (variable.space, &module.types[variable.ty].inner) {
             (AddressSpace::Private, _) => {}
-            (AddressSpace::Uniform, TypeInner::Scalar(Scalar::F32)) => declarations.parameters.push((name, 1)),
-            (AddressSpace::Uniform, &TypeInner::Vector { size, scalar: Scalar::F32 }) => {
-                declarations.parameters.push((name, size as usize))
+            (AddressSpace::Uniform, TypeInner::Scalar(Scalar::F32)) => {
+                declarations.parameters.push((name, 1))
             }
-            (_, TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class: COLORS }) => {
-                declarations.textures.push(name)
-            }
+            (
+                AddressSpace::Uniform,
+                &TypeInner::Vector {
+                    size,
+                    scalar: Scalar::F32,
+                },
+            ) => declarations.parameters.push((name, size as usize)),
+            (
+                _,
+                TypeInner::Image {
+                    dim: ImageDimension::D2,
+                    arrayed: false,
+                    class: COLORS,
+                },
+            ) => declarations.textures.push(name),
             (_, TypeInner::Sampler { comparison: false }) => samplers.push((name, span)),
             _ => {
                 let allowed = "a `var<uniform>` of f32, vec2f, vec3f or vec4f, a `texture_2d<f32>`, a `sampler`, or a `var<private>`";
@@ -131,14 +231,21 @@ fn inputs(module: &Module) -> Result<Declarations, Fault> {
         }
         let (parameters, textures) = (Declarations::MOST_PARAMETERS, Declarations::MOST_TEXTURES);
         if declarations.parameters.len() > parameters || declarations.textures.len() > textures {
-            let message = format!("a surface shader may have {parameters} parameters and {textures} textures");
+            let message = format!(
+                "a surface shader may have {parameters} parameters and {textures} textures"
+            );
             return Err(Fault::at(span, message));
         }
     }
-    match samplers.into_iter().find(|(name, _)| declarations.binding_of(name).is_none()) {
+    match samplers
+        .into_iter()
+        .find(|(name, _)| declarations.binding_of(name).is_none())
+    {
         Some((name, span)) => Err(Fault::at(
             span,
-            format!("`{name}` must be named for its texture, as `ripples_sampler` is for `ripples`"),
+            format!(
+                "`{name}` must be named for its texture, as `ripples_sampler` is for `ripples`"
+            ),
         )),
         None => Ok(declarations),
     }

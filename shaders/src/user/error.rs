@@ -21,7 +21,10 @@ pub(super) struct Fault {
 
 impl Fault {
     pub fn new(offset: usize, message: impl Into<String>) -> Self {
-        Self { offset, message: message.into() }
+        Self {
+            offset,
+            message: message.into(),
+        }
     }
 
     pub fn at(span: naga::Span, message: impl Into<String>) -> Self {
@@ -30,7 +33,16 @@ impl Fault {
 
     pub fn in_file(self, file: &str, source: &str) -> ShaderError {
         let before = &source[..source.floor_char_boundary(self.offset)];
-        let column = 1 + before.chars().rev().take_while(|&letter| letter != '\n').count();
-        ShaderError { file: file.to_owned(), line: 1 + before.matches('\n').count(), column, message: self.message }
+        let column = 1 + before
+            .chars()
+            .rev()
+            .take_while(|&letter| letter != '\n')
+            .count();
+        ShaderError {
+            file: file.to_owned(),
+            line: 1 + before.matches('\n').count(),
+            column,
+            message: self.message,
+        }
     }
 }

@@ -28,7 +28,8 @@ pub struct UserShader {
 pub struct Declarations {
     /// The name of each, and its number of floats. Each takes a row of the material's `parameters`.
     pub parameters: Vec<(String, usize)>,
-    /// Their names. Each and its sampler take two bindings, from [`Declarations::FIRST_BINDING`] on.
+    /// Their names. Each and its sampler take two bindings, from [`Declarations::FIRST_BINDING`]
+    /// on.
     pub textures: Vec<String>,
     /// Whether it has a `displace` function.
     pub displaces: bool,
@@ -57,16 +58,24 @@ impl UserShader {
     fn build(file: &str, source: &str) -> Result<Self, Fault> {
         limits::check(source)?;
         let declarations = check::declarations(source)?;
-        let shader = Self { file: file.to_owned(), modules: link::modules(source, &declarations)?, declarations };
+        let shader = Self {
+            file: file.to_owned(),
+            modules: link::modules(source, &declarations)?,
+            declarations,
+        };
         // Linking takes a second parser, which needn't agree with the first on everything.
-        let linked = shader.compile("casters", Self::TRIAL).map_err(|message| Fault::new(0, message))?;
+        let linked = shader
+            .compile("casters", Self::TRIAL)
+            .map_err(|message| Fault::new(0, message))?;
         check::validate(&linked).map_err(|fault| Fault::new(0, fault.message))?;
         Ok(shader)
     }
 
     /// The variant of the `casters` pass that runs all of a user's code, and little of ours.
     pub const TRIAL: Variant = Variant {
-        material: MaterialKey::CUSTOM.union(MaterialKey::DISPLACED).union(MaterialKey::MASKED),
+        material: MaterialKey::CUSTOM
+            .union(MaterialKey::DISPLACED)
+            .union(MaterialKey::MASKED),
         ..Variant::EMPTY
     };
 

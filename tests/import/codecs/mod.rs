@@ -1,4 +1,5 @@
-//! Compressed meshes and images. `scripts/make-codec-files` makes `files/` with the reference encoders.
+//! Compressed meshes and images. `scripts/make-codec-files` makes `files/` with the reference
+//! encoders.
 
 mod images;
 mod meshes;

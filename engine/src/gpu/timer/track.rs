@@ -1,7 +1,8 @@
 //! Shows passes to puffin as a thread of their own.
 //!
-//! A puffin frame spans all the scopes that were reported during it, so passes that arrive late can't be shown when
-//! they ran: that would stretch the frame back over those before it. They are shown at its start.
+//! A puffin frame spans all the scopes that were reported during it, so passes that arrive late
+//! can't be shown when they ran: that would stretch the frame back over those before it. They are
+//! shown at its start.
 
 use std::sync::{
     Once,
@@ -47,18 +48,27 @@ impl Track {
         if recorded_at < frame_start && self.late_in.replace(frame_start) == Some(frame_start) {
             return;
         }
-        let (zero, mut stream) = (recorded_at.max(TRACK_END.load(Relaxed)), puffin::Stream::default());
+        let (zero, mut stream) = (
+            recorded_at.max(TRACK_END.load(Relaxed)),
+            puffin::Stream::default(),
+        );
         for pass in passes {
-            let register = || profiler.register_user_scopes(&[puffin::ScopeDetails::from_scope_name(pass.name)])[0];
+            let register = || {
+                profiler.register_user_scopes(&[puffin::ScopeDetails::from_scope_name(pass.name)])
+                    [0]
+            };
             let scope = *self.scopes.entry(pass.name).or_insert_with(register);
-            let [start, end] =
-                [pass.start, pass.end()].map(|time| zero.saturating_add_unsigned(time.as_nanos() as u64));
+            let [start, end] = [pass.start, pass.end()]
+                .map(|time| zero.saturating_add_unsigned(time.as_nanos() as u64));
             let (offset, _) = stream.begin_scope(|| start, scope, "");
             stream.end_scope(offset, end);
             TRACK_END.store(end, Relaxed);
         }
         if let Ok(stream) = puffin::StreamInfo::parse(stream) {
-            let thread = puffin::ThreadInfo { start_time_ns: None, name: "GPU".to_owned() };
+            let thread = puffin::ThreadInfo {
+                start_time_ns: None,
+                name: "GPU".to_owned(),
+            };
             profiler.report_user_scopes(thread, &stream.as_stream_into_ref());
         }
     }
@@ -72,8 +82,16 @@ mod tests {
 
     #[test]
     fn late_passes_stay_within_the_frame_in_which_they_arrive() {
-        let (frames, mut track, mut other) = (puffin::GlobalFrameView::default(), Track::default(), Track::default());
-        let passes = [PassTime { name: "lighting", start: Duration::ZERO, duration: Duration::from_millis(10) }];
+        let (frames, mut track, mut other) = (
+            puffin::GlobalFrameView::default(),
+            Track::default(),
+            Track::default(),
+        );
+        let passes = [PassTime {
+            name: "lighting",
+            start: Duration::ZERO,
+            duration: Duration::from_millis(10),
+        }];
         let end_frame = || {
             GlobalProfiler::lock().new_frame();
             frames.lock().latest_frame().unwrap().range_ns()
@@ -88,6 +106,10 @@ mod tests {
         other.report(&passes, on_time - 1);
         let (start, end) = end_frame();
         assert!(start >= on_time);
-        assert_eq!(end - start, 20_000_000, "one frame of each view, one after the other");
+        assert_eq!(
+            end - start,
+            20_000_000,
+            "one frame of each view, one after the other"
+        );
     }
 }

@@ -19,9 +19,13 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    /// Whether it says that it only stands in for compressed views. One without a URI needn't say so.
+    /// Whether it says that it only stands in for compressed views. One without a URI needn't say
+    /// so.
     pub fn is_fallback(&self) -> bool {
-        self.extensions.meshopt.as_ref().is_some_and(|meshopt| meshopt.fallback)
+        self.extensions
+            .meshopt
+            .as_ref()
+            .is_some_and(|meshopt| meshopt.fallback)
     }
 }
 

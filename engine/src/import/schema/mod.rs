@@ -61,7 +61,8 @@ impl Int {
 
     /// The item at this index. `kind` says what the list holds.
     pub fn of<'a, T>(self, list: &'a [T], kind: &str) -> Result<&'a T> {
-        list.get(self.get()).with_context(|| format!("{kind} {self} is out of range: there are {}", list.len()))
+        list.get(self.get())
+            .with_context(|| format!("{kind} {self} is out of range: there are {}", list.len()))
     }
 }
 
@@ -73,7 +74,10 @@ impl TryFrom<f64> for Int {
         if f64::from(whole) == number {
             Ok(Self(whole))
         } else {
-            Err(format!("{number:?} is not a whole number from 0 to {}", u32::MAX))
+            Err(format!(
+                "{number:?} is not a whole number from 0 to {}",
+                u32::MAX
+            ))
         }
     }
 }

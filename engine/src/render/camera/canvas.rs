@@ -13,7 +13,8 @@ use crate::{
 pub struct Canvas {
     /// Linear, exposed light, in [`Canvas::COLOR_FORMAT`]. Its alpha is not an opacity.
     pub color: TextureView,
-    /// Reversed depth, in [`Canvas::DEPTH_FORMAT`]: 1 at the near plane, and 0 where nothing was drawn.
+    /// Reversed depth, in [`Canvas::DEPTH_FORMAT`]: 1 at the near plane, and 0 where nothing was
+    /// drawn.
     pub depth: TextureView,
     /// The camera's position in the world.
     pub eye: glam::Vec3,
@@ -27,12 +28,26 @@ impl Canvas {
     /// The format of `depth`.
     pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
-    pub(crate) fn new(recorder: &mut Recorder<'_>, camera: &PlacedCamera, path: RenderPath) -> Result<Self, Error> {
+    pub(crate) fn new(
+        recorder: &mut Recorder<'_>,
+        camera: &PlacedCamera,
+        path: RenderPath,
+    ) -> Result<Self, Error> {
         let drawn = TextureUsages::RENDER_ATTACHMENT;
-        let usage = if path == RenderPath::Deferred { drawn | TextureUsages::STORAGE_BINDING } else { drawn };
+        let usage = if path == RenderPath::Deferred {
+            drawn | TextureUsages::STORAGE_BINDING
+        } else {
+            drawn
+        };
         Ok(Self {
-            color: recorder.texture("the picture", Image::new(camera.size, Self::COLOR_FORMAT, usage))?,
-            depth: recorder.texture("the depth buffer", Image::new(camera.size, Self::DEPTH_FORMAT, drawn))?,
+            color: recorder.texture(
+                "the picture",
+                Image::new(camera.size, Self::COLOR_FORMAT, usage),
+            )?,
+            depth: recorder.texture(
+                "the depth buffer",
+                Image::new(camera.size, Self::DEPTH_FORMAT, drawn),
+            )?,
             eye: camera.eye,
             clip_from_relative: camera.clip_from_relative(),
         })
@@ -48,7 +63,15 @@ impl Canvas {
     }
 
     /// Begins a pass that draws over what it holds.
-    pub(crate) fn resume(&self, recorder: &mut Recorder<'_>, name: &'static str) -> wgpu::RenderPass<'static> {
-        recorder.render_pass(name, &[Some((&self.color, LoadOp::Load))], Some((&self.depth, LoadOp::Load)))
+    pub(crate) fn resume(
+        &self,
+        recorder: &mut Recorder<'_>,
+        name: &'static str,
+    ) -> wgpu::RenderPass<'static> {
+        recorder.render_pass(
+            name,
+            &[Some((&self.color, LoadOp::Load))],
+            Some((&self.depth, LoadOp::Load)),
+        )
     }
 }

@@ -15,12 +15,20 @@ impl Frustum {
     pub fn of(camera: &PlacedCamera) -> Self {
         let [a, b, c, d, e, f] = camera.planes;
         let planes = [Mat4::from_cols(a, b, c, d), Mat4::from_cols(e, f, e, f)];
-        Self { eye: camera.eye, planes: planes.map(|columns| (columns.transpose(), columns.transpose().abs())) }
+        Self {
+            eye: camera.eye,
+            planes: planes.map(|columns| (columns.transpose(), columns.transpose().abs())),
+        }
     }
 
     #[inline(always)]
     pub fn sees(&self, bounds: &Aabb) -> bool {
-        let (center, half) = ((bounds.center() - self.eye).extend(1.0), bounds.half().extend(0.0));
-        self.planes.iter().all(|(planes, sizes)| (*planes * center + *sizes * half).cmpge(Vec4::ZERO).all())
+        let (center, half) = (
+            (bounds.center() - self.eye).extend(1.0),
+            bounds.half().extend(0.0),
+        );
+        self.planes
+            .iter()
+            .all(|(planes, sizes)| (*planes * center + *sizes * half).cmpge(Vec4::ZERO).all())
     }
 }

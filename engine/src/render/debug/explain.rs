@@ -8,7 +8,10 @@ use wgpu::TextureView;
 use super::question::{PICK_TEXELS, Question, SURFACE_TEXELS};
 use crate::{
     Aabb, Error, Explanation,
-    gpu::{Binding, Bindings, Image, Mirror, Readbacks, Recorder, Records, RenderState, Shader, ShaderInputs},
+    gpu::{
+        Binding, Bindings, Image, Mirror, Readbacks, Recorder, Records, RenderState, Shader,
+        ShaderInputs,
+    },
     render::{
         camera::{Canvas, PlacedCamera},
         gbuffer::GBuffer,
@@ -59,13 +62,25 @@ impl Default for Explainer {
 
 impl Explainer {
     /// `asked` is a pixel of the target.
-    pub fn ask(&mut self, recorder: &mut Recorder<'_>, subject: &Subject<'_>, asked: UVec2) -> Result<(), Error> {
+    pub fn ask(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        subject: &Subject<'_>,
+        asked: UVec2,
+    ) -> Result<(), Error> {
         puffin::profile_scope!("explain");
-        let &Subject { camera, geometry, lights, .. } = subject;
+        let &Subject {
+            camera,
+            geometry,
+            lights,
+            ..
+        } = subject;
         let pixel = camera.pixel_of(camera.viewport.place_of(asked.as_vec2() + 0.5));
         let ray = camera.ray((pixel.as_vec2() + 0.5) / camera.size.as_vec2());
         self.lights.choose(lights, |center, range| {
-            ray.at((center - ray.origin).dot(ray.direction).max(0.0)).distance(center) < range * 1.01
+            ray.at((center - ray.origin).dot(ray.direction).max(0.0))
+                .distance(center)
+                < range * 1.01
         });
         let answers = self.measure(recorder, subject, pixel)?;
 
@@ -73,18 +88,38 @@ impl Explainer {
             let [first, last] = camera.pixels_of_box(bounds);
             (pixel + 1).cmpge(first).all() && pixel.cmple(last + 1).all()
         };
-        let opaque = geometry.visible.opaque.iter().flat_map(|batch| batch.instances.clone());
-        let suspects =
-            opaque.map(|index| (index, geometry.instance(index).0)).filter(|(_, instance)| may_cover(&instance.bounds));
+        let opaque = geometry
+            .visible
+            .opaque
+            .iter()
+            .flat_map(|batch| batch.instances.clone());
+        let suspects = opaque
+            .map(|index| (index, geometry.instance(index).0))
+            .filter(|(_, instance)| may_cover(&instance.bounds));
         let (batches, suspects): (Vec<_>, _) = suspects
-            .map(|(index, it)| (Batch { drawable: it.drawable, instances: index..index + 1 }, (index, it.entity)))
+            .map(|(index, it)| {
+                (
+                    Batch {
+                        drawable: it.drawable,
+                        instances: index..index + 1,
+                    },
+                    (index, it.entity),
+                )
+            })
             .unzip();
-        let picked = GBuffer::pick(recorder, geometry, &batches, &subject.surface_bindings, subject.canvas, pixel)?;
+        let picked = GBuffer::pick(
+            recorder,
+            geometry,
+            &batches,
+            &subject.surface_bindings,
+            subject.canvas,
+            pixel,
+        )?;
         let question = Question {
             asked,
-            background: subject
-                .backdrop
-                .map_or(camera.background(), |backdrop| backdrop.radiance(ray.direction) * camera.exposure()),
+            background: subject.backdrop.map_or(camera.background(), |backdrop| {
+                backdrop.radiance(ray.direction) * camera.exposure()
+            }),
             suspects,
             may_be_blended: geometry.blended_bounds().any(may_cover),
             has_rounds: subject.has_rounds,
@@ -92,17 +127,37 @@ impl Explainer {
         };
         let answers = answers.texture();
         let size = 16 * (PICK_TEXELS as u64 + u64::from(WIDTH * answers.height()));
-        self.readbacks.request(recorder.gpu, recorder.encoder, size, question, |encoder, buffer| {
-            let into = |offset| {
-                let layout =
-                    wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(16 * WIDTH), rows_per_image: None };
-                wgpu::TexelCopyBufferInfo { buffer, layout }
-            };
-            let origin = wgpu::Origin3d { x: pixel.x, y: pixel.y, z: 0 };
-            let picked = wgpu::TexelCopyTextureInfo { origin, ..picked.texture().as_image_copy() };
-            encoder.copy_texture_to_buffer(picked, into(0), wgpu::Extent3d::default());
-            encoder.copy_texture_to_buffer(answers.as_image_copy(), into(16 * PICK_TEXELS as u64), answers.size());
-        })
+        self.readbacks.request(
+            recorder.gpu,
+            recorder.encoder,
+            size,
+            question,
+            |encoder, buffer| {
+                let into = |offset| {
+                    let layout = wgpu::TexelCopyBufferLayout {
+                        offset,
+                        bytes_per_row: Some(16 * WIDTH),
+                        rows_per_image: None,
+                    };
+                    wgpu::TexelCopyBufferInfo { buffer, layout }
+                };
+                let origin = wgpu::Origin3d {
+                    x: pixel.x,
+                    y: pixel.y,
+                    z: 0,
+                };
+                let picked = wgpu::TexelCopyTextureInfo {
+                    origin,
+                    ..picked.texture().as_image_copy()
+                };
+                encoder.copy_texture_to_buffer(picked, into(0), wgpu::Extent3d::default());
+                encoder.copy_texture_to_buffer(
+                    answers.as_image_copy(),
+                    into(16 * PICK_TEXELS as u64),
+                    answers.size(),
+                );
+            },
+        )
     }
 
     /// Draws a texel for each part of the pixel's surface, and one for each chosen light.
@@ -112,29 +167,58 @@ impl Explainer {
         subject: &Subject<'_>,
         pixel: UVec2,
     ) -> Result<TextureView, Error> {
-        let size = uvec2(WIDTH, ((self.lights.slots.len() + SURFACE_TEXELS) as u32).div_ceil(WIDTH));
+        let size = uvec2(
+            WIDTH,
+            ((self.lights.slots.len() + SURFACE_TEXELS) as u32).div_ceil(WIDTH),
+        );
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        let answers = recorder.texture("the explanation", Image::new(size, wgpu::TextureFormat::Rgba32Uint, usage))?;
-        let lists = self.lights.upload(recorder)?.with("records", self.records.send(recorder, subject.records.rows())?);
-        let lighting = subject.lighting.bindings.clone().with("all_positions", None).with("all_params", None) | &lists;
+        let answers = recorder.texture(
+            "the explanation",
+            Image::new(size, wgpu::TextureFormat::Rgba32Uint, usage),
+        )?;
+        let lists = self.lights.upload(recorder)?.with(
+            "records",
+            self.records.send(recorder, subject.records.rows())?,
+        );
+        let lighting = subject
+            .lighting
+            .bindings
+            .clone()
+            .with("all_positions", None)
+            .with("all_params", None)
+            | &lists;
         let question = recorder.uniform("the explained pixel", &pixel.extend(0).extend(0))?;
         let own = subject
             .gbuffer
             .bindings()
             .with("picture", Binding::texels(&subject.canvas.color))
             .with("question", question);
-        let shader =
-            Shader::new("explain").with((subject.lighting.variant - LightKey::STORAGE) | subject.gbuffer.layout);
+        let shader = Shader::new("explain")
+            .with((subject.lighting.variant - LightKey::STORAGE) | subject.gbuffer.layout);
 
         // The atlas holds the last part of the shadow maps, so that comes first.
-        let parts = Round::all(subject.shadows.part_starts.iter().map(|&slot| self.lights.index_from(slot)), 1);
+        let parts = Round::all(
+            subject
+                .shadows
+                .part_starts
+                .iter()
+                .map(|&slot| self.lights.index_from(slot)),
+            1,
+        );
         for (part, &round) in parts.iter().enumerate().rev() {
             if part + 1 < parts.len() {
                 subject.shadows.draw(recorder, subject.geometry, part);
             }
-            let uniform = ViewUniform { lights: self.lights.uniform(subject.lights), round, ..*subject.uniform };
-            let lighting = lighting.clone().with("view", recorder.uniform("the explained view", &uniform)?);
-            let mut pass = recorder.render_pass("explain", &[Some((&answers, wgpu::LoadOp::Load))], None);
+            let uniform = ViewUniform {
+                lights: self.lights.uniform(subject.lights),
+                round,
+                ..*subject.uniform
+            };
+            let lighting = lighting
+                .clone()
+                .with("view", recorder.uniform("the explained view", &uniform)?);
+            let mut pass =
+                recorder.render_pass("explain", &[Some((&answers, wgpu::LoadOp::Load))], None);
             recorder.set_state(
                 &mut pass,
                 RenderState::new(shader, answers.texture().format(), None),
@@ -148,7 +232,8 @@ impl Explainer {
     /// The latest explanation that has arrived since the last call.
     pub fn collect(&mut self) -> Option<Explanation> {
         let mut latest = None;
-        self.readbacks.collect(|words, question| latest = Some(question.answer(words)));
+        self.readbacks
+            .collect(|words, question| latest = Some(question.answer(words)));
         latest
     }
 }

@@ -13,13 +13,17 @@ use crate::{
 
 /// Three circles of 32 lines.
 const VERTICES: u32 = 3 * 32 * 2;
-const ATTRIBUTES: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![8 => Float32x4, 9 => Float32x4, 10 => Float32x4];
+const ATTRIBUTES: &[wgpu::VertexAttribute] =
+    &wgpu::vertex_attr_array![8 => Float32x4, 9 => Float32x4, 10 => Float32x4];
 
 pub(crate) struct Gizmos(Mirror<Light>);
 
 impl Default for Gizmos {
     fn default() -> Self {
-        Self(Mirror::buffer("the light gizmos", wgpu::BufferUsages::VERTEX))
+        Self(Mirror::buffer(
+            "the light gizmos",
+            wgpu::BufferUsages::VERTEX,
+        ))
     }
 }
 
@@ -36,9 +40,18 @@ impl Gizmos {
         let is_seen = |Light { position, .. }: &Light| {
             position.range != 0.0 && camera.sees_sphere(position.position, position.range)
         };
-        self.0.send(recorder, &(0..lights.count()).map(|slot| lights.get(slot)).filter(is_seen).collect::<Vec<_>>())?;
+        self.0.send(
+            recorder,
+            &(0..lights.count())
+                .map(|slot| lights.get(slot))
+                .filter(is_seen)
+                .collect::<Vec<_>>(),
+        )?;
         let mut state = RenderState {
-            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::LineList, ..Default::default() },
+            primitive: wgpu::PrimitiveState {
+                topology: wgpu::PrimitiveTopology::LineList,
+                ..Default::default()
+            },
             depth: Some((CompareFunction::GreaterEqual, false)),
             ..RenderState::new(Shader::new("gizmos"), Canvas::COLOR_FORMAT, None)
         };

@@ -91,7 +91,11 @@ pub(crate) fn draw(
         Ok(())
     };
     accumulate::each_round(recorder, &frame.rounds, &frame.uniform, canvas, light)?;
-    let (exposure, adapting, seconds) = (&mut history.exposure, effects.auto_exposure, settings.frame_seconds);
+    let (exposure, adapting, seconds) = (
+        &mut history.exposure,
+        effects.auto_exposure,
+        settings.frame_seconds,
+    );
     let gain = exposure.adapt(recorder, adapting, seconds, canvas, unlit.as_ref())?;
 
     if let (Some((pixel, world)), Some(gbuffer)) = (inquiry, &gbuffer) {
@@ -114,14 +118,20 @@ pub(crate) fn draw(
         glow: glow.transpose()?,
         gain,
         effects: &effects,
-        tone_curve: settings.diagnostic().map_or(settings.tone_curve, |_| ToneCurve::None),
+        tone_curve: settings
+            .diagnostic()
+            .map_or(settings.tone_curve, |_| ToneCurve::None),
     };
     output.draw(recorder, camera, view, target)
 }
 
 impl PreparedView<'_> {
     /// Draws it, if anything will read it.
-    fn gbuffer(&self, recorder: &mut Recorder<'_>, is_asked: bool) -> Result<Option<GBuffer>, Error> {
+    fn gbuffer(
+        &self,
+        recorder: &mut Recorder<'_>,
+        is_asked: bool,
+    ) -> Result<Option<GBuffer>, Error> {
         let (surfaces, bindings) = (&self.surfaces, self.surface_bindings());
         let is_read = surfaces.path == RenderPath::Deferred
             || self.indirect.ssao.is_some()
@@ -137,13 +147,16 @@ impl PreparedView<'_> {
         self.view.clone() | &self.indirect.bake.bindings
     }
 
-    /// Meshes that are off screen count too, so that turning the camera never calls for new pipelines.
+    /// Meshes that are off screen count too, so that turning the camera never calls for new
+    /// pipelines.
     fn unlit_layer(&self, recorder: &mut Recorder<'_>) -> Result<Option<UnlitLayer>, Error> {
         let has_backdrop = self.indirect.reflections.backdrop.is_some();
         let has_background = !has_backdrop && self.camera.background() != Vec3::ZERO;
         let flags = self.surfaces.geometry.table.drawables.flags;
         let has_unlit = has_background || flags.has(MaterialKey::UNLIT);
-        (self.effects.auto_exposure.is_some() && has_unlit).then(|| UnlitLayer::new(recorder, &self.canvas)).transpose()
+        (self.effects.auto_exposure.is_some() && has_unlit)
+            .then(|| UnlitLayer::new(recorder, &self.canvas))
+            .transpose()
     }
 
     fn subject<'a>(&'a self, world: &'a World, gbuffer: &'a GBuffer) -> Subject<'a> {

@@ -50,15 +50,28 @@ pub(crate) struct Source<'a> {
 
 impl Scene {
     pub fn extract(&mut self, gpu: &mut Gpu, source: Source<'_>, table: &mut InstanceTable) {
-        let Source { world, hierarchy, assets } = source;
+        let Source {
+            world,
+            hierarchy,
+            assets,
+        } = source;
         for parent in hierarchy.broken() {
             self.warnings.report(format_args!(
                 "the children of {parent:?} are not drawn: an ancestor is despawned, or they form a cycle"
             ));
         }
         self.fog = volumetrics::read_fog(world, hierarchy, &mut self.warnings);
-        self.indirect.read(world, hierarchy, gpu.epoch, &mut self.warnings);
-        self.lights.read(world, hierarchy, &mut Loader { gpu, assets, warnings: &mut self.warnings });
+        self.indirect
+            .read(world, hierarchy, gpu.epoch, &mut self.warnings);
+        self.lights.read(
+            world,
+            hierarchy,
+            &mut Loader {
+                gpu,
+                assets,
+                warnings: &mut self.warnings,
+            },
+        );
         self.meshes.forget_stale(assets);
         self.materials.forget_stale(assets);
         self.extract_instances(gpu, source, table, false);
@@ -72,10 +85,31 @@ impl Scene {
         table: &mut InstanceTable,
         is_warm_up: bool,
     ) {
-        let Source { world, hierarchy, assets } = source;
-        let reader = Reader { world, hierarchy, assets, bake: self.indirect.bakes.applied(), is_warm_up };
-        let loader = Loader { gpu, assets, warnings: &mut self.warnings };
-        table.update(&reader, &mut Resources { loader, meshes: &mut self.meshes, materials: &mut self.materials });
+        let Source {
+            world,
+            hierarchy,
+            assets,
+        } = source;
+        let reader = Reader {
+            world,
+            hierarchy,
+            assets,
+            bake: self.indirect.bakes.applied(),
+            is_warm_up,
+        };
+        let loader = Loader {
+            gpu,
+            assets,
+            warnings: &mut self.warnings,
+        };
+        table.update(
+            &reader,
+            &mut Resources {
+                loader,
+                meshes: &mut self.meshes,
+                materials: &mut self.materials,
+            },
+        );
         if !self.lights.shadows.is_empty() {
             table.drawables.examine(&self.meshes, assets);
         }

@@ -1,7 +1,7 @@
 //! The frame, in three stages. This folder alone knows every room.
 //!
-//! `extract` reads the world once, into what all views share. `prepare` does one view's work on that, and sends it to
-//! the device. `draw` records the view's passes.
+//! `extract` reads the world once, into what all views share. `prepare` does one view's work on
+//! that, and sends it to the device. `draw` records the view's passes.
 
 mod draw;
 mod extract;

@@ -12,7 +12,9 @@ use crate::{
         geometry::{Geometry, InstanceBuffers, InstanceTable, ViewShading, Visible},
         indirect::ViewIndirect,
         lights::{LightLists, Lights, ListedLights, Listing, Slicing},
-        shading::{Lighting, PathNeeds, Round, ViewUniform, Workload, choose_path, deferred, forward},
+        shading::{
+            Lighting, PathNeeds, Round, ViewUniform, Workload, choose_path, deferred, forward,
+        },
         shadows::{ShadowInputs, Shadows},
         volumetrics::{FogUniform, Froxels},
     },
@@ -78,7 +80,9 @@ pub(crate) fn prepare<'a>(
     plans: &'a mut Plans,
     request: ViewRequest<'a>,
 ) -> Result<PreparedView<'a>, Error> {
-    let ViewRequest { camera, settings, .. } = request;
+    let ViewRequest {
+        camera, settings, ..
+    } = request;
     let effects = settings.effects_in_use();
     let fog = FogUniform::new(scene.fog.as_ref(), camera);
     let lights = &mut scene.lights;
@@ -101,8 +105,12 @@ pub(crate) fn prepare<'a>(
     let mut records = lights.records();
     let casting = surfaces.casting(request, lights, recorder.gpu);
     let (shadow_maps, shadow_uniform) = shadows.upload(recorder, &casting, &mut records)?;
-    surfaces.geometry.upload(recorder, &mut plans.instances, camera)?;
-    let indirect = scene.indirect.prepare(recorder, camera, &effects, &mut records)?;
+    surfaces
+        .geometry
+        .upload(recorder, &mut plans.instances, camera)?;
+    let indirect = scene
+        .indirect
+        .prepare(recorder, camera, &effects, &mut records)?;
     let froxels = surfaces.froxels.as_ref().map(Froxels::inputs);
     let required = shadow_maps | &fog.inputs() | &froxels.unwrap_or_default();
     let optional = [patterns].into_iter().chain(indirect.inputs()).collect();
@@ -120,7 +128,10 @@ pub(crate) fn prepare<'a>(
     let split = workload.split(recorder.gpu);
     let listing = surfaces.listing(request, split.mask_workers, &records);
     let listed = plans.light_lists.prepare(recorder, lights, &listing)?;
-    let parts = shadows.part_starts.iter().map(|&slot| listed.index_from(slot));
+    let parts = shadows
+        .part_starts
+        .iter()
+        .map(|&slot| listed.index_from(slot));
     let rounds = Round::all(parts, split.rounds);
 
     let uniform = ViewUniform {
@@ -162,7 +173,9 @@ impl<'a> Surfaces<'a> {
         lights: &Lights,
         fog: FogUniform,
     ) -> Result<Self, Error> {
-        let ViewRequest { camera, settings, .. } = request;
+        let ViewRequest {
+            camera, settings, ..
+        } = request;
         let effects = settings.effects_in_use();
         let has_shadows = !settings.shadows.kinds_for(lights).is_empty();
         let needs = PathNeeds {
@@ -171,19 +184,32 @@ impl<'a> Surfaces<'a> {
             favours_deferred: has_shadows || effects.ambient_occlusion.is_some() || fog.scatters(),
         };
         let path = choose_path(recorder.gpu, needs)?;
-        let shading = ViewShading { has_shadows, smooths_highlights: effects.smooth_highlights };
+        let shading = ViewShading {
+            has_shadows,
+            smooths_highlights: effects.smooth_highlights,
+        };
         let geometry = visible.find(request.table, camera, shading);
         let froxels = (fog.scatters() && path == RenderPath::Deferred)
             .then(|| Froxels::prepare(recorder, fog, camera, &geometry, lights))
             .transpose()?;
-        Ok(Self { path, geometry, froxels, gbuffer_layout: Variant::EMPTY })
+        Ok(Self {
+            path,
+            geometry,
+            froxels,
+            gbuffer_layout: Variant::EMPTY,
+        })
     }
 
     fn air(&self) -> Option<Aabb> {
         self.froxels.as_ref().map(|froxels| froxels.air)
     }
 
-    fn casting<'b>(&'b self, request: ViewRequest<'b>, lights: &'b Lights, gpu: &Gpu) -> ShadowInputs<'b> {
+    fn casting<'b>(
+        &'b self,
+        request: ViewRequest<'b>,
+        lights: &'b Lights,
+        gpu: &Gpu,
+    ) -> ShadowInputs<'b> {
         ShadowInputs {
             camera: request.camera,
             lights,
@@ -206,7 +232,12 @@ impl<'a> Surfaces<'a> {
         shaders.into_iter().flatten().collect()
     }
 
-    fn listing<'b>(&self, request: ViewRequest<'b>, mask_workers: u32, records: &'b Records) -> Listing<'b> {
+    fn listing<'b>(
+        &self,
+        request: ViewRequest<'b>,
+        mask_workers: u32,
+        records: &'b Records,
+    ) -> Listing<'b> {
         let (camera, air) = (request.camera, self.air().unwrap_or(Aabb::EMPTY));
         let receivers = self.geometry.visible.bounds.union(air);
         let slicing = match &self.froxels {

@@ -20,13 +20,29 @@ struct Plane {
     format: TextureFormat,
 }
 
-/// In the order of their attachments. They take 28 of the 32 bytes a pixel that every device allows, which leaves
-/// four for motion vectors wherever there is a fifth attachment.
+/// In the order of their attachments. They take 28 of the 32 bytes a pixel that every device
+/// allows, which leaves four for motion vectors wherever there is a fifth attachment.
 const PLANES: [Plane; 4] = [
-    Plane { name: "core_plane", flag: GBufferKey::empty(), format: TextureFormat::Rg32Uint },
-    Plane { name: "detail_plane", flag: GBufferKey::DETAIL_PLANE, format: TextureFormat::R32Uint },
-    Plane { name: "emission_plane", flag: GBufferKey::EMISSION_PLANE, format: TextureFormat::Rgba16Float },
-    Plane { name: "finish_plane", flag: GBufferKey::FINISH_PLANE, format: TextureFormat::Rg32Uint },
+    Plane {
+        name: "core_plane",
+        flag: GBufferKey::empty(),
+        format: TextureFormat::Rg32Uint,
+    },
+    Plane {
+        name: "detail_plane",
+        flag: GBufferKey::DETAIL_PLANE,
+        format: TextureFormat::R32Uint,
+    },
+    Plane {
+        name: "emission_plane",
+        flag: GBufferKey::EMISSION_PLANE,
+        format: TextureFormat::Rgba16Float,
+    },
+    Plane {
+        name: "finish_plane",
+        flag: GBufferKey::FINISH_PLANE,
+        format: TextureFormat::Rg32Uint,
+    },
 ];
 
 const CLEAR: LoadOp<wgpu::Color> = LoadOp::Clear(wgpu::Color::TRANSPARENT);
@@ -48,7 +64,8 @@ impl GBufferLayout {
         let kept = self.warmed_up - IndirectKey::BAKED.when(!scene.has(IndirectKey::BAKED));
         table.drawables.planes
             | kept
-            | (Variant::from(LightKey::LAYERS) | GBufferKey::DETAIL_PLANE).when(scene.has(LightKey::LAYERS))
+            | (Variant::from(LightKey::LAYERS) | GBufferKey::DETAIL_PLANE)
+                .when(scene.has(LightKey::LAYERS))
     }
 }
 
@@ -69,16 +86,32 @@ impl GBuffer {
         canvas: &Canvas,
     ) -> Result<Self, Error> {
         puffin::profile_scope!("g-buffer");
-        let mut gbuffer = Self { layout, depth: canvas.depth.clone(), planes: Default::default() };
-        for (texture, plane) in
-            gbuffer.planes.iter_mut().zip(&PLANES).filter(|(_, plane)| layout.gbuffer.contains(plane.flag))
+        let mut gbuffer = Self {
+            layout,
+            depth: canvas.depth.clone(),
+            planes: Default::default(),
+        };
+        for (texture, plane) in gbuffer
+            .planes
+            .iter_mut()
+            .zip(&PLANES)
+            .filter(|(_, plane)| layout.gbuffer.contains(plane.flag))
         {
-            let holds_layers = plane.flag == GBufferKey::DETAIL_PLANE && layout.has(LightKey::LAYERS);
-            let format = if holds_layers { TextureFormat::Rg32Uint } else { plane.format };
+            let holds_layers =
+                plane.flag == GBufferKey::DETAIL_PLANE && layout.has(LightKey::LAYERS);
+            let format = if holds_layers {
+                TextureFormat::Rg32Uint
+            } else {
+                plane.format
+            };
             *texture = Some(recorder.texture(plane.name, canvas.image(format))?);
         }
         // Depth says where nothing was drawn, so the planes needn't be cleared.
-        let load = if recorder.gpu.driver.clears_gbuffer { CLEAR } else { LoadOp::Load };
+        let load = if recorder.gpu.driver.clears_gbuffer {
+            CLEAR
+        } else {
+            LoadOp::Load
+        };
         let pass = gbuffer.begin(recorder, "g-buffer", load);
         gbuffer.draw_batches(recorder, pass, geometry, &geometry.visible.opaque, view);
         Ok(gbuffer)
@@ -94,14 +127,18 @@ impl GBuffer {
         pixel: UVec2,
     ) -> Result<TextureView, Error> {
         // The picture's own depths won't do: another shader needn't reproduce them to the last bit.
-        let depth = recorder.texture("the depths for picking", canvas.image(Canvas::DEPTH_FORMAT))?;
+        let depth =
+            recorder.texture("the depths for picking", canvas.image(Canvas::DEPTH_FORMAT))?;
         let image = Image {
             usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
             ..canvas.image(PLANES[0].format)
         };
         let indices = recorder.texture("the picked instances", image)?;
-        let gbuffer =
-            Self { layout: GBufferKey::PICKING.into(), depth, planes: [Some(indices.clone()), None, None, None] };
+        let gbuffer = Self {
+            layout: GBufferKey::PICKING.into(),
+            depth,
+            planes: [Some(indices.clone()), None, None, None],
+        };
         let mut pass = gbuffer.begin(recorder, "explain", CLEAR);
         pass.set_scissor_rect(pixel.x, pixel.y, 1, 1);
         gbuffer.draw_batches(recorder, pass, geometry, suspects, view);
@@ -114,7 +151,9 @@ impl GBuffer {
         PLANES
             .iter()
             .zip(&self.planes)
-            .fold(depth, |all, (plane, texture)| all.with(plane.name, texture.as_ref().map(Binding::texels)))
+            .fold(depth, |all, (plane, texture)| {
+                all.with(plane.name, texture.as_ref().map(Binding::texels))
+            })
     }
 
     fn begin(
@@ -123,7 +162,10 @@ impl GBuffer {
         name: &'static str,
         load: LoadOp<wgpu::Color>,
     ) -> wgpu::RenderPass<'static> {
-        let planes = self.planes.each_ref().map(|plane| Some((plane.as_ref()?, load)));
+        let planes = self
+            .planes
+            .each_ref()
+            .map(|plane| Some((plane.as_ref()?, load)));
         recorder.render_pass(name, &planes, Some((&self.depth, LoadOp::Clear(0.0))))
     }
 
@@ -139,14 +181,28 @@ impl GBuffer {
         let mut pass = MeshPass::new(pass, geometry, |_| RenderState {
             shader: Shader::new("gbuffer"),
             depth: Some((CompareFunction::GreaterEqual, true)),
-            targets: self.planes.each_ref().map(|plane| Some(plane.as_ref()?.texture().format().into())),
+            targets: self
+                .planes
+                .each_ref()
+                .map(|plane| Some(plane.as_ref()?.texture().format().into())),
             ..Default::default()
         });
         for batch in batches {
             let drawable = geometry.drawable(batch);
-            let variant = (geometry.variant_of(drawable) - GBufferKey::all() - IndirectKey::BAKED) | self.layout;
-            let key = PipelineKey { variant, cull_mode: drawable.cull_mode(), blend: None };
-            pass.draw(recorder, drawable, key, Some(&view), batch.instances.clone());
+            let variant = (geometry.variant_of(drawable) - GBufferKey::all() - IndirectKey::BAKED)
+                | self.layout;
+            let key = PipelineKey {
+                variant,
+                cull_mode: drawable.cull_mode(),
+                blend: None,
+            };
+            pass.draw(
+                recorder,
+                drawable,
+                key,
+                Some(&view),
+                batch.instances.clone(),
+            );
         }
     }
 }

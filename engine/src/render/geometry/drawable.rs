@@ -38,8 +38,19 @@ pub(crate) struct Drawable {
 }
 
 impl Drawable {
-    pub(super) fn new(key: DrawKey, mesh: Arc<ResidentMesh>, material: Arc<ResidentMaterial>) -> Self {
-        let mut drawable = Self { key, mesh, material, variant: Variant::EMPTY, caster: None, pipeline: 0 };
+    pub(super) fn new(
+        key: DrawKey,
+        mesh: Arc<ResidentMesh>,
+        material: Arc<ResidentMaterial>,
+    ) -> Self {
+        let mut drawable = Self {
+            key,
+            mesh,
+            material,
+            variant: Variant::EMPTY,
+            caster: None,
+            pipeline: 0,
+        };
         drawable.specialise(Variant::EMPTY);
         drawable.caster = drawable.caster_variant();
         drawable
@@ -49,8 +60,8 @@ impl Drawable {
     pub(super) fn specialise(&mut self, appearances: Variant) {
         let (mesh, material, flags) = (&self.mesh, &self.material, self.key.flags);
         let has_normals = mesh.attributes.contains(MeshKey::NORMALS);
-        let is_unlit =
-            material.variant.has(MaterialKey::UNLIT) || (mesh.topology != Topology::Triangles && !has_normals);
+        let is_unlit = material.variant.has(MaterialKey::UNLIT)
+            || (mesh.topology != Topology::Triangles && !has_normals);
         let wanted = MeshKey::NORMALS
             | MeshKey::COLORS
             | MeshKey::MORPHED
@@ -79,17 +90,23 @@ impl Drawable {
         let (variant, material) = (self.variant, &self.material);
         let has_holes = variant.has(MaterialKey::MASKED)
             || material.blending == Blending::Over
-            || material.shader.as_ref().is_some_and(|shader| shader.declarations.discards);
-        let is_custom = variant.has(MaterialKey::DISPLACED) || (variant.has(MaterialKey::CUSTOM) && has_holes);
-        let holes = Variant::from(MaterialKey::ALBEDO_MAP | MaterialKey::CUT_OUT_MAP) | MeshKey::COLORS | COORDINATES;
+            || material
+                .shader
+                .as_ref()
+                .is_some_and(|shader| shader.declarations.discards);
+        let is_custom =
+            variant.has(MaterialKey::DISPLACED) || (variant.has(MaterialKey::CUSTOM) && has_holes);
+        let holes = Variant::from(MaterialKey::ALBEDO_MAP | MaterialKey::CUT_OUT_MAP)
+            | MeshKey::COLORS
+            | COORDINATES;
         let custom = Variant::from(MaterialKey::CUSTOM | MaterialKey::DISPLACED)
             | MeshKey::NORMALS
             | MeshKey::UV0
             | MeshKey::COLORS;
         let caster = (variant & (holes.when(has_holes) | custom.when(is_custom) | DEFORMED))
             | MaterialKey::MASKED.when(has_holes);
-        let casts =
-            self.mesh.topology == Topology::Triangles && matches!(material.blending, Blending::Opaque | Blending::Over);
+        let casts = self.mesh.topology == Topology::Triangles
+            && matches!(material.blending, Blending::Opaque | Blending::Over);
         casts.then_some(caster)
     }
 
@@ -108,7 +125,8 @@ impl Drawable {
 
     /// Whether its material has a say in the shape of its shadow.
     pub fn casts_by_material(&self) -> bool {
-        self.caster.is_some_and(|variant| variant.has(MaterialKey::MASKED | MaterialKey::CUSTOM))
+        self.caster
+            .is_some_and(|variant| variant.has(MaterialKey::MASKED | MaterialKey::CUSTOM))
     }
 
     /// Whether its shadow is that of its mesh alone, unmoved and without holes.
@@ -124,7 +142,9 @@ impl Drawable {
     /// Whether its back faces must be drawn before its front ones, to blend in the right order.
     pub fn blends_by_side(&self) -> bool {
         let is_flat = self.mesh.bounds.half().min_element() == 0.0 && self.material.reach == 0.0;
-        self.material.double_sided && !is_flat && matches!(self.material.blending, Blending::Over | Blending::Glass)
+        self.material.double_sided
+            && !is_flat
+            && matches!(self.material.blending, Blending::Over | Blending::Glass)
     }
 
     pub fn blends_in_one_draw(&self) -> bool {
@@ -138,6 +158,8 @@ impl Drawable {
 
     /// How many textures its material and its deformation bind.
     pub fn texture_count(&self) -> u32 {
-        self.material.texture_count + u32::from(self.is_deformed()) + u32::from(self.mesh.morphs.is_some())
+        self.material.texture_count
+            + u32::from(self.is_deformed())
+            + u32::from(self.mesh.morphs.is_some())
     }
 }

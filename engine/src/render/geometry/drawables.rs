@@ -28,13 +28,14 @@ pub(crate) struct Resources<'a> {
 pub(crate) struct Drawables {
     entries: SlotMap<DrawableId, Entry>,
     ids: FxHashMap<DrawKey, DrawableId>,
-    /// Those whose users have changed since `settle`, and those that were made since shadows were last cast.
+    /// Those whose users have changed since `settle`, and those that were made since shadows were
+    /// last cast.
     touched: Vec<DrawableId>,
     unexamined: Vec<DrawableId>,
     assets_stamp: u64,
     has_stale: bool,
-    /// Every flag of any of them, and the G-buffer that the opaque ones need. Those off screen count too, so that
-    /// turning the camera never calls for new pipelines.
+    /// Every flag of any of them, and the G-buffer that the opaque ones need. Those off screen
+    /// count too, so that turning the camera never calls for new pipelines.
     pub flags: Variant,
     pub planes: Variant,
 }
@@ -49,7 +50,11 @@ struct Entry {
 
 /// What an instance adds to `Entry::users`.
 pub(super) fn usage(appearance: Option<&Appearance>) -> [bool; 3] {
-    [true, appearance.is_some(), appearance.is_some_and(|appearance| appearance.emission != glam::Vec3::ZERO)]
+    [
+        true,
+        appearance.is_some(),
+        appearance.is_some_and(|appearance| appearance.emission != glam::Vec3::ZERO),
+    ]
 }
 
 impl Index<DrawableId> for Drawables {
@@ -65,13 +70,32 @@ impl Drawables {
         self.entries.iter().map(|(id, entry)| (id, &entry.drawable))
     }
 
-    pub(super) fn mark_stale(&mut self, Resources { loader: Loader { assets, .. }, materials, .. }: &Resources<'_>) {
+    pub(super) fn mark_stale(
+        &mut self,
+        Resources {
+            loader: Loader { assets, .. },
+            materials,
+            ..
+        }: &Resources<'_>,
+    ) {
         self.has_stale = false;
         if std::mem::replace(&mut self.assets_stamp, assets.stamp()) == assets.stamp() {
             return;
         }
-        for Entry { drawable: Drawable { key, mesh, material, .. }, is_stale, .. } in self.entries.values_mut() {
-            *is_stale = assets.stamp_of(key.mesh) != Some(mesh.stamp) || !materials.is_current(key.material, material);
+        for Entry {
+            drawable:
+                Drawable {
+                    key,
+                    mesh,
+                    material,
+                    ..
+                },
+            is_stale,
+            ..
+        } in self.entries.values_mut()
+        {
+            *is_stale = assets.stamp_of(key.mesh) != Some(mesh.stamp)
+                || !materials.is_current(key.material, material);
             if *is_stale {
                 self.ids.remove(key);
                 self.has_stale = true;
@@ -97,8 +121,13 @@ impl Drawables {
         let id = match self.ids.get(&key) {
             Some(&id) => id,
             None => {
-                let material = resources.materials.get(&mut resources.loader, key.material)?;
-                let mesh = resources.meshes.get(&mut resources.loader, key.mesh, material.tangent_set)?;
+                let material = resources
+                    .materials
+                    .get(&mut resources.loader, key.material)?;
+                let mesh =
+                    resources
+                        .meshes
+                        .get(&mut resources.loader, key.mesh, material.tangent_set)?;
                 let id = self.entries.insert(Entry {
                     drawable: Drawable::new(key, mesh, material),
                     users: [0; 3],
@@ -118,7 +147,12 @@ impl Drawables {
     }
 
     fn count(&mut self, id: DrawableId, usage: [bool; 3], change: i32) {
-        for (users, _) in self.entries[id].users.iter_mut().zip(usage).filter(|(_, counts)| *counts) {
+        for (users, _) in self.entries[id]
+            .users
+            .iter_mut()
+            .zip(usage)
+            .filter(|(_, counts)| *counts)
+        {
             *users = users.strict_add_signed(change);
             // Only the first and the last user of each sort change anything.
             if *users <= 1 {
@@ -133,13 +167,19 @@ impl Drawables {
             return;
         }
         for id in std::mem::take(&mut self.touched) {
-            let Some(Entry { drawable, users: [all, tinted, glowing], is_stale }) = self.entries.get_mut(id) else {
+            let Some(Entry {
+                drawable,
+                users: [all, tinted, glowing],
+                is_stale,
+            }) = self.entries.get_mut(id)
+            else {
                 continue;
             };
             if *all > 0 {
                 // These go to the whole drawable, so that they don't split its batch.
                 drawable.specialise(
-                    Variant::from(MeshKey::TINTED.when(*tinted > 0)) | GBufferKey::EMISSION_PLANE.when(*glowing > 0),
+                    Variant::from(MeshKey::TINTED.when(*tinted > 0))
+                        | GBufferKey::EMISSION_PLANE.when(*glowing > 0),
                 );
                 continue;
             }
@@ -150,16 +190,24 @@ impl Drawables {
         }
         self.unexamined.retain(|&id| self.entries.contains_key(id));
         let planes = Variant::from(GBufferKey::all()) | IndirectKey::BAKED;
-        (self.flags, self.planes) =
-            self.iter().fold(Default::default(), |(flags, opaque): (Variant, Variant), (_, drawable)| {
-                (flags | drawable.variant, opaque | (drawable.variant & planes).when(drawable.is_opaque()))
-            });
+        (self.flags, self.planes) = self.iter().fold(
+            Default::default(),
+            |(flags, opaque): (Variant, Variant), (_, drawable)| {
+                (
+                    flags | drawable.variant,
+                    opaque | (drawable.variant & planes).when(drawable.is_opaque()),
+                )
+            },
+        );
     }
 
     /// Finds out which of the new ones are solid, and so can cast shadows for less.
     pub fn examine(&mut self, meshes: &Meshes, assets: &crate::Assets) {
         let unexamined = std::mem::take(&mut self.unexamined);
-        let casters = unexamined.par_iter().map(|&id| &self[id]).filter(|drawable| drawable.casts_plainly());
+        let casters = unexamined
+            .par_iter()
+            .map(|&id| &self[id])
+            .filter(|drawable| drawable.casts_plainly());
         casters.for_each(|drawable| meshes.examine(assets, drawable.key.mesh, &drawable.mesh));
     }
 }

@@ -36,38 +36,67 @@ pub(super) struct Silhouette {
 }
 
 impl Instance {
-    /// It comes with the rows of its pose. `None` if a value is negative or not finite, or it lacks a joint.
+    /// It comes with the rows of its pose. `None` if a value is negative or not finite, or it lacks
+    /// a joint.
     pub(super) fn new(
         reading: &Reading<'_>,
         id: DrawableId,
         drawable: &Drawable,
         hierarchy: &Hierarchy<'_>,
     ) -> Option<(Self, Vec<UVec4>)> {
-        let &Reading { entity, matrix, layers, is_billboard, lightmap_origin, .. } = reading;
+        let &Reading {
+            entity,
+            matrix,
+            layers,
+            is_billboard,
+            lightmap_origin,
+            ..
+        } = reading;
         let (mut bounds, pose) = poses::posed(reading, drawable, hierarchy)?;
         if is_billboard {
             let scale = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec3A::length);
             let own = poses::morphed_bounds(reading, drawable);
             let corner = own.min.abs().max(own.max.abs());
-            bounds = Aabb::around(matrix.translation.into(), Vec3::splat((corner * Vec3::from(scale)).length()));
+            bounds = Aabb::around(
+                matrix.translation.into(),
+                Vec3::splat((corner * Vec3::from(scale)).length()),
+            );
         }
         // Far from the origin, rounding could otherwise pull the box inside the mesh.
         let margin = bounds.center().abs() * (4.0 * f32::EPSILON) + drawable.material.reach;
         let bounds = Aabb::around(bounds.center(), bounds.half() + margin);
 
         let appearance = reading.appearance.copied();
-        let look @ Appearance { tint, opacity, emission, .. } = appearance.unwrap_or_default();
-        let is_finite = (bounds.half() + tint + emission + opacity).is_finite() && matrix.is_finite();
+        let look @ Appearance {
+            tint,
+            opacity,
+            emission,
+            ..
+        } = appearance.unwrap_or_default();
+        let is_finite =
+            (bounds.half() + tint + emission + opacity).is_finite() && matrix.is_finite();
         if !is_finite || tint.min(emission).min_element().min(opacity) < 0.0 || bounds.is_empty() {
             return None;
         }
-        let silhouette = (look.cast_shadows && !is_billboard && drawable.caster.is_some()).then(|| {
-            let material = &drawable.material;
-            let holes =
-                drawable.casts_by_material().then_some((material.stamp, material.sources_stamp, opacity.to_bits()));
-            let hash = FxBuildHasher.hash_one((drawable.mesh.stamp, &pose, holes, material.occluder.with(&look)));
-            Silhouette { extent: Extent::of(drawable, &matrix, bounds, layers), hash }
-        });
+        let silhouette =
+            (look.cast_shadows && !is_billboard && drawable.caster.is_some()).then(|| {
+                let material = &drawable.material;
+                let holes = drawable.casts_by_material().then_some((
+                    material.stamp,
+                    material.sources_stamp,
+                    opacity.to_bits(),
+                ));
+                let hash = FxBuildHasher.hash_one((
+                    drawable.mesh.stamp,
+                    &pose,
+                    holes,
+                    material.occluder.with(&look),
+                ));
+                Silhouette {
+                    extent: Extent::of(drawable, &matrix, bounds, layers),
+                    hash,
+                }
+            });
         let instance = Self {
             entity,
             drawable: id,
@@ -90,6 +119,8 @@ impl Instance {
 
     /// Where its shadow's caster may be, if it casts one.
     pub fn caster_extent(&self) -> Option<&Extent> {
-        self.silhouette.as_ref().map(|silhouette| &silhouette.extent)
+        self.silhouette
+            .as_ref()
+            .map(|silhouette| &silhouette.extent)
     }
 }

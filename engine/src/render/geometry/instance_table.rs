@@ -1,5 +1,6 @@
-//! Gives each entity that has a mesh a stable slot. The world is compared with the table on all cores, so no change
-//! goes unnoticed, none needs to be declared, and only what has changed is worked out again.
+//! Gives each entity that has a mesh a stable slot. The world is compared with the table on all
+//! cores, so no change goes unnoticed, none needs to be declared, and only what has changed is
+//! worked out again.
 
 use std::{
     collections::BTreeSet,
@@ -101,7 +102,9 @@ impl InstanceTable {
 
     /// The instance in a slot that isn't vacant, and what it is drawn with.
     pub fn get(&self, slot: u32) -> (&Instance, &Drawable) {
-        let instance = self.instances[slot as usize].as_ref().expect("only slots that are in use are handed out");
+        let instance = self.instances[slot as usize]
+            .as_ref()
+            .expect("only slots that are in use are handed out");
         (instance, &self.drawables[instance.drawable])
     }
 
@@ -116,33 +119,52 @@ impl InstanceTable {
 
     /// The slots of those that cast shadows, and their bounds.
     pub fn casters(&self) -> impl Iterator<Item = (u32, &Aabb)> {
-        (0..).zip(&self.cull_data).filter(|(_, data)| data.casts_shadow).map(|(slot, data)| (slot, &data.bounds))
+        (0..)
+            .zip(&self.cull_data)
+            .filter(|(_, data)| data.casts_shadow)
+            .map(|(slot, data)| (slot, &data.bounds))
     }
 
     pub fn update(&mut self, reader: &Reader<'_>, resources: &mut Resources<'_>) {
         puffin::profile_scope!("read meshes");
         self.begin_update();
         self.drawables.mark_stale(resources);
-        let (changes_before, in_use) = (self.caster_changes.end(), self.instances.len() - self.vacant.len());
+        let (changes_before, in_use) = (
+            self.caster_changes.end(),
+            self.instances.len() - self.vacant.len(),
+        );
         let mut query = reader.world.query::<Components<'_>>();
         let chunks: Vec<_> = query.iter_batched(CHUNK as u32).collect();
-        let (found, changed): (Vec<_>, Vec<_>) =
-            chunks.into_par_iter().map(|chunk| self.compare(chunk, reader)).unzip();
+        let (found, changed): (Vec<_>, Vec<_>) = chunks
+            .into_par_iter()
+            .map(|chunk| self.compare(chunk, reader))
+            .unzip();
         if found.iter().sum::<usize>() < in_use {
             self.remove_unseen();
         }
 
         let ids: Vec<Vec<_>> = changed
             .iter()
-            .map(|chunk| chunk.iter().map(|reading| self.acquire(reading, resources)).collect())
+            .map(|chunk| {
+                chunk
+                    .iter()
+                    .map(|reading| self.acquire(reading, resources))
+                    .collect()
+            })
             .collect();
         let build = |(reading, id): (&Reading<'_>, &Option<DrawableId>)| {
             Instance::new(reading, (*id)?, &self.drawables[(*id)?], reader.hierarchy)
         };
-        let built: Vec<Vec<_>> =
-            changed.par_iter().zip(&ids).map(|(readings, ids)| readings.iter().zip(ids).map(build).collect()).collect();
-        for ((reading, id), built) in
-            changed.iter().flatten().zip(ids.into_iter().flatten()).zip(built.into_iter().flatten())
+        let built: Vec<Vec<_>> = changed
+            .par_iter()
+            .zip(&ids)
+            .map(|(readings, ids)| readings.iter().zip(ids).map(build).collect())
+            .collect();
+        for ((reading, id), built) in changed
+            .iter()
+            .flatten()
+            .zip(ids.into_iter().flatten())
+            .zip(built.into_iter().flatten())
         {
             if let (Some(id), None) = (id, &built) {
                 self.drawables.release(id, usage(reading.appearance));
@@ -155,7 +177,9 @@ impl InstanceTable {
         }
         self.drawables.settle();
         if self.caster_changes.end() != changes_before {
-            self.caster_bounds = self.casters().fold(Aabb::EMPTY, |all, (_, bounds)| all.union(*bounds));
+            self.caster_bounds = self
+                .casters()
+                .fold(Aabb::EMPTY, |all, (_, bounds)| all.union(*bounds));
         }
     }
 
@@ -166,7 +190,11 @@ impl InstanceTable {
                 instance.previous_matrix = instance.matrix;
             }
         }
-        while self.vacant.last().is_some_and(|&slot| slot as usize + 1 == self.instances.len()) {
+        while self
+            .vacant
+            .last()
+            .is_some_and(|&slot| slot as usize + 1 == self.instances.len())
+        {
             self.vacant.pop_last();
             self.resize(self.instances.len() - 1);
         }
@@ -183,7 +211,9 @@ impl InstanceTable {
     ) -> (usize, Vec<Reading<'a>>) {
         let (mut found, mut changed) = (0, Vec::new());
         for components in chunk {
-            let Some(reading) = reader.read(components) else { continue };
+            let Some(reading) = reader.read(components) else {
+                continue;
+            };
             let slot = self.slot_of(&reading);
             if let Some(slot) = slot {
                 self.last_seen[slot].store(self.updates, Relaxed);
@@ -198,7 +228,10 @@ impl InstanceTable {
 
     #[inline(always)]
     fn slot_of(&self, reading: &Reading<'_>) -> Option<usize> {
-        self.slots.get(reading.entity.id() as usize).filter(|&&slot| slot != NO_SLOT).map(|&slot| slot as usize)
+        self.slots
+            .get(reading.entity.id() as usize)
+            .filter(|&&slot| slot != NO_SLOT)
+            .map(|&slot| slot as usize)
     }
 
     #[inline(always)]
@@ -216,9 +249,15 @@ impl InstanceTable {
     }
 
     /// Moves an entity from the drawable that it had, if any, to the one that it needs now.
-    fn acquire(&mut self, reading: &Reading<'_>, resources: &mut Resources<'_>) -> Option<DrawableId> {
+    fn acquire(
+        &mut self,
+        reading: &Reading<'_>,
+        resources: &mut Resources<'_>,
+    ) -> Option<DrawableId> {
         let (key, wanted) = (reading.draw_key(), usage(reading.appearance));
-        let old = self.slot_of(reading).and_then(|slot| self.instances[slot].as_ref());
+        let old = self
+            .slot_of(reading)
+            .and_then(|slot| self.instances[slot].as_ref());
         if let Some((id, held)) = old.map(|old| (old.drawable, usage(old.appearance.as_ref()))) {
             if held == wanted && self.drawables[id].key == key && !self.drawables.is_stale(id) {
                 return Some(id);
@@ -235,11 +274,16 @@ impl InstanceTable {
             known.and_then(|slot| self.vacate(slot));
             return;
         };
-        let slot = known.or_else(|| self.vacant.pop_first().map(|slot| slot as usize)).unwrap_or(self.instances.len());
+        let slot = known
+            .or_else(|| self.vacant.pop_first().map(|slot| slot as usize))
+            .unwrap_or(self.instances.len());
         self.resize(self.instances.len().max(slot + 1));
         self.slots.resize(self.slots.len().max(id + 1), NO_SLOT);
         self.slots[id] = slot as u32;
-        if let Some(old) = self.instances[slot].as_ref().filter(|old| old.entity == instance.entity) {
+        if let Some(old) = self.instances[slot]
+            .as_ref()
+            .filter(|old| old.entity == instance.entity)
+        {
             instance.previous_matrix = old.matrix;
         }
         if !pose.is_empty() {
@@ -256,7 +300,8 @@ impl InstanceTable {
             if *self.last_seen[slot].get_mut() != self.updates
                 && let Some(gone) = self.vacate(slot)
             {
-                self.drawables.release(gone.drawable, usage(gone.appearance.as_ref()));
+                self.drawables
+                    .release(gone.drawable, usage(gone.appearance.as_ref()));
             }
         }
     }
@@ -269,7 +314,8 @@ impl InstanceTable {
     }
 
     fn replace(&mut self, slot: usize, instance: Option<Instance>) -> Option<Instance> {
-        self.caster_changes.note(self.instances[slot].as_ref(), instance.as_ref());
+        self.caster_changes
+            .note(self.instances[slot].as_ref(), instance.as_ref());
         self.cull_data[slot] = CullData::VACANT;
         if let Some(instance) = &instance {
             let drawable = &self.drawables[instance.drawable];
@@ -287,18 +333,29 @@ impl InstanceTable {
         self.last_seen.resize_with(slots, AtomicU32::default);
     }
 
-    /// For a warm-up, leaves one instance of each drawable. It is in view, but so shrunk that it covers no pixel.
+    /// For a warm-up, leaves one instance of each drawable. It is in view, but so shrunk that it
+    /// covers no pixel.
     pub fn keep_stand_ins(&mut self, camera: &PlacedCamera) {
-        let distance = (camera.near + camera.near.abs() + 1.0).min(camera.near.midpoint(camera.far));
+        let distance =
+            (camera.near + camera.near.abs() + 1.0).min(camera.near.midpoint(camera.far));
         let (center, mut shown) = (camera.eye + camera.forward * distance, BTreeSet::new());
         for slot in 0..self.instances.len() {
-            let stand_in =
-                self.instances[slot].take().filter(|instance| shown.insert(instance.drawable)).map(|instance| {
-                    // Behind the near plane, where even lines, points and displaced vertices are clipped.
+            let stand_in = self.instances[slot]
+                .take()
+                .filter(|instance| shown.insert(instance.drawable))
+                .map(|instance| {
+                    // Behind the near plane, where even lines, points and displaced vertices are
+                    // clipped.
                     let behind = camera.eye
-                        + camera.forward * (camera.near - 1.0 - self.drawables[instance.drawable].material.reach);
+                        + camera.forward
+                            * (camera.near
+                                - 1.0
+                                - self.drawables[instance.drawable].material.reach);
                     Instance {
-                        matrix: Affine3A { matrix3: Mat3A::ZERO, translation: behind.into() },
+                        matrix: Affine3A {
+                            matrix3: Mat3A::ZERO,
+                            translation: behind.into(),
+                        },
                         bounds: Aabb::around(center, 1e-3 * (center.abs() + 1.0)),
                         layers: Layers::ALL,
                         silhouette: None,

@@ -12,7 +12,8 @@ use crate::{
     gpu::{Allocation, Gpu, Pool, Recorder, Texture, table},
 };
 
-/// Each attribute has a slot of its own, so that a pass fetches only those it uses. Positions need no flag.
+/// Each attribute has a slot of its own, so that a pass fetches only those it uses. Positions need
+/// no flag.
 const SLOTS: [(MeshKey, u64, &[VertexAttribute]); 8] = [
     (MeshKey::empty(), 12, &vertex_attr_array![0 => Float32x3]),
     (MeshKey::NORMALS, 12, &vertex_attr_array![1 => Float32x3]),
@@ -20,14 +21,22 @@ const SLOTS: [(MeshKey, u64, &[VertexAttribute]); 8] = [
     (MeshKey::UV0, 8, &vertex_attr_array![3 => Float32x2]),
     (MeshKey::UV1, 8, &vertex_attr_array![4 => Float32x2]),
     (MeshKey::COLORS, 16, &vertex_attr_array![5 => Float32x4]),
-    (MeshKey::SKINNED, 24, &vertex_attr_array![6 => Uint16x4, 7 => Float32x4]),
-    (MeshKey::LIGHTMAPPED, 8, &vertex_attr_array![15 => Float32x2]),
+    (
+        MeshKey::SKINNED,
+        24,
+        &vertex_attr_array![6 => Uint16x4, 7 => Float32x4],
+    ),
+    (
+        MeshKey::LIGHTMAPPED,
+        8,
+        &vertex_attr_array![15 => Float32x2],
+    ),
 ];
 
 pub(crate) const INSTANCE_SLOT: usize = 7;
 
-/// The attributes that a key reads, each with its slot. There are only eight, so lightmap coordinates take
-/// that of the joints, which no lightmapped mesh has.
+/// The attributes that a key reads, each with its slot. There are only eight, so lightmap
+/// coordinates take that of the joints, which no lightmapped mesh has.
 fn slots_of(key: MeshKey) -> impl Iterator<Item = (usize, usize)> {
     (0..SLOTS.len())
         .filter(move |&index| key.contains(SLOTS[index].0))
@@ -50,7 +59,8 @@ pub(crate) struct ResidentMesh {
     pub bounds: Aabb,
     /// From the middle of the bounds to the farthest vertex.
     pub radius: f32,
-    /// Whether, from outside, its front faces hide all of its back ones. Unknown until it casts a shadow.
+    /// Whether, from outside, its front faces hide all of its back ones. Unknown until it casts a
+    /// shadow.
     pub is_solid: OnceLock<bool>,
     /// The bounds, at rest, of the vertices that each joint moves.
     pub joint_bounds: Vec<Aabb>,
@@ -98,7 +108,12 @@ impl MeshPools {
         if let Some(set) = tangent_set {
             mesh.to_mut().generate_tangents(set);
         }
-        let influences: Vec<Influence> = mesh.joints.iter().zip(&mesh.weights).map(influence).collect();
+        let influences: Vec<Influence> = mesh
+            .joints
+            .iter()
+            .zip(&mesh.weights)
+            .map(influence)
+            .collect();
         let attributes: [&[u8]; SLOTS.len()] = [
             cast_slice(&mesh.positions),
             cast_slice(&mesh.normals),
@@ -114,8 +129,13 @@ impl MeshPools {
             end += bytes.len() as u64;
             end - bytes.len() as u64..end
         });
-        let present = SLOTS.iter().zip(attributes).map(|((flag, ..), bytes)| flag.when(!bytes.is_empty()));
-        let morphs = (!mesh.morph_targets.is_empty()).then(|| Morphs::upload(gpu, &mesh)).transpose()?;
+        let present = SLOTS
+            .iter()
+            .zip(attributes)
+            .map(|((flag, ..), bytes)| flag.when(!bytes.is_empty()));
+        let morphs = (!mesh.morph_targets.is_empty())
+            .then(|| Morphs::upload(gpu, &mesh))
+            .transpose()?;
         let bounds = mesh.bounds();
         Ok(ResidentMesh {
             stamp,
@@ -125,23 +145,39 @@ impl MeshPools {
                 | MeshKey::CURVED.when(mesh.is_curved()),
             corners: mesh.corner_count() as u32,
             bounds,
-            radius: mesh.positions.iter().map(|position| position.distance(bounds.center())).fold(0.0, f32::max),
+            radius: mesh
+                .positions
+                .iter()
+                .map(|position| position.distance(bounds.center()))
+                .fold(0.0, f32::max),
             is_solid: OnceLock::new(),
             joint_bounds: joint_bounds(&mesh.positions, &influences),
             morphs,
             vertices: self.vertices.insert(gpu, attributes.concat())?,
             sections,
-            indices: (!mesh.indices.is_empty()).then(|| self.insert_indices(gpu, &mesh)).transpose()?,
+            indices: (!mesh.indices.is_empty())
+                .then(|| self.insert_indices(gpu, &mesh))
+                .transpose()?,
         })
     }
 
-    fn insert_indices(&mut self, gpu: &mut Gpu, mesh: &Mesh) -> Result<(Allocation, wgpu::IndexFormat), Error> {
+    fn insert_indices(
+        &mut self,
+        gpu: &mut Gpu,
+        mesh: &Mesh,
+    ) -> Result<(Allocation, wgpu::IndexFormat), Error> {
         let (bytes, format) = match mesh.positions.len() < usize::from(u16::MAX) {
             true => (
-                mesh.indices.iter().flat_map(|&index| (index as u16).to_le_bytes()).collect(),
+                mesh.indices
+                    .iter()
+                    .flat_map(|&index| (index as u16).to_le_bytes())
+                    .collect(),
                 wgpu::IndexFormat::Uint16,
             ),
-            false => (cast_slice(&mesh.indices).to_vec(), wgpu::IndexFormat::Uint32),
+            false => (
+                cast_slice(&mesh.indices).to_vec(),
+                wgpu::IndexFormat::Uint32,
+            ),
         };
         Ok((self.indices.insert(gpu, bytes)?, format))
     }
@@ -160,8 +196,13 @@ impl ResidentMesh {
     ) -> [Option<wgpu::VertexBufferLayout<'static>>; 8] {
         let mut layouts: [_; 8] = Default::default();
         for (index, slot) in slots_of(key) {
-            let ((_, array_stride, attributes), step_mode) = (SLOTS[index], wgpu::VertexStepMode::Vertex);
-            layouts[slot] = Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes });
+            let ((_, array_stride, attributes), step_mode) =
+                (SLOTS[index], wgpu::VertexStepMode::Vertex);
+            layouts[slot] = Some(wgpu::VertexBufferLayout {
+                array_stride,
+                step_mode,
+                attributes,
+            });
         }
         layouts[INSTANCE_SLOT] = Some(instances);
         layouts
@@ -169,10 +210,16 @@ impl ResidentMesh {
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, key: MeshKey) {
         for (index, slot) in slots_of(key) {
-            pass.set_vertex_buffer(slot as u32, self.vertices.slice(self.sections[index].clone()));
+            pass.set_vertex_buffer(
+                slot as u32,
+                self.vertices.slice(self.sections[index].clone()),
+            );
         }
         if let Some((indices, format)) = &self.indices {
-            pass.set_index_buffer(indices.slice(0..u64::from(self.corners) * u64::from(format.byte_size())), *format);
+            pass.set_index_buffer(
+                indices.slice(0..u64::from(self.corners) * u64::from(format.byte_size())),
+                *format,
+            );
         }
     }
 
@@ -189,22 +236,38 @@ impl ResidentMesh {
     }
 
     pub fn triangles(&self) -> u32 {
-        if self.topology == Topology::Triangles { self.corners / 3 } else { 0 }
+        if self.topology == Topology::Triangles {
+            self.corners / 3
+        } else {
+            0
+        }
     }
 }
 
 /// Makes the weights sum to one, and points unused joints at one that is sure to exist.
 fn influence((joints, weights): (&[u16; 4], &Vec4)) -> Influence {
     let weights = weights.max(Vec4::ZERO) / weights.max(Vec4::ZERO).element_sum();
-    let weights = if weights.is_finite() { weights } else { Vec4::X }.to_array();
-    Influence { joints: std::array::from_fn(|i| if weights[i] > 0.0 { joints[i] } else { 0 }), weights }
+    let weights = if weights.is_finite() {
+        weights
+    } else {
+        Vec4::X
+    }
+    .to_array();
+    Influence {
+        joints: std::array::from_fn(|i| if weights[i] > 0.0 { joints[i] } else { 0 }),
+        weights,
+    }
 }
 
 fn joint_bounds(positions: &[Vec3], influences: &[Influence]) -> Vec<Aabb> {
     let mut bounds = Vec::new();
     for (&position, influence) in positions.iter().zip(influences) {
-        for (joint, _) in
-            influence.joints.into_iter().map(usize::from).zip(influence.weights).filter(|&(_, weight)| weight > 0.0)
+        for (joint, _) in influence
+            .joints
+            .into_iter()
+            .map(usize::from)
+            .zip(influence.weights)
+            .filter(|&(_, weight)| weight > 0.0)
         {
             bounds.resize(bounds.len().max(joint + 1), Aabb::EMPTY);
             bounds[joint] = bounds[joint].union(Aabb::of([position]));
@@ -215,15 +278,27 @@ fn joint_bounds(positions: &[Vec3], influences: &[Influence]) -> Vec<Aabb> {
 
 impl Morphs {
     fn upload(gpu: &mut Gpu, mesh: &Mesh) -> Result<Self, Error> {
-        let targets = mesh.morph_targets.iter().map(|target| [&target.positions, &target.normals, &target.tangents]);
-        let last_used = targets.clone().filter_map(|lists| lists.iter().rposition(|list| !list.is_empty())).max();
+        let targets = mesh
+            .morph_targets
+            .iter()
+            .map(|target| [&target.positions, &target.normals, &target.tangents]);
+        let last_used = targets
+            .clone()
+            .filter_map(|lists| lists.iter().rposition(|list| !list.is_empty()))
+            .max();
         let (rows_per_vertex, vertices) = (last_used.unwrap_or(0) + 1, mesh.positions.len());
         let rows = targets.flat_map(|lists| {
-            let offset =
-                move |row: usize| lists[row % rows_per_vertex].get(row / rows_per_vertex).copied().unwrap_or_default();
+            let offset = move |row: usize| {
+                lists[row % rows_per_vertex]
+                    .get(row / rows_per_vertex)
+                    .copied()
+                    .unwrap_or_default()
+            };
             (0..vertices * rows_per_vertex).map(move |row| offset(row).extend(0.0))
         });
-        let reach = |target: &crate::MorphTarget| Aabb::of(target.positions.iter().copied().chain([Vec3::ZERO]));
+        let reach = |target: &crate::MorphTarget| {
+            Aabb::of(target.positions.iter().copied().chain([Vec3::ZERO]))
+        };
         Ok(Self {
             offsets: table::filled(gpu, "its morph targets", rows.collect())?,
             rows_per_vertex: rows_per_vertex as u32,

@@ -31,7 +31,8 @@ struct Bound {
 pub(crate) struct MeshPass<'a, F> {
     pub raw: wgpu::RenderPass<'static>,
     geometry: &'a Geometry<'a>,
-    /// Gives a pipeline's shader, depth test and targets, and its instances' layout if those aren't the view's.
+    /// Gives a pipeline's shader, depth test and targets, and its instances' layout if those aren't
+    /// the view's.
     state_of: F,
     pipeline: Option<Bound>,
     groups: [Option<wgpu::BindGroup>; 3],
@@ -40,12 +41,24 @@ pub(crate) struct MeshPass<'a, F> {
 
 impl<'a, F: Fn(&PipelineKey) -> RenderState> MeshPass<'a, F> {
     /// It starts out with the view's instances.
-    pub fn new(mut raw: wgpu::RenderPass<'static>, geometry: &'a Geometry<'a>, state_of: F) -> Self {
+    pub fn new(
+        mut raw: wgpu::RenderPass<'static>,
+        geometry: &'a Geometry<'a>,
+        state_of: F,
+    ) -> Self {
         raw.set_vertex_buffer(INSTANCE_SLOT as u32, geometry.records());
-        Self { raw, geometry, state_of, pipeline: None, groups: Default::default(), mesh: None }
+        Self {
+            raw,
+            geometry,
+            state_of,
+            pipeline: None,
+            groups: Default::default(),
+            mesh: None,
+        }
     }
 
-    /// `view` is bind group 0. Without it, the material is bound only if it has a say in the mesh's shadow.
+    /// `view` is bind group 0. Without it, the material is bound only if it has a say in the mesh's
+    /// shadow.
     pub fn draw(
         &mut self,
         recorder: &mut Recorder<'_>,
@@ -56,8 +69,13 @@ impl<'a, F: Fn(&PipelineKey) -> RenderState> MeshPass<'a, F> {
     ) {
         let Drawable { mesh, material, .. } = drawable;
         let deformation = drawable.is_deformed().then(|| {
-            let offsets = mesh.morphs.as_ref().map(|morphs| Binding::texels(&morphs.offsets.view));
-            recorder.render_group(&Bindings::of("poses", self.geometry.poses.clone()).with("morph_offsets", offsets))
+            let offsets = mesh
+                .morphs
+                .as_ref()
+                .map(|morphs| Binding::texels(&morphs.offsets.view));
+            recorder.render_group(
+                &Bindings::of("poses", self.geometry.poses.clone()).with("morph_offsets", offsets),
+            )
         });
         let groups = [
             view,
@@ -67,7 +85,8 @@ impl<'a, F: Fn(&PipelineKey) -> RenderState> MeshPass<'a, F> {
         self.set_pipeline(recorder, drawable, key, &groups);
         for (index, (bound, group)) in (0..).zip(self.groups.iter_mut().zip(groups)) {
             if let Some(group) = group.filter(|group| bound.as_ref() != Some(&group.raw)) {
-                self.raw.set_bind_group(index, &*bound.insert(group.raw.clone()), &[]);
+                self.raw
+                    .set_bind_group(index, &*bound.insert(group.raw.clone()), &[]);
             }
         }
         if self.mesh.replace((mesh.id(), key.variant.mesh)) != self.mesh {
@@ -85,7 +104,11 @@ impl<'a, F: Fn(&PipelineKey) -> RenderState> MeshPass<'a, F> {
         key: PipelineKey,
         groups: &[Option<&Group>; 3],
     ) {
-        let shader = drawable.material.shader.as_ref().filter(|_| key.variant.has(MaterialKey::CUSTOM));
+        let shader = drawable
+            .material
+            .shader
+            .as_ref()
+            .filter(|_| key.variant.has(MaterialKey::CUSTOM));
         let bound = Bound {
             key,
             layouts: groups.map(|group| Some(group?.layout.clone())),
@@ -97,12 +120,18 @@ impl<'a, F: Fn(&PipelineKey) -> RenderState> MeshPass<'a, F> {
             return;
         }
         let mut state = (self.state_of)(&key);
-        let instances = state.buffers[INSTANCE_SLOT].take().unwrap_or_else(|| InstanceRecord::layout(key.variant.mesh));
+        let instances = state.buffers[INSTANCE_SLOT]
+            .take()
+            .unwrap_or_else(|| InstanceRecord::layout(key.variant.mesh));
         state.shader.variant = key.variant;
         state.buffers = ResidentMesh::layouts(key.variant.mesh, instances);
         state.primitive = wgpu::PrimitiveState {
             cull_mode: key.cull_mode,
-            front_face: if bound.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+            front_face: if bound.is_mirrored {
+                wgpu::FrontFace::Cw
+            } else {
+                wgpu::FrontFace::Ccw
+            },
             topology: match bound.topology {
                 Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
                 Topology::Lines => wgpu::PrimitiveTopology::LineList,
@@ -110,7 +139,9 @@ impl<'a, F: Fn(&PipelineKey) -> RenderState> MeshPass<'a, F> {
             },
             ..Default::default()
         };
-        recorder.gpu.set_render_state(&mut self.raw, state, shader, groups);
+        recorder
+            .gpu
+            .set_render_state(&mut self.raw, state, shader, groups);
         (self.pipeline, self.groups) = (Some(bound), groups.map(|group| Some(group?.raw.clone())));
     }
 }

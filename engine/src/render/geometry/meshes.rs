@@ -28,7 +28,9 @@ impl Meshes {
     /// Frees the copies of meshes that were changed or removed.
     pub fn forget_stale(&mut self, assets: &Assets) {
         if std::mem::replace(&mut self.stamp, assets.stamp_of_all::<Mesh>()) != self.stamp {
-            let stale = self.resident.extract_if(|&(handle, _), entry| assets.stamp_of(handle) != Some(entry.stamp));
+            let stale = self
+                .resident
+                .extract_if(|&(handle, _), entry| assets.stamp_of(handle) != Some(entry.stamp));
             self.edited.extend(stale.map(|((handle, _), _)| handle));
             self.edited.retain(|&handle| assets.get(handle).is_some());
         }
@@ -41,9 +43,15 @@ impl Meshes {
         handle: Handle<Mesh>,
         tangent_set: Option<usize>,
     ) -> Option<Arc<ResidentMesh>> {
-        let Loader { gpu, assets, warnings } = loader;
+        let Loader {
+            gpu,
+            assets,
+            warnings,
+        } = loader;
         let Some((mesh, stamp)) = assets.stamped(handle) else {
-            warnings.report(format_args!("mesh {handle:?} is not drawn: it was removed, or belongs to other assets"));
+            warnings.report(format_args!(
+                "mesh {handle:?} is not drawn: it was removed, or belongs to other assets"
+            ));
             return None;
         };
         let tangent_set = tangent_set.filter(|_| mesh.tangents.is_empty());
@@ -62,11 +70,14 @@ impl Meshes {
         entry.mesh.clone()
     }
 
-    /// Works out whether a mesh is solid, unless it was edited: it may well be again, and that would cost more than it saves.
+    /// Works out whether a mesh is solid, unless it was edited: it may well be again, and that
+    /// would cost more than it saves.
     pub fn examine(&self, assets: &Assets, handle: Handle<Mesh>, resident: &ResidentMesh) {
         resident.is_solid.get_or_init(|| {
             !self.edited.contains(&handle)
-                && assets.get(handle).is_some_and(|mesh| solids::is_solid(mesh, &resident.bounds))
+                && assets
+                    .get(handle)
+                    .is_some_and(|mesh| solids::is_solid(mesh, &resident.bounds))
         });
     }
 

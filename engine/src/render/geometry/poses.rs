@@ -1,4 +1,5 @@
-//! The morph weights and joint matrices that `deform.wesl` reads, and the bounds that follow from them.
+//! The morph weights and joint matrices that `deform.wesl` reads, and the bounds that follow from
+//! them.
 
 use glam::{Affine3A, Mat3A, Mat4, UVec4, Vec3, Vec4, uvec4};
 use lampwick_shaders::MeshKey;
@@ -6,22 +7,29 @@ use lampwick_shaders::MeshKey;
 use super::{Drawable, mesh::Morphs, reading::Reading};
 use crate::{Aabb, Skin, scene::Hierarchy};
 
-/// The matrix that a skinned mesh is drawn with. Its joints are stored relative to this, so that they
-/// keep their precision far from the origin. It mirrors if they do, which decides the winding.
+/// The matrix that a skinned mesh is drawn with. Its joints are stored relative to this, so that
+/// they keep their precision far from the origin. It mirrors if they do, which decides the winding.
 pub(super) fn anchor(skin: &Skin, hierarchy: &Hierarchy<'_>) -> Affine3A {
     let first = joint_matrix(skin, hierarchy, 0).unwrap_or_default();
     let mirror = Vec3::new(first.matrix3.determinant().signum(), 1.0, 1.0);
-    Affine3A { matrix3: Mat3A::from_diagonal(mirror), translation: first.translation }
+    Affine3A {
+        matrix3: Mat3A::from_diagonal(mirror),
+        translation: first.translation,
+    }
 }
 
-/// An entity's bounds in the world, and the rows of its pose. It has none if it is at rest. `None` if it lacks a joint.
+/// An entity's bounds in the world, and the rows of its pose. It has none if it is at rest. `None`
+/// if it lacks a joint.
 pub(super) fn posed(
     reading: &Reading<'_>,
     drawable: &Drawable,
     hierarchy: &Hierarchy<'_>,
 ) -> Option<(Aabb, Vec<UVec4>)> {
     if !(drawable.is_deformed() && reading.is_posed()) {
-        return Some((drawable.mesh.bounds.transformed(&reading.matrix), Vec::new()));
+        return Some((
+            drawable.mesh.bounds.transformed(&reading.matrix),
+            Vec::new(),
+        ));
     }
     let mut rows = vec![UVec4::ZERO];
     for (morphs, target, weight) in active_targets(reading, drawable) {
@@ -30,10 +38,17 @@ pub(super) fn posed(
         rows[0].x += 1;
     }
     let reach = morph_reach(reading, drawable);
-    let Some(skin) = reading.skin.filter(|_| drawable.variant.has(MeshKey::SKINNED)) else {
-        return Some((sum(drawable.mesh.bounds, reach).transformed(&reading.matrix), rows));
+    let Some(skin) = reading
+        .skin
+        .filter(|_| drawable.variant.has(MeshKey::SKINNED))
+    else {
+        return Some((
+            sum(drawable.mesh.bounds, reach).transformed(&reading.matrix),
+            rows,
+        ));
     };
-    // A skinned vertex is a weighted mean of where its joints would put it, so their boxes together hold it.
+    // A skinned vertex is a weighted mean of where its joints would put it, so their boxes together
+    // hold it.
     let (mut bounds, from_world) = (Aabb::EMPTY, reading.matrix.inverse());
     for (joint, moved) in drawable.mesh.joint_bounds.iter().enumerate() {
         let matrix = joint_matrix(skin, hierarchy, joint).filter(Affine3A::is_finite)?;
@@ -54,25 +69,48 @@ fn active_targets<'a>(
     reading: &Reading<'a>,
     drawable: &'a Drawable,
 ) -> impl Iterator<Item = (&'a Morphs, usize, f32)> + use<'a> {
-    drawable.mesh.morphs.as_ref().zip(reading.weights).into_iter().flat_map(|(morphs, weights)| {
-        let weights = weights.0.iter().take(morphs.reach.len()).enumerate();
-        weights.filter(|(_, weight)| weight.is_normal()).map(move |(target, &weight)| (morphs, target, weight))
-    })
+    drawable
+        .mesh
+        .morphs
+        .as_ref()
+        .zip(reading.weights)
+        .into_iter()
+        .flat_map(|(morphs, weights)| {
+            let weights = weights.0.iter().take(morphs.reach.len()).enumerate();
+            weights
+                .filter(|(_, weight)| weight.is_normal())
+                .map(move |(target, &weight)| (morphs, target, weight))
+        })
 }
 
 /// The bounds of the offsets that the morph targets add together.
 fn morph_reach(reading: &Reading<'_>, drawable: &Drawable) -> Aabb {
-    active_targets(reading, drawable).fold(Aabb::of([Vec3::ZERO]), |reach, (morphs, target, weight)| {
-        sum(reach, Aabb::of([morphs.reach[target].min * weight, morphs.reach[target].max * weight]))
-    })
+    active_targets(reading, drawable).fold(
+        Aabb::of([Vec3::ZERO]),
+        |reach, (morphs, target, weight)| {
+            sum(
+                reach,
+                Aabb::of([
+                    morphs.reach[target].min * weight,
+                    morphs.reach[target].max * weight,
+                ]),
+            )
+        },
+    )
 }
 
 fn joint_matrix(skin: &Skin, hierarchy: &Hierarchy<'_>, joint: usize) -> Option<Affine3A> {
-    Some(hierarchy.matrix(*skin.joints.get(joint)?)? * skin.inverse_binds.get(joint).copied().unwrap_or_default())
+    Some(
+        hierarchy.matrix(*skin.joints.get(joint)?)?
+            * skin.inverse_binds.get(joint).copied().unwrap_or_default(),
+    )
 }
 
 fn sum(a: Aabb, b: Aabb) -> Aabb {
-    Aabb { min: a.min + b.min, max: a.max + b.max }
+    Aabb {
+        min: a.min + b.min,
+        max: a.max + b.max,
+    }
 }
 
 pub(crate) fn rows_of(matrix: &Affine3A) -> [Vec4; 3] {

@@ -6,7 +6,8 @@ use lampwick_shaders::MeshKey;
 
 use super::{drawable::DrawKey, poses};
 use crate::{
-    Appearance, Assets, Billboard, Handle, Hidden, Layers, Material, Mesh, MorphWeights, Parent, Skin, Transform,
+    Appearance, Assets, Billboard, Handle, Hidden, Layers, Material, Mesh, MorphWeights, Parent,
+    Skin, Transform,
     scene::{BakedLight, Hierarchy, Lightmap},
 };
 
@@ -51,7 +52,8 @@ pub(super) struct Reading<'a> {
     pub weights: Option<&'a MorphWeights>,
 }
 
-/// The part of a reading that all entities have, packed close so that a still world is quick to compare.
+/// The part of a reading that all entities have, packed close so that a still world is quick to
+/// compare.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Fingerprint {
     matrix: [f32; 12],
@@ -67,17 +69,26 @@ impl<'a> Reader<'a> {
     /// `None` if it is hidden, or its ancestry is broken.
     #[inline(always)]
     pub(super) fn read(&self, components: Components<'a>) -> Option<Reading<'a>> {
-        let Components { entity, mesh: &mesh, parent, .. } = components;
+        let Components {
+            entity,
+            mesh: &mesh,
+            parent,
+            ..
+        } = components;
         let matrix = match (self.is_warm_up, components.hidden.is_some()) {
             (true, _) => self.hierarchy.matrix(entity),
             (false, true) => None,
             (false, false) => self.hierarchy.place((entity, components.transform), parent),
         }?;
         let has_joints = |mesh: &Mesh| !mesh.joints.is_empty() && !mesh.weights.is_empty();
-        let skin = components.skin.filter(|_| self.assets.get(mesh).is_some_and(has_joints));
+        let skin = components
+            .skin
+            .filter(|_| self.assets.get(mesh).is_some_and(has_joints));
         let appearance = self.hierarchy.appearance(components.appearance, parent);
         let fits = |lightmap: &&Lightmap| {
-            self.bake.is_some() && skin.is_none() && self.assets.stamp_of(mesh) == Some(lightmap.stamp)
+            self.bake.is_some()
+                && skin.is_none()
+                && self.assets.stamp_of(mesh) == Some(lightmap.stamp)
         };
         let lightmap = components.lightmap.filter(fits);
         let flags = MeshKey::SKINNED.when(skin.is_some())
@@ -92,7 +103,10 @@ impl<'a> Reader<'a> {
             mesh: lightmap.map_or(mesh, |lightmap| lightmap.unwrapped),
             material: components.material.copied(),
             flags,
-            layers: self.hierarchy.layers(components.layers, parent).unwrap_or(Layers::FIRST),
+            layers: self
+                .hierarchy
+                .layers(components.layers, parent)
+                .unwrap_or(Layers::FIRST),
             is_billboard: components.billboard.is_some() && skin.is_none(),
             appearance,
             lightmap_origin: lightmap.map(|lightmap| lightmap.origin),
@@ -107,7 +121,11 @@ impl Reading<'_> {
     pub fn fingerprint(&self) -> Fingerprint {
         Fingerprint {
             matrix: self.matrix.to_cols_array(),
-            ids: [self.entity.to_bits().get(), self.mesh.id(), self.material.map_or(0, Handle::id)],
+            ids: [
+                self.entity.to_bits().get(),
+                self.mesh.id(),
+                self.material.map_or(0, Handle::id),
+            ],
             layers: self.layers.0,
             flags: self.flags.bits() as u16,
             is_billboard: self.is_billboard,
@@ -128,6 +146,11 @@ impl Reading<'_> {
 
     pub fn draw_key(&self) -> DrawKey {
         let is_mirrored = !self.is_billboard && self.matrix.matrix3.determinant() < 0.0;
-        DrawKey { mesh: self.mesh, material: self.material, flags: self.flags, is_mirrored }
+        DrawKey {
+            mesh: self.mesh,
+            material: self.material,
+            flags: self.flags,
+            is_mirrored,
+        }
     }
 }

@@ -23,7 +23,11 @@ pub(super) struct InstanceRecord {
 impl InstanceRecord {
     pub fn layout(key: MeshKey) -> wgpu::VertexBufferLayout<'static> {
         const ATTRIBUTES: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![8 => Float32x4, 9 => Float32x4, 10 => Float32x4, 11 => Uint32x4, 12 => Float32x4, 13 => Float32x3];
-        vertex_layout::<Self>(if key.contains(MeshKey::TINTED) { ATTRIBUTES } else { &ATTRIBUTES[..4] })
+        vertex_layout::<Self>(if key.contains(MeshKey::TINTED) {
+            ATTRIBUTES
+        } else {
+            &ATTRIBUTES[..4]
+        })
     }
 
     pub fn new(instance: &Instance, drawable: &Drawable) -> Self {
@@ -32,7 +36,11 @@ impl InstanceRecord {
             rows: rows_of(&instance.matrix).map(Into::into),
             material: drawable.material.slot.index,
             pose_row: instance.pose_row,
-            lightmap_origin: instance.lightmap_origin.unwrap_or_default().as_u16vec2().into(),
+            lightmap_origin: instance
+                .lightmap_origin
+                .unwrap_or_default()
+                .as_u16vec2()
+                .into(),
             layers: instance.layers.0,
             tint: appearance.tint.extend(appearance.opacity).into(),
             emission: appearance.emission,
@@ -44,6 +52,9 @@ impl InstanceRecord {
         let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec3A::length);
         let axes = [camera.right * x, camera.up * y, -camera.forward * z].map(Vec3A::from);
         let matrix3 = Mat3A::from_cols(axes[0], axes[1], axes[2]);
-        Self { rows: rows_of(&Affine3A { matrix3, ..*matrix }).map(Into::into), ..self }
+        Self {
+            rows: rows_of(&Affine3A { matrix3, ..*matrix }).map(Into::into),
+            ..self
+        }
     }
 }

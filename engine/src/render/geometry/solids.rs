@@ -1,4 +1,5 @@
-//! Tells whether a mesh is the skin of solids. From outside, its back faces are then all hidden, and needn't cast shadows.
+//! Tells whether a mesh is the skin of solids. From outside, its back faces are then all hidden,
+//! and needn't cast shadows.
 
 use glam::IVec3;
 use rustc_hash::FxHashMap;
@@ -8,7 +9,8 @@ use crate::{Aabb, Mesh};
 /// A larger mesh isn't looked at, because that would delay its first frame.
 const MOST_TRIANGLES: usize = 1 << 16;
 
-/// Whether each connected part of a valid triangle mesh is closed, and wound so that it faces outwards.
+/// Whether each connected part of a valid triangle mesh is closed, and wound so that it faces
+/// outwards.
 pub(super) fn is_solid(mesh: &Mesh, bounds: &Aabb) -> bool {
     puffin::profile_function!();
     if mesh.triangles().len() > MOST_TRIANGLES {
@@ -18,14 +20,27 @@ pub(super) fn is_solid(mesh: &Mesh, bounds: &Aabb) -> bool {
     let scale = 2_f32.powi(20) / bounds.half().max_element();
     let mut welded = FxHashMap::<IVec3, usize>::default();
     let mut weld = |vertex: usize| {
-        *welded.entry(((mesh.positions[vertex] - bounds.center()) * scale).round().as_ivec3()).or_insert(vertex)
+        *welded
+            .entry(
+                ((mesh.positions[vertex] - bounds.center()) * scale)
+                    .round()
+                    .as_ivec3(),
+            )
+            .or_insert(vertex)
     };
-    let triangles: Vec<[usize; 3]> = mesh.triangles().map(|triangle| triangle.map(&mut weld)).collect();
+    let triangles: Vec<[usize; 3]> = mesh
+        .triangles()
+        .map(|triangle| triangle.map(&mut weld))
+        .collect();
 
     // Each edge of a closed surface is run along as often one way as the other.
-    let edges = triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]).filter(|(from, to)| from != to);
+    let edges = triangles
+        .iter()
+        .flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)])
+        .filter(|(from, to)| from != to);
     let (mut onwards, mut back): (Vec<_>, Vec<_>) = edges.partition(|(from, to)| from < to);
-    back.iter_mut().for_each(|(from, to)| std::mem::swap(from, to));
+    back.iter_mut()
+        .for_each(|(from, to)| std::mem::swap(from, to));
     onwards.sort_unstable();
     back.sort_unstable();
     if onwards != back {
@@ -37,8 +52,9 @@ pub(super) fn is_solid(mesh: &Mesh, bounds: &Aabb) -> bool {
     let mut volumes = FxHashMap::<usize, f32>::default();
     for triangle in triangles {
         let part = parts.root(triangle[0]);
-        *volumes.entry(part).or_default() +=
-            mesh.face_normal(triangle).dot(mesh.positions[triangle[0]] - mesh.positions[part]);
+        *volumes.entry(part).or_default() += mesh
+            .face_normal(triangle)
+            .dot(mesh.positions[triangle[0]] - mesh.positions[part]);
     }
     volumes.values().all(|&volume| volume > 0.0)
 }

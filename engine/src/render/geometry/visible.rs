@@ -1,4 +1,5 @@
-//! Culls the instance table against one view's frustum, sorts what is left, and joins it into instanced draws.
+//! Culls the instance table against one view's frustum, sorts what is left, and joins it into
+//! instanced draws.
 
 use std::ops::Range;
 
@@ -7,7 +8,9 @@ use lampwick_shaders::{MaterialKey, MeshKey, Variant};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Drawable, DrawableId, Instance, InstanceTable, instance_table::CHUNK, record::InstanceRecord};
+use super::{
+    Drawable, DrawableId, Instance, InstanceTable, instance_table::CHUNK, record::InstanceRecord,
+};
 use crate::{
     Aabb, Error,
     gpu::{Binding, Mirror, Recorder},
@@ -59,8 +62,8 @@ impl Default for Visible {
     }
 }
 
-/// Sorts opaque instances by drawable, then by distance in sixteenths of a doubling, and then by slot.
-/// So coarse a distance keeps the order steady as the camera moves, and near that of memory.
+/// Sorts opaque instances by drawable, then by distance in sixteenths of a doubling, and then by
+/// slot. So coarse a distance keeps the order steady as the camera moves, and near that of memory.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct SortKey(u64);
 
@@ -107,14 +110,25 @@ impl Visible {
         self.slots.clear();
         self.batch_opaque(table);
         self.batch_blended(table);
-        Geometry { table, visible: self, records: None, poses: None, shading }
+        Geometry {
+            table,
+            visible: self,
+            records: None,
+            poses: None,
+            shading,
+        }
     }
 
     fn cull(&mut self, table: &InstanceTable, camera: &PlacedCamera) {
         const SHARE: usize = 4 * CHUNK;
         let frustum = Frustum::of(camera);
-        self.seen.resize_with(table.cull_data.len().div_ceil(SHARE), Seen::default);
-        let shares = table.cull_data.par_chunks(SHARE).zip(&mut self.seen).enumerate();
+        self.seen
+            .resize_with(table.cull_data.len().div_ceil(SHARE), Seen::default);
+        let shares = table
+            .cull_data
+            .par_chunks(SHARE)
+            .zip(&mut self.seen)
+            .enumerate();
         let bounds = shares.map(|(share, (all, seen))| {
             let mut bounds = Aabb::EMPTY;
             seen.opaque.clear();
@@ -122,9 +136,12 @@ impl Visible {
             for (slot, data) in ((share * SHARE) as u32..).zip(all) {
                 if camera.layers.meets(data.layers) && frustum.sees(&data.bounds) {
                     let (nearest, farthest) = camera.distances_of(&data.bounds);
-                    // Opaque ones go by their far side, so that floors and walls come after what stands before them.
+                    // Opaque ones go by their far side, so that floors and walls come after what
+                    // stands before them.
                     match data.is_opaque {
-                        true => seen.opaque.push(SortKey::new(data.drawable, farthest, slot)),
+                        true => seen
+                            .opaque
+                            .push(SortKey::new(data.drawable, farthest, slot)),
                         false => seen.blended.push((nearest.midpoint(farthest), slot)),
                     }
                     bounds = bounds.union(data.bounds);
@@ -137,16 +154,22 @@ impl Visible {
 
     fn batch_opaque(&mut self, table: &InstanceTable) {
         self.keys.clear();
-        self.seen.iter().for_each(|seen| self.keys.extend(&seen.opaque));
+        self.seen
+            .iter()
+            .for_each(|seen| self.keys.extend(&seen.opaque));
         self.keys.par_sort_unstable();
         let runs = self.keys.chunk_by(|a, b| a.drawable() == b.drawable());
-        let mut runs: Vec<_> = runs.map(|run| (table.get(run[0].slot()).0.drawable, run)).collect();
+        let mut runs: Vec<_> = runs
+            .map(|run| (table.get(run[0].slot()).0.drawable, run))
+            .collect();
         runs.sort_by_key(|(_, run)| run[0].band());
         // Pipelines take their turns in the order of their nearest draws.
         let mut turns = FxHashMap::default();
         runs.sort_by_cached_key(|&(drawable, _)| {
             let next = turns.len();
-            *turns.entry(table.drawables[drawable].pipeline).or_insert(next)
+            *turns
+                .entry(table.drawables[drawable].pipeline)
+                .or_insert(next)
         });
         let batch = |(drawable, run): (DrawableId, &[SortKey])| {
             Batch::append(&mut self.slots, drawable, run.iter().map(|key| key.slot()))
@@ -158,10 +181,16 @@ impl Visible {
         let mut all: Vec<_> = self.seen.iter().flat_map(|seen| &seen.blended).collect();
         all.sort_by(|a, b| b.0.total_cmp(&a.0));
         let drawable_of = |&(_, slot): &(f32, u32)| table.get(slot).0.drawable;
-        let runs = all
-            .chunk_by(|a, b| drawable_of(a) == drawable_of(b) && table.drawables[drawable_of(a)].blends_in_one_draw());
-        let batch =
-            |run: &[&(f32, u32)]| Batch::append(&mut self.slots, drawable_of(run[0]), run.iter().map(|seen| seen.1));
+        let runs = all.chunk_by(|a, b| {
+            drawable_of(a) == drawable_of(b) && table.drawables[drawable_of(a)].blends_in_one_draw()
+        });
+        let batch = |run: &[&(f32, u32)]| {
+            Batch::append(
+                &mut self.slots,
+                drawable_of(run[0]),
+                run.iter().map(|seen| seen.1),
+            )
+        };
         self.blended = runs.map(batch).collect();
     }
 }
@@ -170,7 +199,10 @@ impl Batch {
     fn append(slots: &mut Vec<u32>, drawable: DrawableId, more: impl Iterator<Item = u32>) -> Self {
         let first = slots.len() as u32;
         slots.extend(more);
-        Self { drawable, instances: first..slots.len() as u32 }
+        Self {
+            drawable,
+            instances: first..slots.len() as u32,
+        }
     }
 }
 
@@ -198,9 +230,15 @@ impl<'a> Geometry<'a> {
         camera: &PlacedCamera,
     ) -> Result<(), Error> {
         let (table, slots) = (self.table, &self.visible.slots);
-        buffers.records.set_each(slots.len(), |index| table.record(slots[index], camera));
+        buffers
+            .records
+            .set_each(slots.len(), |index| table.record(slots[index], camera));
         buffers.records.upload(recorder)?;
-        if table.drawables.flags.has(MeshKey::SKINNED | MeshKey::MORPHED) {
+        if table
+            .drawables
+            .flags
+            .has(MeshKey::SKINNED | MeshKey::MORPHED)
+        {
             self.poses = Some(buffers.poses.send(recorder, &table.poses)?);
         }
         self.records = Some(buffers.records.slice());

@@ -19,8 +19,10 @@ pub(crate) struct Backdrop {
 impl Backdrop {
     /// `lighting` has the view's uniform, and the reflections'.
     pub fn draw(&self, recorder: &mut Recorder<'_>, lighting: &Bindings, canvas: &Canvas) {
-        let own = Bindings::of("panorama", Binding::filtered(&self.texture))
-            .with("filtering", Binding::Sampler(recorder.gpu.panoramic.clone()));
+        let own = Bindings::of("panorama", Binding::filtered(&self.texture)).with(
+            "filtering",
+            Binding::Sampler(recorder.gpu.panoramic.clone()),
+        );
         let state = RenderState {
             depth: Some((CompareFunction::GreaterEqual, false)),
             ..RenderState::new(Shader::new("background"), Canvas::COLOR_FORMAT, None)
@@ -41,6 +43,10 @@ impl Backdrop {
 
 /// The direction to it, and its luminance.
 pub(super) fn sun_disc(environment: &Environment) -> (Vec3, Vec3) {
-    let Surroundings::Sky(sky) = environment.surroundings else { return Default::default() };
-    sky.sun.map(|sun| (sun.direction, sky.disc(sun) * environment.intensity)).unwrap_or_default()
+    let Surroundings::Sky(sky) = environment.surroundings else {
+        return Default::default();
+    };
+    sky.sun
+        .map(|sun| (sun.direction, sky.disc(sun) * environment.intensity))
+        .unwrap_or_default()
 }

@@ -37,10 +37,31 @@ pub(crate) struct BakedUniform {
 impl BakedUniform {
     fn of(light: &BakedLight) -> Self {
         let (texel_size, grid_count) = (light.size.as_vec2().recip(), light.grids.len() as u32);
-        let mut uniform = Self { texel_size, scale: light.scale, grid_count, ..Zeroable::zeroed() };
-        for (slot, &ProbeGrid { corner, cell, counts, row }) in uniform.grids.iter_mut().zip(&light.grids) {
+        let mut uniform = Self {
+            texel_size,
+            scale: light.scale,
+            grid_count,
+            ..Zeroable::zeroed()
+        };
+        for (
+            slot,
+            &ProbeGrid {
+                corner,
+                cell,
+                counts,
+                row,
+            },
+        ) in uniform.grids.iter_mut().zip(&light.grids)
+        {
             let tiles_across = light.size.x / ProbeGrid::TILE;
-            *slot = GridUniform { corner, row, cell, tiles_across, counts, diagonal: cell.length() };
+            *slot = GridUniform {
+                corner,
+                row,
+                cell,
+                tiles_across,
+                counts,
+                diagonal: cell.length(),
+            };
         }
         uniform
     }
@@ -68,18 +89,31 @@ impl Bakes {
     }
 
     pub fn upload(&mut self, gpu: &mut Gpu) -> Result<(ShaderInputs, BakedUniform), Error> {
-        let Some(light) = &self.applied else { return Ok((ShaderInputs::default(), Zeroable::zeroed())) };
-        let (_, image) = match self.images.iter().position(|(source, _)| source.as_ptr() == Arc::as_ptr(light)) {
+        let Some(light) = &self.applied else {
+            return Ok((ShaderInputs::default(), Zeroable::zeroed()));
+        };
+        let (_, image) = match self
+            .images
+            .iter()
+            .position(|(source, _)| source.as_ptr() == Arc::as_ptr(light))
+        {
             Some(index) => &self.images[index],
             None => self.images.push_mut(upload(gpu, light)?),
         };
         let bindings = Bindings::of("baked_image", Binding::filtered(&image.view));
-        Ok((ShaderInputs::new(IndirectKey::BAKED, bindings), BakedUniform::of(light)))
+        Ok((
+            ShaderInputs::new(IndirectKey::BAKED, bindings),
+            BakedUniform::of(light),
+        ))
     }
 }
 
 fn upload(gpu: &mut Gpu, light: &Arc<BakedLight>) -> Result<(Weak<BakedLight>, Texture), Error> {
-    let image = Image::new(light.size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::COPY_DST);
+    let image = Image::new(
+        light.size,
+        wgpu::TextureFormat::Rgba16Float,
+        wgpu::TextureUsages::COPY_DST,
+    );
     let image = gpu.texture("the baked light", image)?;
     gpu.fill_texture(&image, 0, bytemuck::cast_slice(&light.texels));
     Ok((Arc::downgrade(light), image))

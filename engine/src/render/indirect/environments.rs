@@ -44,10 +44,15 @@ impl Environments {
     /// Frees what no view has asked for lately.
     pub fn begin_frame(&mut self) {
         self.frame += 1;
-        self.resident.retain(|kept| self.frame - kept.used < PATIENCE);
+        self.resident
+            .retain(|kept| self.frame - kept.used < PATIENCE);
     }
 
-    pub fn get(&mut self, recorder: &mut Recorder<'_>, wanted: &Surroundings) -> Result<&ResidentEnvironment, Error> {
+    pub fn get(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        wanted: &Surroundings,
+    ) -> Result<&ResidentEnvironment, Error> {
         let is_close = |kept: &ResidentEnvironment| match (&kept.surroundings, wanted) {
             (Surroundings::Sky(kept), Surroundings::Sky(wanted)) => kept.looks_like(wanted),
             (kept, wanted) => kept == wanted,
@@ -57,7 +62,12 @@ impl Environments {
             None => upload(recorder.gpu, wanted)?,
         };
         if environment.filtered.replace(recorder.gpu.epoch) != Some(recorder.gpu.epoch) {
-            prefilter(recorder, Source::Panorama, &environment.source.view, &environment.map.view)?;
+            prefilter(
+                recorder,
+                Source::Panorama,
+                &environment.source.view,
+                &environment.map.view,
+            )?;
         }
         environment.used = self.frame;
         self.resident.insert(0, environment);
@@ -70,21 +80,37 @@ fn upload(gpu: &mut Gpu, surroundings: &Surroundings) -> Result<ResidentEnvironm
     puffin::profile_function!();
     let mut panorama = match surroundings {
         Surroundings::Panorama(panorama) => panorama.clone(),
-        Surroundings::Sky(sky) => Panorama::from_fn(SKY_HEIGHT, |direction| sky.radiance(direction)),
+        Surroundings::Sky(sky) => {
+            Panorama::from_fn(SKY_HEIGHT, |direction| sky.radiance(direction))
+        }
     };
     while panorama.size().max_element() > gpu.limits.max_texture_dimension_2d {
         panorama = panorama.halved();
     }
-    let scale = panorama.pixels().iter().copied().fold(Vec3::splat(1e-20), Vec3::max).max_element() / PEAK;
+    let scale = panorama
+        .pixels()
+        .iter()
+        .copied()
+        .fold(Vec3::splat(1e-20), Vec3::max)
+        .max_element()
+        / PEAK;
     let texel = |&pixel: &Vec3| (pixel / scale).extend(1.0).to_array().map(f16::from_f32);
     let texels: Vec<_> = panorama.pixels().iter().map(texel).collect();
     let image = Image::new(panorama.size(), MAP_FORMAT, TextureUsages::COPY_DST);
     let source = gpu.texture("a panorama", image)?;
     gpu.fill_texture(&source, 0, bytemuck::cast_slice(&texels));
-    let size = if panorama.size().y > SMALL_MAP.y { LARGE_MAP } else { SMALL_MAP };
+    let size = if panorama.size().y > SMALL_MAP.y {
+        LARGE_MAP
+    } else {
+        SMALL_MAP
+    };
     let map = gpu.texture(
         "a reflection map",
-        Image::new(size, MAP_FORMAT, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC),
+        Image::new(
+            size,
+            MAP_FORMAT,
+            TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+        ),
     )?;
     Ok(ResidentEnvironment {
         surroundings: surroundings.clone(),

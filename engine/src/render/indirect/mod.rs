@@ -1,4 +1,5 @@
-//! Light that comes from no lamp directly: the environment, reflection probes and bakes, and ambient occlusion.
+//! Light that comes from no lamp directly: the environment, reflection probes and bakes, and
+//! ambient occlusion.
 
 mod background;
 mod baked;
@@ -43,7 +44,13 @@ pub(crate) struct ViewIndirect {
 }
 
 impl Indirect {
-    pub fn read(&mut self, world: &World, hierarchy: &Hierarchy<'_>, epoch: u64, warnings: &mut Warnings) {
+    pub fn read(
+        &mut self,
+        world: &World,
+        hierarchy: &Hierarchy<'_>,
+        epoch: u64,
+        warnings: &mut Warnings,
+    ) {
         self.reflections.read(world, hierarchy, epoch, warnings);
         self.bakes.read(world);
     }
@@ -56,9 +63,18 @@ impl Indirect {
         records: &mut Records,
     ) -> Result<ViewIndirect, Error> {
         let (bake, baked_uniform) = self.bakes.upload(recorder.gpu)?;
-        let reflections = self.reflections.prepare(recorder, camera, effects.reflection_probes, records)?;
-        let ssao = effects.ambient_occlusion.map(|settings| Ssao::prepare(recorder, camera, settings));
-        Ok(ViewIndirect { bake, baked_uniform, reflections, ssao: ssao.transpose()? })
+        let reflections =
+            self.reflections
+                .prepare(recorder, camera, effects.reflection_probes, records)?;
+        let ssao = effects
+            .ambient_occlusion
+            .map(|settings| Ssao::prepare(recorder, camera, settings));
+        Ok(ViewIndirect {
+            bake,
+            baked_uniform,
+            reflections,
+            ssao: ssao.transpose()?,
+        })
     }
 }
 
@@ -66,6 +82,8 @@ impl ViewIndirect {
     /// Those that matter most come first.
     pub fn inputs(&self) -> impl Iterator<Item = ShaderInputs> {
         let ssao = self.ssao.as_ref().map(Ssao::inputs);
-        [self.bake.clone(), self.reflections.inputs.clone()].into_iter().chain(ssao)
+        [self.bake.clone(), self.reflections.inputs.clone()]
+            .into_iter()
+            .chain(ssao)
     }
 }

@@ -33,18 +33,36 @@ pub(super) fn prefilter(
     puffin::profile_scope!("prefilter");
     let side = map.texture().height();
     let levels = (side / COARSEST).ilog2() + 1;
-    let image = Image::new(UVec2::splat(side), MAP_FORMAT, TextureUsages::RENDER_ATTACHMENT);
+    let image = Image::new(
+        UVec2::splat(side),
+        MAP_FORMAT,
+        TextureUsages::RENDER_ATTACHMENT,
+    );
     let octahedron = recorder.texture("the light to be blurred", Image { levels, ..image })?;
     let level = |base_mip_level| {
-        let one = wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() };
+        let one = wgpu::TextureViewDescriptor {
+            base_mip_level,
+            mip_level_count: Some(1),
+            ..Default::default()
+        };
         octahedron.texture().create_view(&one)
     };
     let mut draw = |kind: Source, source: &TextureView, target: &TextureView| {
-        let sampler = if kind == Source::Panorama { &recorder.gpu.panoramic } else { &recorder.gpu.trilinear };
-        let own =
-            Bindings::of("source", Binding::filtered(source)).with("filtering", Binding::Sampler(sampler.clone()));
+        let sampler = if kind == Source::Panorama {
+            &recorder.gpu.panoramic
+        } else {
+            &recorder.gpu.trilinear
+        };
+        let own = Bindings::of("source", Binding::filtered(source))
+            .with("filtering", Binding::Sampler(sampler.clone()));
         let shader = Shader::new("prefilter").in_mode(kind as u32);
-        recorder.draw_fullscreen(Fullscreen { name: "prefilter", shader, groups: &[&own], target, blend: None });
+        recorder.draw_fullscreen(Fullscreen {
+            name: "prefilter",
+            shader,
+            groups: &[&own],
+            target,
+            blend: None,
+        });
     };
     draw(kind, source, &level(0));
     (1..levels).for_each(|index| draw(Source::FinerLevel, &level(index - 1), &level(index)));

@@ -1,4 +1,5 @@
-//! The reflection maps of probes, four to each layer of one texture. The first layer is for the environment's.
+//! The reflection maps of probes, four to each layer of one texture. The first layer is for the
+//! environment's.
 
 use glam::{UVec3, uvec2};
 use hecs::Entity;
@@ -15,8 +16,11 @@ use crate::{
 };
 
 /// The shape of a probe's six faces, and of its map.
-pub(crate) const PROBE_MAP: Image =
-    Image::new(SMALL_MAP, MAP_FORMAT, TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::COPY_SRC));
+pub(crate) const PROBE_MAP: Image = Image::new(
+    SMALL_MAP,
+    MAP_FORMAT,
+    TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::COPY_SRC),
+);
 const PER_LAYER: u32 = 4;
 /// These take 1.6 GB.
 const MOST_LAYERS: u32 = 512;
@@ -60,10 +64,15 @@ impl ProbeAtlas {
     /// Frees what no view has asked for lately, and captures that may never have been drawn.
     pub fn begin_frame(&mut self, epoch: u64) {
         self.frame += 1;
-        let unused = self.captures.extract_if(|_, capture| self.frame - capture.used >= PATIENCE);
+        let unused = self
+            .captures
+            .extract_if(|_, capture| self.frame - capture.used >= PATIENCE);
         self.vacant.extend(unused.map(|(_, capture)| capture.slot));
         if self.epoch != epoch || self.captures.is_empty() {
-            *self = Self { epoch, ..Self::default() };
+            *self = Self {
+                epoch,
+                ..Self::default()
+            };
         }
     }
 
@@ -81,50 +90,107 @@ impl ProbeAtlas {
 
     /// Makes room for this many more probes, as far as the device has any.
     pub fn reserve(&mut self, recorder: &mut Recorder<'_>, more: usize) -> Result<(), Error> {
-        let (slots, needed) = (self.captures.len() + self.vacant.len(), self.captures.len() + more);
-        let wanted = needed.max(slots + slots / 4).min(Self::capacity(recorder.gpu));
+        let (slots, needed) = (
+            self.captures.len() + self.vacant.len(),
+            self.captures.len() + more,
+        );
+        let wanted = needed
+            .max(slots + slots / 4)
+            .min(Self::capacity(recorder.gpu));
         if needed <= slots || wanted <= slots {
             return Ok(());
         }
         let layers = 1 + (wanted as u32).div_ceil(PER_LAYER);
         let usage = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-        let image = Image { layers, ..Image::new(LARGE_MAP, MAP_FORMAT, usage) };
+        let image = Image {
+            layers,
+            ..Image::new(LARGE_MAP, MAP_FORMAT, usage)
+        };
         let grown = recorder.gpu.texture("the reflection probes", image)?;
         if let Some(old) = &self.texture {
             // OpenGL copies only one layer at a time.
-            (0..old.image.layers).for_each(|layer| copy(recorder, &old.view, layer, &grown, UVec3::Z * layer));
+            (0..old.image.layers)
+                .for_each(|layer| copy(recorder, &old.view, layer, &grown, UVec3::Z * layer));
         }
-        self.vacant.extend((slots as u32..PER_LAYER * (layers - 1)).rev());
+        self.vacant
+            .extend((slots as u32..PER_LAYER * (layers - 1)).rev());
         self.texture = Some(grown);
         Ok(())
     }
 
-    /// Takes a copy of a probe's map, after `reserve`. If there is no room, that of the probe longest unused gives way.
-    pub fn insert(&mut self, recorder: &mut Recorder<'_>, key: ProbeKey, request: u64, scale: f32, map: &TextureView) {
-        let slot = self.captures.get(&key).map(|old| old.slot).or_else(|| self.vacant.pop()).or_else(|| {
-            let (&oldest, _) = self.captures.iter().min_by_key(|(_, capture)| capture.used)?;
-            Some(self.captures.remove(&oldest)?.slot)
-        });
-        let (Some(slot), Some(atlas)) = (slot, &self.texture) else { return };
-        let capture = Capture { request, scale, slot, frame: self.frame, used: self.frame };
+    /// Takes a copy of a probe's map, after `reserve`. If there is no room, that of the probe
+    /// longest unused gives way.
+    pub fn insert(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        key: ProbeKey,
+        request: u64,
+        scale: f32,
+        map: &TextureView,
+    ) {
+        let slot = self
+            .captures
+            .get(&key)
+            .map(|old| old.slot)
+            .or_else(|| self.vacant.pop())
+            .or_else(|| {
+                let (&oldest, _) = self
+                    .captures
+                    .iter()
+                    .min_by_key(|(_, capture)| capture.used)?;
+                Some(self.captures.remove(&oldest)?.slot)
+            });
+        let (Some(slot), Some(atlas)) = (slot, &self.texture) else {
+            return;
+        };
+        let capture = Capture {
+            request,
+            scale,
+            slot,
+            frame: self.frame,
+            used: self.frame,
+        };
         copy(recorder, map, 0, atlas, capture.corner());
         self.captures.insert(key, capture);
     }
 
     /// Makes the first layer a copy of an environment's map.
     pub fn show_environment(&mut self, recorder: &mut Recorder<'_>, map: &TextureView) {
-        if let Some(atlas) = self.texture.as_ref().filter(|_| self.environment.as_ref() != Some(map)) {
+        if let Some(atlas) = self
+            .texture
+            .as_ref()
+            .filter(|_| self.environment.as_ref() != Some(map))
+        {
             copy(recorder, map, 0, atlas, UVec3::ZERO);
             self.environment = Some(map.clone());
         }
     }
 }
 
-fn copy(recorder: &mut Recorder<'_>, source: &TextureView, layer: u32, atlas: &Texture, UVec3 { x, y, z }: UVec3) {
+fn copy(
+    recorder: &mut Recorder<'_>,
+    source: &TextureView,
+    layer: u32,
+    atlas: &Texture,
+    UVec3 { x, y, z }: UVec3,
+) {
     let (source, atlas) = (source.texture(), atlas.view.texture());
     recorder.encoder.copy_texture_to_texture(
-        wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: 0, z: layer }, ..source.as_image_copy() },
-        wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..atlas.as_image_copy() },
-        wgpu::Extent3d { depth_or_array_layers: 1, ..source.size() },
+        wgpu::TexelCopyTextureInfo {
+            origin: wgpu::Origin3d {
+                x: 0,
+                y: 0,
+                z: layer,
+            },
+            ..source.as_image_copy()
+        },
+        wgpu::TexelCopyTextureInfo {
+            origin: wgpu::Origin3d { x, y, z },
+            ..atlas.as_image_copy()
+        },
+        wgpu::Extent3d {
+            depth_or_array_layers: 1,
+            ..source.size()
+        },
     );
 }

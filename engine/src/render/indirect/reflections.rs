@@ -6,8 +6,8 @@ use hecs::World;
 use lampwick_shaders::IndirectKey;
 
 use super::{
-    Backdrop, PlacedProbe, Probes, background::sun_disc, environments::Environments, prefilter::SMALL_MAP,
-    probe_atlas::Capture,
+    Backdrop, PlacedProbe, Probes, background::sun_disc, environments::Environments,
+    prefilter::SMALL_MAP, probe_atlas::Capture,
 };
 use crate::{
     Environment, Error, Sky, Sun, Surroundings,
@@ -31,7 +31,11 @@ struct MapPlace {
 impl MapPlace {
     fn of(capture: &Capture) -> Self {
         let corner = capture.corner().as_vec3();
-        Self { corner: corner.truncate(), layer: corner.z, scale: capture.scale }
+        Self {
+            corner: corner.truncate(),
+            layer: corner.z,
+            scale: capture.scale,
+        }
     }
 }
 
@@ -81,8 +85,15 @@ pub(crate) struct ViewReflections {
 }
 
 impl Reflections {
-    pub fn read(&mut self, world: &World, hierarchy: &Hierarchy<'_>, epoch: u64, warnings: &mut Warnings) {
-        self.environment = Environment::find(world, hierarchy).filter(|found| is_sound(found, warnings));
+    pub fn read(
+        &mut self,
+        world: &World,
+        hierarchy: &Hierarchy<'_>,
+        epoch: u64,
+        warnings: &mut Warnings,
+    ) {
+        self.environment =
+            Environment::find(world, hierarchy).filter(|found| is_sound(found, warnings));
         self.environments.begin_frame();
         self.probes.atlas.begin_frame(epoch);
         self.probes.read(world, hierarchy, warnings);
@@ -95,11 +106,18 @@ impl Reflections {
         uses_probes: bool,
         records: &mut Records,
     ) -> Result<ViewReflections, Error> {
-        let (mut uniform, mut view, mut atlas) = (ReflectionsUniform::zeroed(), ViewReflections::default(), None);
+        let (mut uniform, mut view, mut atlas) = (
+            ReflectionsUniform::zeroed(),
+            ViewReflections::default(),
+            None,
+        );
         if let Some(environment) = &self.environment {
             let resident = self.environments.get(recorder, &environment.surroundings)?;
             uniform.environment.scale = resident.scale * environment.intensity;
-            (uniform.environment_side, atlas) = (resident.map.image.size.y as f32, Some(resident.map.view.clone()));
+            (uniform.environment_side, atlas) = (
+                resident.map.image.size.y as f32,
+                Some(resident.map.view.clone()),
+            );
             uniform.turn = Vec2::from_angle(environment.rotation);
             (uniform.to_sun, uniform.sun_disc) = sun_disc(environment);
             // A probe leaves out the sun, whose highlight is direct light already.
@@ -111,7 +129,10 @@ impl Reflections {
             });
         }
 
-        let Probes { placed, atlas: probe_atlas } = &mut self.probes;
+        let Probes {
+            placed,
+            atlas: probe_atlas,
+        } = &mut self.probes;
         let captured = placed
             .iter()
             .filter(|_| uses_probes)
@@ -122,18 +143,31 @@ impl Reflections {
                 Some(environment) => probe_atlas.show_environment(recorder, environment),
                 // Black, but with the integral of the BRDF that every map holds.
                 None => {
-                    (uniform.environment, uniform.environment_side) =
-                        (MapPlace { scale: 0.0, ..first }, SMALL_MAP.y as f32)
+                    (uniform.environment, uniform.environment_side) = (
+                        MapPlace {
+                            scale: 0.0,
+                            ..first
+                        },
+                        SMALL_MAP.y as f32,
+                    )
                 }
             }
-            atlas = probe_atlas.texture.as_ref().map(|texture| texture.view.clone());
+            atlas = probe_atlas
+                .texture
+                .as_ref()
+                .map(|texture| texture.view.clone());
             (uniform.probe_regions, view.most_probes) = list_probes(&captured, camera, records);
         }
 
         let Some(atlas) = atlas else { return Ok(view) };
-        uniform.texel = uvec2(atlas.texture().width(), atlas.texture().height()).as_vec2().recip();
-        let bindings = Bindings::of("reflections", recorder.uniform("the reflections", &uniform)?)
-            .with("reflection_atlas", Binding::Filtered(atlas));
+        uniform.texel = uvec2(atlas.texture().width(), atlas.texture().height())
+            .as_vec2()
+            .recip();
+        let bindings = Bindings::of(
+            "reflections",
+            recorder.uniform("the reflections", &uniform)?,
+        )
+        .with("reflection_atlas", Binding::Filtered(atlas));
         view.inputs = ShaderInputs::new(
             IndirectKey::REFLECTIONS | IndirectKey::REFLECTION_PROBES.when(!captured.is_empty()),
             bindings,
@@ -142,35 +176,78 @@ impl Reflections {
     }
 }
 
-/// Adds the probes in view, a list of them for each region of the screen, and the regions. Returns the row of the first
-/// region, and the length of the longest list.
-fn list_probes(probes: &[(&PlacedProbe, MapPlace)], camera: &PlacedCamera, records: &mut Records) -> (u32, u64) {
+/// Adds the probes in view, a list of them for each region of the screen, and the regions. Returns
+/// the row of the first region, and the length of the longest list.
+fn list_probes(
+    probes: &[(&PlacedProbe, MapPlace)],
+    camera: &PlacedCamera,
+    records: &mut Records,
+) -> (u32, u64) {
     let mut lists = vec![Vec::new(); PROBE_REGIONS.pow(2) as usize];
     let frustum = Frustum::of(camera);
-    for &(probe @ &PlacedProbe { axes, center, fade, .. }, map) in
-        probes.iter().filter(|(probe, _)| frustum.sees(&probe.bounds()))
+    for &(
+        probe @ &PlacedProbe {
+            axes, center, fade, ..
+        },
+        map,
+    ) in probes
+        .iter()
+        .filter(|(probe, _)| frustum.sees(&probe.bounds()))
     {
-        let row = records.append(&[ProbeRecord { axes, center, fade, map }]);
+        let row = records.append(&[ProbeRecord {
+            axes,
+            center,
+            fade,
+            map,
+        }]);
         let [first, last] = camera.pixels_of_box(&probe.bounds());
-        let region_of = |pixel: UVec2| (pixel * PROBE_REGIONS / camera.size).min(UVec2::splat(PROBE_REGIONS - 1));
+        let region_of = |pixel: UVec2| {
+            (pixel * PROBE_REGIONS / camera.size).min(UVec2::splat(PROBE_REGIONS - 1))
+        };
         let (first, last) = (region_of(first), region_of(last + 1));
-        for region in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| y * PROBE_REGIONS + x)) {
+        for region in
+            (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| y * PROBE_REGIONS + x))
+        {
             lists[region as usize].push(UVec4::X * row);
         }
     }
-    let regions: Vec<_> = lists.iter().map(|list| uvec4(records.append(list), list.len() as u32, 0, 0)).collect();
-    (records.append(&regions), lists.iter().map(|list| list.len() as u64).max().unwrap_or(0))
+    let regions: Vec<_> = lists
+        .iter()
+        .map(|list| uvec4(records.append(list), list.len() as u32, 0, 0))
+        .collect();
+    (
+        records.append(&regions),
+        lists
+            .iter()
+            .map(|list| list.len() as u64)
+            .max()
+            .unwrap_or(0),
+    )
 }
 
 fn is_sound(environment: &Environment, warnings: &mut Warnings) -> bool {
-    let Environment { intensity, rotation, .. } = *environment;
+    let Environment {
+        intensity,
+        rotation,
+        ..
+    } = *environment;
     let is_in_range =
-        |Sky { haze, ground, night, .. }| (0.0..=1.0).contains(&haze) && ground.min(night).min_element() >= 0.0;
-    let is_faulty_sky = matches!(environment.surroundings, Surroundings::Sky(sky) if !is_in_range(sky));
-    let is_sound =
-        !is_faulty_sky && intensity >= 0.0 && rotation.is_finite() && environment.radiance(Vec3::NEG_Y).is_finite();
+        |Sky {
+             haze,
+             ground,
+             night,
+             ..
+         }| (0.0..=1.0).contains(&haze) && ground.min(night).min_element() >= 0.0;
+    let is_faulty_sky =
+        matches!(environment.surroundings, Surroundings::Sky(sky) if !is_in_range(sky));
+    let is_sound = !is_faulty_sky
+        && intensity >= 0.0
+        && rotation.is_finite()
+        && environment.radiance(Vec3::NEG_Y).is_finite();
     if !is_sound {
-        warnings.report(format_args!("the environment is ignored: it has a value that is out of range or not finite"));
+        warnings.report(format_args!(
+            "the environment is ignored: it has a value that is out of range or not finite"
+        ));
     }
     is_sound
 }

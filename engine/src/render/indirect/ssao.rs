@@ -37,9 +37,20 @@ impl Ssao {
         camera: &PlacedCamera,
         AmbientOcclusion { radius, strength }: AmbientOcclusion,
     ) -> Result<Self, Error> {
-        let image = Image::new((camera.size + 1) / 2, TextureFormat::Rg16Float, TextureUsages::RENDER_ATTACHMENT);
+        let image = Image::new(
+            (camera.size + 1) / 2,
+            TextureFormat::Rg16Float,
+            TextureUsages::RENDER_ATTACHMENT,
+        );
         Ok(Self {
-            uniform: recorder.uniform("ambient occlusion", &SsaoUniform { radius, strength, _padding: [0; 2] })?,
+            uniform: recorder.uniform(
+                "ambient occlusion",
+                &SsaoUniform {
+                    radius,
+                    strength,
+                    _padding: [0; 2],
+                },
+            )?,
             noisy: recorder.texture("ambient occlusion's samples", image)?,
             smooth: recorder.texture("ambient occlusion", image)?,
         })
@@ -56,12 +67,22 @@ impl Ssao {
     pub fn draw(&self, recorder: &mut Recorder<'_>, view: &Bindings, gbuffer: &GBuffer) {
         let shader = Shader::new("ssao").with(gbuffer.layout & GBufferKey::DETAIL_PLANE);
         // Both steps have one layout, so the first is handed a texture that it doesn't read.
-        for (step, source, target) in
-            [(Step::Search, &self.smooth, &self.noisy), (Step::Smooth, &self.noisy, &self.smooth)]
-        {
-            let own = view.clone().with("ssao", self.uniform.clone()).with("noisy", Binding::texels(source));
+        for (step, source, target) in [
+            (Step::Search, &self.smooth, &self.noisy),
+            (Step::Smooth, &self.noisy, &self.smooth),
+        ] {
+            let own = view
+                .clone()
+                .with("ssao", self.uniform.clone())
+                .with("noisy", Binding::texels(source));
             let (shader, groups) = (shader.in_mode(step as u32), &[&own, &gbuffer.bindings()]);
-            recorder.draw_fullscreen(Fullscreen { name: "ambient occlusion", shader, groups, target, blend: None });
+            recorder.draw_fullscreen(Fullscreen {
+                name: "ambient occlusion",
+                shader,
+                groups,
+                target,
+                blend: None,
+            });
         }
     }
 }

@@ -18,11 +18,18 @@ pub(crate) struct Crowd {
 
 impl Crowd {
     pub fn everywhere(lights: usize, camera: &PlacedCamera) -> Self {
-        Self { most: lights as u64, pairs: lights as u64 * u64::from(camera.size.element_product()) }
+        Self {
+            most: lights as u64,
+            pairs: lights as u64 * u64::from(camera.size.element_product()),
+        }
     }
 
     pub fn counted(positions: &[LightPosition], camera: &PlacedCamera) -> Self {
-        Self::of(positions.par_iter(), camera, &Grid::new(camera, positions.len() as u32))
+        Self::of(
+            positions.par_iter(),
+            camera,
+            &Grid::new(camera, positions.len() as u32),
+        )
     }
 
     pub fn estimated(positions: &[LightPosition], camera: &PlacedCamera) -> Self {
@@ -32,8 +39,15 @@ impl Crowd {
             stretch[fastrand::Rng::with_seed(seed as u64).usize(..stretch.len())]
         };
         let samples: Vec<_> = positions.chunks(stride).enumerate().map(pick).collect();
-        let Self { most, pairs } = Self::of(samples.par_iter(), camera, &Grid::new(camera, positions.len() as u32));
-        Self { most: most * stride as u64, pairs: pairs * stride as u64 }
+        let Self { most, pairs } = Self::of(
+            samples.par_iter(),
+            camera,
+            &Grid::new(camera, positions.len() as u32),
+        );
+        Self {
+            most: most * stride as u64,
+            pairs: pairs * stride as u64,
+        }
     }
 
     fn of<'a>(
@@ -47,17 +61,28 @@ impl Crowd {
             if light.range != 0.0 && camera.sees_sphere(light.position, light.range) {
                 // A pixel wider, since the device may round the other way.
                 let [first, last] = camera.pixels_of_sphere(light.position, light.range);
-                let [first, last] = [first.saturating_sub(UVec2::ONE), (last + 1).min(camera.size - 1)];
-                Footprint::new(grid, [first, last]).cells().for_each(|cell| cells[cell] += 1);
+                let [first, last] = [
+                    first.saturating_sub(UVec2::ONE),
+                    (last + 1).min(camera.size - 1),
+                ];
+                Footprint::new(grid, [first, last])
+                    .cells()
+                    .for_each(|cell| cells[cell] += 1);
                 pairs += u64::from((last.saturating_sub(first) + Grid::TILE).element_product());
             }
             (cells, pairs)
         };
         let parts: Vec<_> = positions.with_min_len(1 << 16).fold(empty, count).collect();
-        let over =
-            |block| grid.cells_over(block).flat_map(|cell| parts.iter().map(move |(cells, _)| cells[cell])).sum();
-        let blocks =
-            (0..grid.blocks.element_product()).map(|index| uvec2(index % grid.blocks.x, index / grid.blocks.x));
-        Self { most: blocks.map(over).max().unwrap_or(0), pairs: parts.iter().map(|(_, pairs)| pairs).sum() }
+        let over = |block| {
+            grid.cells_over(block)
+                .flat_map(|cell| parts.iter().map(move |(cells, _)| cells[cell]))
+                .sum()
+        };
+        let blocks = (0..grid.blocks.element_product())
+            .map(|index| uvec2(index % grid.blocks.x, index / grid.blocks.x));
+        Self {
+            most: blocks.map(over).max().unwrap_or(0),
+            pairs: parts.iter().map(|(_, pairs)| pairs).sum(),
+        }
     }
 }

@@ -1,5 +1,6 @@
-//! The forward path's lights: a uniform block of eight, and further blocks that pixels find by screen
-//! region. The regions are the deferred path's grid, filled here because there is no compute shader.
+//! The forward path's lights: a uniform block of eight, and further blocks that pixels find by
+//! screen region. The regions are the deferred path's grid, filled here because there is no compute
+//! shader.
 
 use glam::UVec2;
 use rayon::prelude::*;
@@ -39,13 +40,20 @@ impl Default for ForwardLists {
 }
 
 impl ForwardLists {
-    /// Takes the directional lights, and the others that are on and pass a test of their position and range.
+    /// Takes the directional lights, and the others that are on and pass a test of their position
+    /// and range.
     pub fn choose(&mut self, lights: &Lights, test: impl Fn(glam::Vec3, f32) -> bool + Sync) {
         let (positions, suns) = (lights.positions.items(), lights.suns.len());
         let is_chosen = |&slot: &usize| {
-            slot < suns || (positions[slot].range != 0.0 && test(positions[slot].position, positions[slot].range))
+            slot < suns
+                || (positions[slot].range != 0.0
+                    && test(positions[slot].position, positions[slot].range))
         };
-        self.slots = (0..positions.len()).into_par_iter().with_min_len(4096).filter(is_chosen).collect();
+        self.slots = (0..positions.len())
+            .into_par_iter()
+            .with_min_len(4096)
+            .filter(is_chosen)
+            .collect();
         self.unculled = self.slots.len();
         self.lights_per_pixel = self.unculled as f32;
 
@@ -60,20 +68,30 @@ impl ForwardLists {
         self.slots.partition_point(|&chosen| chosen < slot)
     }
 
-    /// Takes the lights that may reach what is visible, and lists those past the first block by region.
+    /// Takes the lights that may reach what is visible, and lists those past the first block by
+    /// region.
     pub fn cull(&mut self, lights: &Lights, camera: &PlacedCamera, visible: &Aabb) -> Grid {
         puffin::profile_scope!("cull lights");
-        self.choose(lights, |center, range| camera.sees_sphere(center, range) && visible.distance_to(center) < range);
+        self.choose(lights, |center, range| {
+            camera.sees_sphere(center, range) && visible.distance_to(center) < range
+        });
         self.unculled = self.unculled.min(BLOCK_LIGHTS).max(lights.suns.len());
         let grid = Grid::new(camera, (self.slots.len() - self.unculled) as u32);
         let footprint = |&slot: &usize| {
             let light = lights.positions.items()[slot];
             Footprint::new(&grid, camera.pixels_of_sphere(light.position, light.range))
         };
-        let footprints: Vec<_> = self.slots[self.unculled..].par_iter().with_min_len(4096).map(footprint).collect();
+        let footprints: Vec<_> = self.slots[self.unculled..]
+            .par_iter()
+            .with_min_len(4096)
+            .map(footprint)
+            .collect();
 
         let mut cells = vec![[0_u32; Grid::CELL_WORDS as usize]; grid.cell_count as usize];
-        footprints.iter().flat_map(Footprint::cells).for_each(|cell| cells[cell][0] += 1);
+        footprints
+            .iter()
+            .flat_map(Footprint::cells)
+            .for_each(|cell| cells[cell][0] += 1);
         let mut end = grid.entries_start;
         for [count, start, _] in &mut cells {
             (*start, end) = (end, end + *count);
@@ -87,13 +105,20 @@ impl ForwardLists {
             }
         }
         self.cells.set(&words);
-        let covered: f32 = footprints.iter().map(|footprint| footprint.blocks as f32).sum();
-        self.lights_per_pixel = self.unculled as f32 + covered / grid.blocks.element_product() as f32;
+        let covered: f32 = footprints
+            .iter()
+            .map(|footprint| footprint.blocks as f32)
+            .sum();
+        self.lights_per_pixel =
+            self.unculled as f32 + covered / grid.blocks.element_product() as f32;
         grid
     }
 
     pub fn upload(&mut self, recorder: &mut Recorder<'_>) -> Result<Bindings, Error> {
-        Ok(Bindings::of("further_blocks", self.further.upload(recorder)?).with("grid", self.cells.upload(recorder)?))
+        Ok(
+            Bindings::of("further_blocks", self.further.upload(recorder)?)
+                .with("grid", self.cells.upload(recorder)?),
+        )
     }
 }
 
@@ -115,11 +140,19 @@ impl Footprint {
             (first, last, level) = (first / 2, last / 2, level + 1);
         }
         let (stride, size) = (grid.level_size(level).x, last.saturating_sub(first) + 1);
-        let blocks = (((first + size) << level).min(grid.blocks) - (first << level)).element_product();
-        Self { corner: level_start + first.y * stride + first.x, stride, size, blocks }
+        let blocks =
+            (((first + size) << level).min(grid.blocks) - (first << level)).element_product();
+        Self {
+            corner: level_start + first.y * stride + first.x,
+            stride,
+            size,
+            blocks,
+        }
     }
 
     pub fn cells(&self) -> impl Iterator<Item = usize> {
-        (0..self.size.y).flat_map(move |y| (0..self.size.x).map(move |x| (self.corner + y * self.stride + x) as usize))
+        (0..self.size.y).flat_map(move |y| {
+            (0..self.size.x).map(move |x| (self.corner + y * self.stride + x) as usize)
+        })
     }
 }

@@ -33,11 +33,13 @@ pub(crate) struct Grid {
 test_layout!(grid_layout: Grid = "Grid" in "forward" => blocks levels span cell_count clusters_per_block shards
     lights_per_invocation entries_start masks_start mask_capacity mask_workers sliced_blocks slicing level_right);
 
-/// Where blended surfaces and fog may be. They aren't in the depth buffer, so they get slices of depth for clusters.
+/// Where blended surfaces and fog may be. They aren't in the depth buffer, so they get slices of
+/// depth for clusters.
 pub(crate) struct Slicing {
     /// The first and the last.
     pixels: [UVec2; 2],
-    /// The slices are spread between the first two distances, and the last one runs on to the third.
+    /// The slices are spread between the first two distances, and the last one runs on to the
+    /// third.
     near: f32,
     far: f32,
     end: f32,
@@ -46,20 +48,35 @@ pub(crate) struct Slicing {
 impl Slicing {
     /// `None` if there are no boxes.
     pub fn over<'a>(camera: &PlacedCamera, boxes: impl Iterator<Item = &'a Aabb>) -> Option<Self> {
-        let (mut first, mut last, mut near, mut far) = (UVec2::MAX, UVec2::ZERO, f32::INFINITY, f32::NEG_INFINITY);
+        let (mut first, mut last, mut near, mut far) =
+            (UVec2::MAX, UVec2::ZERO, f32::INFINITY, f32::NEG_INFINITY);
         for bounds in boxes {
-            let ([low, high], (nearest, farthest)) = (camera.pixels_of_box(bounds), camera.distances_of(bounds));
-            (first, last) = (first.min(low.saturating_sub(UVec2::ONE)), last.max(high + 1));
+            let ([low, high], (nearest, farthest)) =
+                (camera.pixels_of_box(bounds), camera.distances_of(bounds));
+            (first, last) = (
+                first.min(low.saturating_sub(UVec2::ONE)),
+                last.max(high + 1),
+            );
             (near, far) = (near.min(nearest), far.max(farthest));
         }
         let margin = 1e-3 * (far.abs() + 1e-3);
         let end = (far + margin).min(camera.far);
-        (near <= far).then_some(Self { pixels: [first, last], near: (near - margin).max(camera.near), far: end, end })
+        (near <= far).then_some(Self {
+            pixels: [first, last],
+            near: (near - margin).max(camera.near),
+            far: end,
+            end,
+        })
     }
 
     /// Over the whole view.
     pub fn throughout(camera: &PlacedCamera, far: f32, end: f32) -> Self {
-        Self { pixels: [UVec2::ZERO, camera.size], near: camera.near, far, end }
+        Self {
+            pixels: [UVec2::ZERO, camera.size],
+            near: camera.near,
+            far,
+            end,
+        }
     }
 }
 
@@ -86,34 +103,66 @@ impl Grid {
             level_right: camera.right.xz().normalize_or(Vec2::X),
             ..Self::zeroed()
         };
-        while lights > 0 && (grid.levels == 0 || grid.level_size(grid.levels - 1).max_element() > span) {
+        while lights > 0
+            && (grid.levels == 0 || grid.level_size(grid.levels - 1).max_element() > span)
+        {
             grid.cell_count += grid.level_size(grid.levels).element_product();
             grid.levels += 1;
         }
         grid.entries_start = Self::CELL_WORDS * grid.cell_count;
-        grid.masks_start = grid.entries_start.saturating_add(lights.saturating_mul(span * span));
+        grid.masks_start = grid
+            .entries_start
+            .saturating_add(lights.saturating_mul(span * span));
         grid.mask_capacity = grid.spare_masks() + lights.min(1 << 24) * 2;
         grid
     }
 
     /// The same, with slices of depth.
-    pub fn sliced(self, camera: &PlacedCamera, &Slicing { pixels: [first, last], near, far, end }: &Slicing) -> Self {
-        // Slices are equally deep up to about this distance beyond the first, and then grow with it.
-        let even = if camera.is_perspective { near.max(far / 64.0) } else { far - near };
-        let (first, last) = (first / Self::BLOCK, (last / Self::BLOCK).min(self.blocks - 1));
+    pub fn sliced(
+        self,
+        camera: &PlacedCamera,
+        &Slicing {
+            pixels: [first, last],
+            near,
+            far,
+            end,
+        }: &Slicing,
+    ) -> Self {
+        // Slices are equally deep up to about this distance beyond the first, and then grow with
+        // it.
+        let even = if camera.is_perspective {
+            near.max(far / 64.0)
+        } else {
+            far - near
+        };
+        let (first, last) = (
+            first / Self::BLOCK,
+            (last / Self::BLOCK).min(self.blocks - 1),
+        );
         Self {
             clusters_per_block: Self::TILE_CLUSTERS + Self::SLICES,
             mask_capacity: 2 * self.mask_capacity,
             sliced_blocks: uvec4(first.x, first.y, last.x, last.y),
-            slicing: vec4(near, even, Self::SLICES as f32 / ((far - near) / even + 1.0).log2(), end),
+            slicing: vec4(
+                near,
+                even,
+                Self::SLICES as f32 / ((far - near) / even + 1.0).log2(),
+                end,
+            ),
             ..self
         }
     }
 
-    /// The same, with no more room for masks than a buffer of this many bytes leaves. They can be done without.
+    /// The same, with no more room for masks than a buffer of this many bytes leaves. They can be
+    /// done without.
     pub fn within(self, bytes: u64) -> Self {
-        let room = (bytes / 4).min(1 << 30).saturating_sub(self.masks_start.into());
-        Self { mask_capacity: self.mask_capacity.min(room as u32), ..self }
+        let room = (bytes / 4)
+            .min(1 << 30)
+            .saturating_sub(self.masks_start.into());
+        Self {
+            mask_capacity: self.mask_capacity.min(room as u32),
+            ..self
+        }
     }
 
     fn spare_masks(&self) -> u32 {
@@ -135,6 +184,10 @@ impl Grid {
 
     /// The size of the device's grid buffer.
     pub fn bytes(&self) -> u64 {
-        if self.levels == 0 { 0 } else { 4 * (u64::from(self.masks_start) + u64::from(self.mask_capacity)) }
+        if self.levels == 0 {
+            0
+        } else {
+            4 * (u64::from(self.masks_start) + u64::from(self.mask_capacity))
+        }
     }
 }

@@ -36,7 +36,10 @@ impl Lights {
         warnings: &mut Warnings,
     ) -> Result<ShaderInputs, Error> {
         let atlas = self.patterns.upload(recorder, warnings)?;
-        Ok(ShaderInputs::new(self.key & LightKey::PATTERNS, Bindings::of("pattern_atlas", atlas)))
+        Ok(ShaderInputs::new(
+            self.key & LightKey::PATTERNS,
+            Bindings::of("pattern_atlas", atlas),
+        ))
     }
 
     /// With every light unculled.
@@ -57,7 +60,12 @@ impl Lights {
 impl ForwardLists {
     pub fn uniform(&self, lights: &Lights) -> LightListUniform {
         let (unculled_count, light_count) = (self.unculled as u32, self.slots.len() as u32);
-        LightListUniform { unculled_count, light_count, first_block: self.first, ..lights.uniform() }
+        LightListUniform {
+            unculled_count,
+            light_count,
+            first_block: self.first,
+            ..lights.uniform()
+        }
     }
 }
 
@@ -92,9 +100,12 @@ impl ListedLights<'_> {
 
     /// How many lights a pixel walks, unless only the device will know.
     pub fn lights_per_pixel(&self) -> Option<f32> {
-        self.unfilled
-            .is_none()
-            .then(|| self.forward.map_or(self.uniform.light_count as f32, |lists| lists.lights_per_pixel))
+        self.unfilled.is_none().then(|| {
+            self.forward
+                .map_or(self.uniform.light_count as f32, |lists| {
+                    lists.lights_per_pixel
+                })
+        })
     }
 }
 
@@ -144,16 +155,31 @@ impl LightLists {
             uniform.unculled_count = uniform.sun_count;
         }
         let grid = Grid::new(listing.camera, uniform.light_count - uniform.unculled_count);
-        let grid = listing.slicing.as_ref().map_or(grid, |slicing| grid.sliced(listing.camera, slicing));
-        let grid = Grid { mask_workers: grid.mask_workers.max(listing.mask_workers), ..grid };
+        let grid = listing
+            .slicing
+            .as_ref()
+            .map_or(grid, |slicing| grid.sliced(listing.camera, slicing));
+        let grid = Grid {
+            mask_workers: grid.mask_workers.max(listing.mask_workers),
+            ..grid
+        };
         let grid = grid.within(recorder.gpu.buffer_limit(wgpu::BufferUsages::STORAGE));
         let lists = recorder.buffer("the light grid", grid.bytes())?;
         let bindings = Bindings::of("all_positions", lights.positions.upload(recorder)?)
             .with("all_params", lights.params.upload(recorder)?)
-            .with("records", self.record_buffer.send(recorder, listing.records.rows())?)
+            .with(
+                "records",
+                self.record_buffer.send(recorder, listing.records.rows())?,
+            )
             .with("grid", Binding::Storage(lists.clone()));
         let inputs = ShaderInputs::new(Self::key(lights, listing.path), bindings);
-        Ok(ListedLights { inputs, uniform, grid, unfilled: (grid.levels > 0).then_some(lists), forward: None })
+        Ok(ListedLights {
+            inputs,
+            uniform,
+            grid,
+            unfilled: (grid.levels > 0).then_some(lists),
+            forward: None,
+        })
     }
 
     /// The lights that may reach what is lit, and a grid that is filled here.
@@ -165,11 +191,17 @@ impl LightLists {
     ) -> Result<ListedLights<'_>, Error> {
         let mut grid = Grid::new(listing.camera, 0);
         match listing.is_culled {
-            true => grid = self.forward.cull(lights, listing.camera, &listing.receivers),
+            true => {
+                grid = self
+                    .forward
+                    .cull(lights, listing.camera, &listing.receivers)
+            }
             false => self.forward.choose(lights, |_, _| true),
         }
-        let bindings =
-            self.forward.upload(recorder)?.with("records", self.record_table.send(recorder, listing.records.rows())?);
+        let bindings = self.forward.upload(recorder)?.with(
+            "records",
+            self.record_table.send(recorder, listing.records.rows())?,
+        );
         let inputs = ShaderInputs::new(Self::key(lights, listing.path), bindings);
         Ok(ListedLights {
             inputs,

@@ -9,10 +9,18 @@ use crate::{
     scene::{Hierarchy, LightSource, LightVisitor, for_each_local_type},
 };
 
-/// The lengths of the runs that one type's lights are read in. As with hecs's batches, none spans two archetypes.
+/// The lengths of the runs that one type's lights are read in. As with hecs's batches, none spans
+/// two archetypes.
 fn run_lengths<L: LightSource>(world: &World) -> impl Iterator<Item = usize> {
-    let archetypes = world.archetypes().filter(|archetype| archetype.satisfies::<Shown<'_, L>>());
-    archetypes.flat_map(|all| (1..=all.len() as usize).rev().step_by(RUN).map(|left| left.min(RUN)))
+    let archetypes = world
+        .archetypes()
+        .filter(|archetype| archetype.satisfies::<Shown<'_, L>>());
+    archetypes.flat_map(|all| {
+        (1..=all.len() as usize)
+            .rev()
+            .step_by(RUN)
+            .map(|left| left.min(RUN))
+    })
 }
 
 /// How many local lights a world has, and how many runs they make.
@@ -50,23 +58,49 @@ impl LightVisitor for LocalsReader<'_, '_> {
         let (first_run, mut jobs) = (self.next_run, Vec::new());
         let batches = run_lengths::<L>(self.world).zip(query.iter_batched(RUN as u32));
         for ((length, batch), run) in batches.zip(&mut lights.runs[first_run..]) {
-            let slices = positions.split_off_mut(..length).zip(params.split_off_mut(..length));
-            jobs.push((run, batch, self.next_slot, slices.expect("they were counted in the same way")));
+            let slices = positions
+                .split_off_mut(..length)
+                .zip(params.split_off_mut(..length));
+            jobs.push((
+                run,
+                batch,
+                self.next_slot,
+                slices.expect("they were counted in the same way"),
+            ));
             (self.next_slot, self.next_run) = (self.next_slot + length, self.next_run + 1);
         }
-        let written = jobs.into_par_iter().map(|(run, batch, first_slot, (positions, params))| {
-            run.read(positions.len(), batch, hierarchy);
-            run.write(first_slot, positions, params)
-        });
+        let written = jobs
+            .into_par_iter()
+            .map(|(run, batch, first_slot, (positions, params))| {
+                run.read(positions.len(), batch, hierarchy);
+                run.write(first_slot, positions, params)
+            });
 
         let first_extended = lights.extended.len();
-        for (written, run) in written.collect::<Vec<_>>().into_iter().zip(&mut lights.runs[first_run..]) {
-            written.positions.into_iter().for_each(|range| lights.positions.touch(range));
-            written.params.into_iter().for_each(|range| lights.params.touch(range));
+        for (written, run) in written
+            .collect::<Vec<_>>()
+            .into_iter()
+            .zip(&mut lights.runs[first_run..])
+        {
+            written
+                .positions
+                .into_iter()
+                .for_each(|range| lights.positions.touch(range));
+            written
+                .params
+                .into_iter()
+                .for_each(|range| lights.params.touch(range));
             lights.extended.append(&mut run.extended);
-            run.faulty.drain(..).for_each(|entity| report_faulty(self.loader.warnings, entity));
+            run.faulty
+                .drain(..)
+                .for_each(|entity| report_faulty(self.loader.warnings, entity));
         }
-        lights.patterns.read::<L>(&mut lights.extended[first_extended..], self.world, hierarchy, self.loader);
+        lights.patterns.read::<L>(
+            &mut lights.extended[first_extended..],
+            self.world,
+            hierarchy,
+            self.loader,
+        );
     }
 }
 
@@ -76,14 +110,19 @@ impl Lights {
         struct Lister<'a>(&'a World, Vec<Entity>);
         impl LightVisitor for Lister<'_> {
             fn visit<L: LightSource>(&mut self) {
-                self.1.extend(self.0.query::<Entity>().with::<Shown<'_, L>>().iter());
+                self.1
+                    .extend(self.0.query::<Entity>().with::<Shown<'_, L>>().iter());
             }
         }
         let mut locals = Lister(world, Vec::new());
         for_each_local_type(&mut locals);
         let mut by_slot = self.suns.clone();
         by_slot.resize(self.count(), Entity::DANGLING);
-        self.runs.iter().flat_map(|run| run.slots()).zip(locals.1).for_each(|(slot, entity)| by_slot[slot] = entity);
+        self.runs
+            .iter()
+            .flat_map(|run| run.slots())
+            .zip(locals.1)
+            .for_each(|(slot, entity)| by_slot[slot] = entity);
         slots.iter().map(|&slot| by_slot[slot]).collect()
     }
 }

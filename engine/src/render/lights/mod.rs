@@ -1,4 +1,5 @@
-//! The world's lights, in arrays that stay on the device, and each view's lists of those that reach its pixels.
+//! The world's lights, in arrays that stay on the device, and each view's lists of those that reach
+//! its pixels.
 
 mod clustering;
 mod crowd;

@@ -1,7 +1,9 @@
-//! Keeps lights that are near each other in the world near each other in memory. With a million of them in the
-//! order in which they were spawned, nearly every light that a tile fetches misses the caches.
+//! Keeps lights that are near each other in the world near each other in memory. With a million of
+//! them in the order in which they were spawned, nearly every light that a tile fetches misses the
+//! caches.
 //!
-//! Each run is sorted on its own, so no change to the world costs more than a run, and any order is a right one.
+//! Each run is sorted on its own, so no change to the world costs more than a run, and any order is
+//! a right one.
 
 use glam::UVec3;
 
@@ -38,18 +40,29 @@ impl Order {
             return !std::mem::take(self).slots.is_empty();
         }
         self.frames_to_rest = self.frames_to_rest.saturating_sub(1);
-        if self.frames_to_rest > 0 || (!self.slots.is_empty() && self.spread(positions) <= SLACK * self.sorted_spread) {
+        if self.frames_to_rest > 0
+            || (!self.slots.is_empty() && self.spread(positions) <= SLACK * self.sorted_spread)
+        {
             return false;
         }
-        let bounds = Aabb::of(positions.iter().filter(|it| it.range != 0.0).map(|it| it.position));
+        let bounds = Aabb::of(
+            positions
+                .iter()
+                .filter(|it| it.range != 0.0)
+                .map(|it| it.position),
+        );
         let scale = 65535.0 / (bounds.max - bounds.min).max_element();
-        let key =
-            |(light, it): (u64, &LightPosition)| morton(((it.position - bounds.min) * scale).as_uvec3()) << 16 | light;
+        let key = |(light, it): (u64, &LightPosition)| {
+            morton(((it.position - bounds.min) * scale).as_uvec3()) << 16 | light
+        };
         let mut keys: Vec<u64> = (0..).zip(positions).map(key).collect();
         keys.sort_unstable();
         self.slots = vec![0; RUN];
-        (0..).zip(&keys).for_each(|(slot, &key)| self.slots[usize::from(key as u16)] = slot);
-        self.neighbours = std::array::from_fn(|pair| [0, 1].map(|next| keys[pair * RUN / PAIRS + next] as u16));
+        (0..)
+            .zip(&keys)
+            .for_each(|(slot, &key)| self.slots[usize::from(key as u16)] = slot);
+        self.neighbours =
+            std::array::from_fn(|pair| [0, 1].map(|next| keys[pair * RUN / PAIRS + next] as u16));
         self.sorted_spread = self.spread(positions);
         // Runs that were sorted on one frame then come due on different ones.
         self.frames_to_rest = REST + u32::from(self.slots[0]) % REST;
@@ -59,16 +72,27 @@ impl Order {
     /// The median distance between the neighbours.
     fn spread(&self, positions: &[LightPosition]) -> f32 {
         let position = |light: u16| positions[usize::from(light)].position;
-        let mut gaps = self.neighbours.map(|[first, second]| position(first).distance(position(second)));
+        let mut gaps = self
+            .neighbours
+            .map(|[first, second]| position(first).distance(position(second)));
         *gaps.select_nth_unstable_by(PAIRS / 2, f32::total_cmp).1
     }
 }
 
 /// Interleaves the low 16 bits of each coordinate.
 fn morton(cell: UVec3) -> u64 {
-    let steps = [(16, 0x0000_ff00_00ff), (8, 0x00f0_0f00_f00f), (4, 0x0c30_c30c_30c3), (2, 0x2492_4924_9249)];
+    let steps = [
+        (16, 0x0000_ff00_00ff),
+        (8, 0x00f0_0f00_f00f),
+        (4, 0x0c30_c30c_30c3),
+        (2, 0x2492_4924_9249),
+    ];
     let [x, y, z] = cell.to_array().map(|bits| {
-        steps.iter().fold(u64::from(bits.min(0xffff)), |bits, (shift, mask)| (bits | bits << shift) & mask)
+        steps
+            .iter()
+            .fold(u64::from(bits.min(0xffff)), |bits, (shift, mask)| {
+                (bits | bits << shift) & mask
+            })
     });
     x | y << 1 | z << 2
 }

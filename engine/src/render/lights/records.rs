@@ -61,7 +61,8 @@ pub(crate) struct ExtendedLight {
     /// These two stay the same from frame to frame.
     pub entity: Entity,
     pub kind: LightType,
-    /// Its number, from one, among the directional or the local lights that cast shadows. Zero if it casts none.
+    /// Its number, from one, among the directional or the local lights that cast shadows. Zero if
+    /// it casts none.
     pub shadow: u32,
     pub cast_shadows: bool,
     /// In metres, or in radians for a directional light. Casters this near its centre are cut away.
@@ -81,9 +82,23 @@ impl Light {
     /// A light that is on, as yet without its extension.
     #[inline(always)]
     pub(super) fn new(light: &Luminaire) -> Self {
-        let range = if light.kind == LightType::Directional { 0.0 } else { light.range + light.span() };
-        let params = LightParams { intensity: light.intensity, extension: 0, cone: light.cone };
-        Self { position: LightPosition { position: light.position, range }, params }
+        let range = if light.kind == LightType::Directional {
+            0.0
+        } else {
+            light.range + light.span()
+        };
+        let params = LightParams {
+            intensity: light.intensity,
+            extension: 0,
+            cone: light.cone,
+        };
+        Self {
+            position: LightPosition {
+                position: light.position,
+                range,
+            },
+            params,
+        }
     }
 }
 
@@ -97,23 +112,38 @@ impl ExtendedLight {
         layers: Layers,
         wants_pattern: bool,
     ) -> Option<Self> {
-        let (&Luminaire { kind, falloff, cast_shadows, radius, arms, range, .. }, has_surface) =
-            (light, light.has_surface());
-        (cast_shadows || falloff != Vec3::Z || has_surface || layers != Layers::ALL || wants_pattern).then_some(Self {
-            slot,
-            entity,
-            kind,
-            shadow: 0,
-            cast_shadows,
-            radius,
-            arms,
-            layers,
-            falloff,
-            range,
+        let (
+            &Luminaire {
+                kind,
+                falloff,
+                cast_shadows,
+                radius,
+                arms,
+                range,
+                ..
+            },
             has_surface,
-            wants_pattern,
-            pattern: None,
-        })
+        ) = (light, light.has_surface());
+        (cast_shadows
+            || falloff != Vec3::Z
+            || has_surface
+            || layers != Layers::ALL
+            || wants_pattern)
+            .then_some(Self {
+                slot,
+                entity,
+                kind,
+                shadow: 0,
+                cast_shadows,
+                radius,
+                arms,
+                layers,
+                falloff,
+                range,
+                has_surface,
+                wants_pattern,
+                pattern: None,
+            })
     }
 
     pub fn is_sun(&self) -> bool {
@@ -123,14 +153,26 @@ impl ExtendedLight {
     /// The radius of a ball that would cast about as soft a shadow.
     pub fn softness(&self) -> f32 {
         let [along, across] = self.arms.map(Vec3::length);
-        (4.0 * along * (across + self.radius) / std::f32::consts::PI).sqrt().max(self.radius)
+        (4.0 * along * (across + self.radius) / std::f32::consts::PI)
+            .sqrt()
+            .max(self.radius)
     }
 
     /// `pattern` is the row of its pattern, or zero.
     pub(super) fn record(&self, pattern: u32) -> LightExtension {
-        let &Self { falloff, shadow, radius, arms: [along, across], .. } = self;
+        let &Self {
+            falloff,
+            shadow,
+            radius,
+            arms: [along, across],
+            ..
+        } = self;
         // A spot with a radius is a sphere like any other.
-        let shape = if self.kind == LightType::Spot { LightType::Point } else { self.kind };
+        let shape = if self.kind == LightType::Spot {
+            LightType::Point
+        } else {
+            self.kind
+        };
         LightExtension {
             falloff,
             shadow,
@@ -149,6 +191,10 @@ impl ExtendedLight {
 impl LightExtension {
     /// That of a light which needs none.
     pub fn plain() -> Self {
-        Self { falloff: Vec3::Z, layers: Layers::ALL.0, ..Zeroable::zeroed() }
+        Self {
+            falloff: Vec3::Z,
+            layers: Layers::ALL.0,
+            ..Zeroable::zeroed()
+        }
     }
 }

@@ -31,7 +31,8 @@ pub(super) struct Run {
     /// Its slots, as of the last frame.
     slots: Range<usize>,
     order: Order,
-    /// As they were last read, in the world's order, so that comparing them doesn't jump about in memory.
+    /// As they were last read, in the world's order, so that comparing them doesn't jump about in
+    /// memory.
     positions: Vec<LightPosition>,
     params: Vec<LightParams>,
     is_extended: Vec<bool>,
@@ -66,7 +67,9 @@ impl Run {
         self.is_extended.resize(length, false);
         for (index, components) in batch.enumerate() {
             let before = self.extended.len();
-            let Light { position, params } = self.read_one(index, components, hierarchy).unwrap_or(Light::zeroed());
+            let Light { position, params } = self
+                .read_one(index, components, hierarchy)
+                .unwrap_or(Light::zeroed());
             if self.positions[index] != position {
                 self.positions[index] = position;
                 self.moved.push(index as u16);
@@ -109,17 +112,40 @@ impl Run {
     }
 
     /// Brings its part of the device's arrays up to date. They start at the slot `first`.
-    pub fn write(&mut self, first: usize, positions: &mut [LightPosition], params: &mut [LightParams]) -> Written {
+    pub fn write(
+        &mut self,
+        first: usize,
+        positions: &mut [LightPosition],
+        params: &mut [LightParams],
+    ) -> Written {
         let old = std::mem::replace(&mut self.slots, first..first + positions.len());
-        let kept = if self.order.tidy(&self.positions) || old.start != first { 0 } else { old.len() };
-        self.moved.extend((kept..positions.len()).map(|index| index as u16));
-        self.changed.extend((kept..positions.len()).map(|index| index as u16));
+        let kept = if self.order.tidy(&self.positions) || old.start != first {
+            0
+        } else {
+            old.len()
+        };
+        self.moved
+            .extend((kept..positions.len()).map(|index| index as u16));
+        self.changed
+            .extend((kept..positions.len()).map(|index| index as u16));
         for light in &mut self.extended {
             light.slot = first + self.order.slot_of(light.slot);
         }
         Written {
-            positions: scatter(&self.order, self.moved.drain(..), &self.positions, positions, first),
-            params: scatter(&self.order, self.changed.drain(..), &self.params, params, first),
+            positions: scatter(
+                &self.order,
+                self.moved.drain(..),
+                &self.positions,
+                positions,
+                first,
+            ),
+            params: scatter(
+                &self.order,
+                self.changed.drain(..),
+                &self.params,
+                params,
+                first,
+            ),
         }
     }
 }
@@ -143,5 +169,7 @@ fn scatter<T: Copy>(
         end = to.len().min(start + alike.len() * STRETCH);
         (first + start..first + end, alike[0])
     });
-    spans.filter_map(|(span, is_written)| is_written.then_some(span)).collect()
+    spans
+        .filter_map(|(span, is_written)| is_written.then_some(span))
+        .collect()
 }

@@ -62,7 +62,10 @@ impl Lights {
     }
 
     pub fn get(&self, slot: usize) -> Light {
-        Light { position: self.positions.items()[slot], params: self.params.items()[slot] }
+        Light {
+            position: self.positions.items()[slot],
+            params: self.params.items()[slot],
+        }
     }
 
     pub fn local_positions(&self) -> &[LightPosition] {
@@ -72,8 +75,11 @@ impl Lights {
     /// The most that any one buffer would have to hold of them.
     pub fn largest_buffer(&self) -> usize {
         // A shadow's record takes about as much again as its light's extension.
-        size_of_val(self.params.items())
-            .max(self.extended.len() * size_of::<LightExtension>() * if self.shadows.is_empty() { 1 } else { 3 })
+        size_of_val(self.params.items()).max(
+            self.extended.len()
+                * size_of::<LightExtension>()
+                * if self.shadows.is_empty() { 1 } else { 3 },
+        )
     }
 
     pub fn read(&mut self, world: &World, hierarchy: &Hierarchy<'_>, loader: &mut Loader<'_>) {
@@ -82,7 +88,8 @@ impl Lights {
         self.patterns.begin_frame();
         self.read_ambient(world, hierarchy, loader.warnings);
         let suns = self.read_suns(world, hierarchy, loader.warnings);
-        self.patterns.read::<DirectionalLight>(&mut self.extended, world, hierarchy, loader);
+        self.patterns
+            .read::<DirectionalLight>(&mut self.extended, world, hierarchy, loader);
 
         let (local_count, run_count) = locals::count(world);
         self.positions.resized(suns.len() + local_count);
@@ -90,10 +97,18 @@ impl Lights {
         self.runs.resize_with(run_count, Run::default);
         for (slot, sun) in suns.iter().enumerate() {
             // Suns come first, so their extensions are known already.
-            let extension =
-                self.extended.binary_search_by_key(&slot, |light| light.slot).map_or(0, |index| index as u32 + 1);
-            self.positions.update(slot, |position| *position = sun.position);
-            self.params.update(slot, |params| *params = LightParams { extension, ..sun.params });
+            let extension = self
+                .extended
+                .binary_search_by_key(&slot, |light| light.slot)
+                .map_or(0, |index| index as u32 + 1);
+            self.positions
+                .update(slot, |position| *position = sun.position);
+            self.params.update(slot, |params| {
+                *params = LightParams {
+                    extension,
+                    ..sun.params
+                }
+            });
         }
         self.first_cone = self.count();
         for_each_local_type(&mut LocalsReader {
@@ -109,8 +124,9 @@ impl Lights {
 
     fn read_ambient(&mut self, world: &World, hierarchy: &Hierarchy<'_>, warnings: &mut Warnings) {
         self.ambient = Vec3::ZERO;
-        for (entity, light, parent) in
-            &mut world.query::<(Entity, &AmbientLight, Option<&Parent>)>().without::<&Hidden>()
+        for (entity, light, parent) in &mut world
+            .query::<(Entity, &AmbientLight, Option<&Parent>)>()
+            .without::<&Hidden>()
         {
             match radiance(light.color, light.intensity) {
                 Some(radiance) => self.ambient += radiance * f32::from(hierarchy.shows(parent)),
@@ -120,16 +136,30 @@ impl Lights {
     }
 
     /// Every pixel walks every sun, so those that are off get no slot.
-    fn read_suns(&mut self, world: &World, hierarchy: &Hierarchy<'_>, warnings: &mut Warnings) -> Vec<Light> {
+    fn read_suns(
+        &mut self,
+        world: &World,
+        hierarchy: &Hierarchy<'_>,
+        warnings: &mut Warnings,
+    ) -> Vec<Light> {
         self.suns.clear();
         let mut suns = Vec::new();
-        for (entity, light, transform, parent, layers, has_pattern) in &mut world.query::<Shown<'_, DirectionalLight>>()
+        for (entity, light, transform, parent, layers, has_pattern) in
+            &mut world.query::<Shown<'_, DirectionalLight>>()
         {
-            let Some(matrix) = hierarchy.aim((entity, transform), parent) else { continue };
+            let Some(matrix) = hierarchy.aim((entity, transform), parent) else {
+                continue;
+            };
             match Luminaire::of(light, &matrix) {
                 Some(sun) if sun.is_on() => {
                     let layers = hierarchy.layers(layers, parent).unwrap_or(Layers::ALL);
-                    self.extended.extend(ExtendedLight::of(&sun, suns.len(), entity, layers, has_pattern));
+                    self.extended.extend(ExtendedLight::of(
+                        &sun,
+                        suns.len(),
+                        entity,
+                        layers,
+                        has_pattern,
+                    ));
                     suns.push(Light::new(&sun));
                     self.suns.push(entity);
                 }
@@ -141,10 +171,14 @@ impl Lights {
     }
 
     fn number_extensions(&mut self) {
-        (self.key, self.shadows) = (LightKey::SUNS.when(!self.suns.is_empty()), ShadowKey::empty());
+        (self.key, self.shadows) = (
+            LightKey::SUNS.when(!self.suns.is_empty()),
+            ShadowKey::empty(),
+        );
         let (mut sun_shadows, mut local_shadows) = (0, 0);
         for (extension, light) in (1..).zip(&mut self.extended) {
-            self.params.update(light.slot, |params| params.extension = extension);
+            self.params
+                .update(light.slot, |params| params.extension = extension);
             if light.cast_shadows {
                 let (count, kind) = if light.is_sun() {
                     (&mut sun_shadows, ShadowKey::SUN_SHADOWS)

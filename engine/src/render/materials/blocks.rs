@@ -1,5 +1,6 @@
-//! Keeps materials' numbers in shared buffers. Materials that differ only in their factors are a family, and share
-//! blocks of 32, each with one bind group. Some drivers hold no more than 65,000 bind groups, and are slow to make one.
+//! Keeps materials' numbers in shared buffers. Materials that differ only in their factors are a
+//! family, and share blocks of 32, each with one bind group. Some drivers hold no more than 65,000
+//! bind groups, and are slow to make one.
 
 use std::{
     hash::BuildHasher,
@@ -44,7 +45,8 @@ pub(super) struct CustomRecord {
 pub(super) struct FamilyKey {
     pub textures: Bindings,
     pub placements: [u8; size_of::<Placements>()],
-    /// A material with a custom surface is alone in its family, so that its parameters can change in place.
+    /// A material with a custom surface is alone in its family, so that its parameters can change
+    /// in place.
     pub custom: Option<Handle<Material>>,
 }
 
@@ -73,7 +75,11 @@ impl MaterialSlot {
 
 impl Drop for MaterialSlot {
     fn drop(&mut self) {
-        self.family.vacant.lock().unwrap_or_else(PoisonError::into_inner).push((self.block.clone(), self.index));
+        self.family
+            .vacant
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push((self.block.clone(), self.index));
     }
 }
 
@@ -104,15 +110,31 @@ impl Blocks {
         let mut vacant = family.vacant.lock().unwrap_or_else(PoisonError::into_inner);
         if vacant.is_empty() {
             let block = Arc::new(self.new_block(gpu, &family.key)?);
-            vacant.extend((0..BLOCK_MATERIALS as u32).rev().map(|index| (block.clone(), index)));
+            vacant.extend(
+                (0..BLOCK_MATERIALS as u32)
+                    .rev()
+                    .map(|index| (block.clone(), index)),
+            );
         }
         let (block, index) = vacant.pop().expect("a block was just added");
         drop(vacant);
-        self.pool.write(&block.allocation, u64::from(index) * size_of::<Factors>() as u64, bytes_of(factors));
+        self.pool.write(
+            &block.allocation,
+            u64::from(index) * size_of::<Factors>() as u64,
+            bytes_of(factors),
+        );
         if let Some(custom) = custom {
-            self.pool.write(&block.allocation, offset_of!(MaterialBlock, custom) as u64, bytes_of(custom));
+            self.pool.write(
+                &block.allocation,
+                offset_of!(MaterialBlock, custom) as u64,
+                bytes_of(custom),
+            );
         }
-        Ok(MaterialSlot { family, block, index })
+        Ok(MaterialSlot {
+            family,
+            block,
+            index,
+        })
     }
 
     pub fn upload(&mut self, recorder: &mut Recorder<'_>) {
@@ -124,22 +146,46 @@ impl Blocks {
             self.families.retain(|_, family| family.strong_count() > 0);
             self.families.reserve(self.families.len());
         }
-        let entry = self.families.entry(FxBuildHasher.hash_one(&key)).or_default();
-        entry.upgrade().filter(|family| family.key == key).unwrap_or_else(|| {
-            let family = Arc::new(Family { key, vacant: Mutex::default() });
-            *entry = Arc::downgrade(&family);
-            family
-        })
+        let entry = self
+            .families
+            .entry(FxBuildHasher.hash_one(&key))
+            .or_default();
+        entry
+            .upgrade()
+            .filter(|family| family.key == key)
+            .unwrap_or_else(|| {
+                let family = Arc::new(Family {
+                    key,
+                    vacant: Mutex::default(),
+                });
+                *entry = Arc::downgrade(&family);
+                family
+            })
     }
 
     fn new_block(&mut self, gpu: &mut Gpu, key: &FamilyKey) -> Result<Block, Error> {
         let (size, stages) = match key.custom {
-            Some(_) => (size_of::<MaterialBlock>() as u64, ShaderStages::VERTEX_FRAGMENT),
-            None => (offset_of!(MaterialBlock, custom) as u64, ShaderStages::FRAGMENT),
+            Some(_) => (
+                size_of::<MaterialBlock>() as u64,
+                ShaderStages::VERTEX_FRAGMENT,
+            ),
+            None => (
+                offset_of!(MaterialBlock, custom) as u64,
+                ShaderStages::FRAGMENT,
+            ),
         };
         let allocation = self.pool.allocate(gpu, size)?;
-        self.pool.write(&allocation, offset_of!(MaterialBlock, maps) as u64, &key.placements);
-        let group = gpu.group(stages, &key.textures.clone().with("material_block", allocation.as_uniform(size)));
+        self.pool.write(
+            &allocation,
+            offset_of!(MaterialBlock, maps) as u64,
+            &key.placements,
+        );
+        let group = gpu.group(
+            stages,
+            &key.textures
+                .clone()
+                .with("material_block", allocation.as_uniform(size)),
+        );
         Ok(Block { allocation, group })
     }
 }
@@ -147,7 +193,11 @@ impl Blocks {
 #[test]
 fn block_layout() {
     use lampwick_shaders::UserShader;
-    let user = UserShader::new("still.wgsl", "fn displace(vertex: Vertex) -> Vertex { return vertex; }").unwrap();
+    let user = UserShader::new(
+        "still.wgsl",
+        "fn displace(vertex: Vertex) -> Vertex { return vertex; }",
+    )
+    .unwrap();
     let fields = [
         ("factors", offset_of!(MaterialBlock, factors)),
         ("maps", offset_of!(MaterialBlock, maps)),
@@ -155,5 +205,10 @@ fn block_layout() {
         ("parameters", offset_of!(MaterialBlock, custom.parameters)),
     ];
     let source = user.compile("casters", UserShader::TRIAL).unwrap();
-    crate::gpu::layout::assert_members(&source, "MaterialBlock", size_of::<MaterialBlock>(), &fields);
+    crate::gpu::layout::assert_members(
+        &source,
+        "MaterialBlock",
+        size_of::<MaterialBlock>(),
+        &fields,
+    );
 }

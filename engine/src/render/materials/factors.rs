@@ -1,4 +1,5 @@
-//! A material's numbers as shaders read them, and the class and G-buffer planes that follow from those.
+//! A material's numbers as shaders read them, and the class and G-buffer planes that follow from
+//! those.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
@@ -41,10 +42,15 @@ pub(crate) struct Factors {
 test_layout!(factors_layout: Factors = "Factors" in "gbuffer" => albedo emission metallic f0 specular roughness
     occlusion coat coat_roughness transmission cutoff translucent covers);
 
-/// Expresses every class in the terms of the PBR one. `limit(value, most)` keeps a value from 0 to `most`.
-pub(super) fn factors(material: &Material, limit: &mut impl FnMut(f32, f32) -> f32) -> (Factors, Blending) {
+/// Expresses every class in the terms of the PBR one. `limit(value, most)` keeps a value from 0 to
+/// `most`.
+pub(super) fn factors(
+    material: &Material,
+    limit: &mut impl FnMut(f32, f32) -> f32,
+) -> (Factors, Blending) {
     const UNBOUNDED: f32 = 1e30;
-    let mut color = |color: Vec3| Vec3::from(color.to_array().map(|channel| limit(channel, UNBOUNDED)));
+    let mut color =
+        |color: Vec3| Vec3::from(color.to_array().map(|channel| limit(channel, UNBOUNDED)));
     let (albedo, emission) = (color(material.albedo), color(material.emission));
     let specular_color = color(match material.shading {
         Shading::BlinnPhong { specular, .. } => specular,
@@ -60,7 +66,10 @@ pub(super) fn factors(material: &Material, limit: &mut impl FnMut(f32, f32) -> f
             AlphaMode::Opaque => 0.0,
             AlphaMode::Blend | AlphaMode::Add => 0.5,
         },
-        translucent: f32::from(matches!(material.alpha_mode, AlphaMode::Blend | AlphaMode::Add)),
+        translucent: f32::from(matches!(
+            material.alpha_mode,
+            AlphaMode::Blend | AlphaMode::Add
+        )),
         ..Zeroable::zeroed()
     };
     let factors = match material.shading {
@@ -68,7 +77,12 @@ pub(super) fn factors(material: &Material, limit: &mut impl FnMut(f32, f32) -> f
         Shading::BlinnPhong { shininess, .. } => {
             // Rounded as the G-buffer would, so that both paths agree. Zero would mean unlit.
             let steps = limit(shininess, UNBOUNDED).log2() / SHININESS_STOPS * 255.0;
-            Factors { f0: specular_color, specular: 1.0, roughness: steps.round().clamp(1.0, 255.0) / 255.0, ..matte }
+            Factors {
+                f0: specular_color,
+                specular: 1.0,
+                roughness: steps.round().clamp(1.0, 255.0) / 255.0,
+                ..matte
+            }
         }
         Shading::Pbr => {
             let ior = limit(material.ior, UNBOUNDED);
@@ -90,7 +104,13 @@ pub(super) fn factors(material: &Material, limit: &mut impl FnMut(f32, f32) -> f
         AlphaMode::Blend => Blending::Over,
         AlphaMode::Opaque | AlphaMode::Mask(_) => Blending::Opaque,
     };
-    (Factors { covers: f32::from(matches!(blending, Blending::Opaque | Blending::Over)), ..factors }, blending)
+    (
+        Factors {
+            covers: f32::from(matches!(blending, Blending::Opaque | Blending::Over)),
+            ..factors
+        },
+        blending,
+    )
 }
 
 pub(super) fn class_and_planes(material: &Material, factors: &Factors, maps: Variant) -> Variant {
@@ -103,7 +123,11 @@ pub(super) fn class_and_planes(material: &Material, factors: &Factors, maps: Var
     let has_detail = factors.roughness < POLISHED
         || factors.occlusion < 1.0
         || is_blinn_phong
-        || maps.has(MaterialKey::NORMAL_MAP | MaterialKey::METALLIC_ROUGHNESS_MAP | MaterialKey::OCCLUSION_MAP);
+        || maps.has(
+            MaterialKey::NORMAL_MAP
+                | MaterialKey::METALLIC_ROUGHNESS_MAP
+                | MaterialKey::OCCLUSION_MAP,
+        );
     Variant::from(MaterialKey::UNLIT.when(is_unlit))
         | MaterialKey::BLINN_PHONG.when(is_blinn_phong)
         | MaterialKey::COATED.when(factors.coat > 0.0)

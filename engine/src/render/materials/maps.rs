@@ -39,8 +39,15 @@ pub(super) struct TextureSlot {
 
 pub(super) fn slots_of(material: &Material) -> [TextureSlot; 11] {
     use Content::{Color, Data};
-    let (maps, is_lit, is_pbr) = (&material.maps, material.shading != Shading::Unlit, material.shading == Shading::Pbr);
-    let (is_coated, is_glass) = (is_pbr && material.clearcoat > 0.0, is_pbr && material.transmission > 0.0);
+    let (maps, is_lit, is_pbr) = (
+        &material.maps,
+        material.shading != Shading::Unlit,
+        material.shading == Shading::Pbr,
+    );
+    let (is_coated, is_glass) = (
+        is_pbr && material.clearcoat > 0.0,
+        is_pbr && material.transmission > 0.0,
+    );
     let albedo = match material.alpha_mode {
         AlphaMode::Blend | AlphaMode::Add => Content::Translucent,
         AlphaMode::Mask(cutoff) if cutoff > 0.0 => Content::CutOut,
@@ -59,15 +66,45 @@ pub(super) fn slots_of(material: &Material) -> [TextureSlot; 11] {
     [
         slot!("albedo", ALBEDO_MAP, albedo, maps.albedo, true),
         slot!("normal", NORMAL_MAP, Data, maps.normal, is_lit),
-        slot!("metallic_roughness", METALLIC_ROUGHNESS_MAP, Data, maps.metallic_roughness, is_pbr),
+        slot!(
+            "metallic_roughness",
+            METALLIC_ROUGHNESS_MAP,
+            Data,
+            maps.metallic_roughness,
+            is_pbr
+        ),
         slot!("occlusion", OCCLUSION_MAP, Data, maps.occlusion, is_lit),
         slot!("emission", EMISSION_MAP, Color, maps.emission, true),
         slot!("specular", SPECULAR_MAP, Data, maps.specular, is_pbr),
-        slot!("specular_color", SPECULAR_COLOR_MAP, Color, maps.specular_color, is_lit),
+        slot!(
+            "specular_color",
+            SPECULAR_COLOR_MAP,
+            Color,
+            maps.specular_color,
+            is_lit
+        ),
         slot!("coat", COAT_MAP, Data, maps.clearcoat, is_coated),
-        slot!("coat_roughness", COAT_ROUGHNESS_MAP, Data, maps.clearcoat_roughness, is_coated),
-        slot!("coat_normal", COAT_NORMAL_MAP, Data, maps.clearcoat_normal, is_coated),
-        slot!("transmission", TRANSMISSION_MAP, Data, maps.transmission, is_glass),
+        slot!(
+            "coat_roughness",
+            COAT_ROUGHNESS_MAP,
+            Data,
+            maps.clearcoat_roughness,
+            is_coated
+        ),
+        slot!(
+            "coat_normal",
+            COAT_NORMAL_MAP,
+            Data,
+            maps.clearcoat_normal,
+            is_coated
+        ),
+        slot!(
+            "transmission",
+            TRANSMISSION_MAP,
+            Data,
+            maps.transmission,
+            is_glass
+        ),
     ]
 }
 
@@ -89,34 +126,74 @@ pub(super) fn bind(
     name: &str,
 ) -> BoundMaps {
     let slots = slots_of(material);
-    let map_in = |flags: MaterialKey| slots.iter().filter(|slot| flags.contains(slot.flag)).find_map(|slot| slot.map);
-    let tangent_set = map_in(MaterialKey::NORMAL_MAP | MaterialKey::COAT_NORMAL_MAP).map(|map| map.uv_set.min(1));
-    let mut bound = BoundMaps { variant: Variant::EMPTY, placements: Zeroable::zeroed(), bindings, tangent_set };
+    let map_in = |flags: MaterialKey| {
+        slots
+            .iter()
+            .filter(|slot| flags.contains(slot.flag))
+            .find_map(|slot| slot.map)
+    };
+    let tangent_set =
+        map_in(MaterialKey::NORMAL_MAP | MaterialKey::COAT_NORMAL_MAP).map(|map| map.uv_set.min(1));
+    let mut bound = BoundMaps {
+        variant: Variant::EMPTY,
+        placements: Zeroable::zeroed(),
+        bindings,
+        tangent_set,
+    };
     for (index, slot) in slots.iter().enumerate() {
         let Some(map) = slot.map else { continue };
         let is_sound = map.transform.is_finite() && map.strength.is_finite();
-        let Some(view) = textures.view(loader.gpu, loader.assets, map.texture, slot.content).filter(|_| is_sound)
+        let Some(view) = textures
+            .view(loader.gpu, loader.assets, map.texture, slot.content)
+            .filter(|_| is_sound)
         else {
-            loader
-                .warnings
-                .report(format_args!("{name} leaves out a map whose texture is gone or whose numbers aren't finite"));
+            loader.warnings.report(format_args!(
+                "{name} leaves out a map whose texture is gone or whose numbers aren't finite"
+            ));
             continue;
         };
         let [a, b, c, d, x, y] = map.transform.to_cols_array();
         let second_set = u32::from(map.uv_set > 0);
-        bound.placements[index] =
-            MapPlacement { u: vec3(a, c, x), second_set, v: vec3(b, d, y), strength: map.strength };
-        bound.variant.mesh |= if map.uv_set > 0 { MeshKey::UV1 } else { MeshKey::UV0 };
-        let is_same = |packed: Map| Map { strength: map.strength, ..packed } == map;
-        if slot.flag == MaterialKey::OCCLUSION_MAP && map_in(MaterialKey::METALLIC_ROUGHNESS_MAP).is_some_and(is_same) {
+        bound.placements[index] = MapPlacement {
+            u: vec3(a, c, x),
+            second_set,
+            v: vec3(b, d, y),
+            strength: map.strength,
+        };
+        bound.variant.mesh |= if map.uv_set > 0 {
+            MeshKey::UV1
+        } else {
+            MeshKey::UV0
+        };
+        let is_same = |packed: Map| {
+            Map {
+                strength: map.strength,
+                ..packed
+            } == map
+        };
+        if slot.flag == MaterialKey::OCCLUSION_MAP
+            && map_in(MaterialKey::METALLIC_ROUGHNESS_MAP).is_some_and(is_same)
+        {
             bound.variant.material |= MaterialKey::PACKED_OCCLUSION;
         } else if bound.bindings.texture_count() + RESERVED_TEXTURES >= most_textures(loader.gpu) {
-            loader.warnings.report(format_args!("{name} leaves out a map: the device can't bind that many"));
+            loader.warnings.report(format_args!(
+                "{name} leaves out a map: the device can't bind that many"
+            ));
         } else {
-            bound.add(slot.flag, slot.names, &view, textures.sampler(loader.gpu, map.sampler));
+            bound.add(
+                slot.flag,
+                slot.names,
+                &view,
+                textures.sampler(loader.gpu, map.sampler),
+            );
             if let Some(last_level) = last_cut_out_level(slot.content, view.texture()) {
                 let sampler = textures.cut_out_sampler(loader.gpu, map.sampler, last_level);
-                bound.add(MaterialKey::CUT_OUT_MAP, ["cut_out_map", "cut_out_sampler"], &view, sampler);
+                bound.add(
+                    MaterialKey::CUT_OUT_MAP,
+                    ["cut_out_map", "cut_out_sampler"],
+                    &view,
+                    sampler,
+                );
             }
         }
     }
@@ -124,7 +201,13 @@ pub(super) fn bind(
 }
 
 impl BoundMaps {
-    fn add(&mut self, flag: MaterialKey, names: [&str; 2], view: &wgpu::TextureView, sampler: wgpu::Sampler) {
+    fn add(
+        &mut self,
+        flag: MaterialKey,
+        names: [&str; 2],
+        view: &wgpu::TextureView,
+        sampler: wgpu::Sampler,
+    ) {
         self.variant.material |= flag;
         self.bindings = std::mem::take(&mut self.bindings)
             .with(names[0], Binding::filtered(view))
@@ -133,14 +216,20 @@ impl BoundMaps {
 }
 
 fn most_textures(gpu: &Gpu) -> u32 {
-    gpu.limits.max_sampled_textures_per_shader_stage.min(gpu.limits.max_samplers_per_shader_stage.saturating_add(1))
+    gpu.limits
+        .max_sampled_textures_per_shader_stage
+        .min(gpu.limits.max_samplers_per_shader_stage.saturating_add(1))
 }
 
 /// The last mipmap that holes may be cut by, if the map cuts any.
 fn last_cut_out_level(content: Content, texture: &wgpu::Texture) -> Option<u32> {
     match content {
-        Content::CutOut => Some(Coverage::last_level(uvec2(texture.width(), texture.height()))),
-        // Its shadow has holes. Its mipmaps hold mean opacities, for blending, which would thin that out.
+        Content::CutOut => Some(Coverage::last_level(uvec2(
+            texture.width(),
+            texture.height(),
+        ))),
+        // Its shadow has holes. Its mipmaps hold mean opacities, for blending, which would thin
+        // that out.
         Content::Translucent => Some(0),
         Content::Data | Content::Color => None,
     }

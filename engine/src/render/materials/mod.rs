@@ -27,7 +27,8 @@ pub(crate) struct Materials {
     textures: textures::Textures,
     shaders: custom::SurfaceShaders,
     blocks: blocks::Blocks,
-    /// The assets' stamps for all materials, and for all textures and shaders, as of `forget_stale`.
+    /// The assets' stamps for all materials, and for all textures and shaders, as of
+    /// `forget_stale`.
     materials_stamp: u64,
     sources_stamp: [u64; 2],
 }
@@ -47,7 +48,10 @@ impl Materials {
 
     /// Frees the copies of assets that were changed or removed.
     pub fn forget_stale(&mut self, assets: &Assets) {
-        let sources = [assets.stamp_of_all::<Texture>(), assets.stamp_of_all::<SurfaceShader>()];
+        let sources = [
+            assets.stamp_of_all::<Texture>(),
+            assets.stamp_of_all::<SurfaceShader>(),
+        ];
         let have_sources_changed = std::mem::replace(&mut self.sources_stamp, sources) != sources;
         if have_sources_changed {
             self.textures.forget_stale(assets);
@@ -59,18 +63,29 @@ impl Materials {
                 let Some(handle) = handle else { return true };
                 assets.stamped(handle).is_some_and(|(material, stamp)| {
                     stamp == kept.stamp
-                        && (!have_sources_changed || resident::sources_stamp(assets, material) == kept.sources_stamp)
+                        && (!have_sources_changed
+                            || resident::sources_stamp(assets, material) == kept.sources_stamp)
                 })
             });
         }
     }
 
-    pub fn is_current(&self, handle: Option<Handle<Material>>, material: &Arc<ResidentMaterial>) -> bool {
-        self.resident.get(&handle).is_some_and(|current| Arc::ptr_eq(current, material))
+    pub fn is_current(
+        &self,
+        handle: Option<Handle<Material>>,
+        material: &Arc<ResidentMaterial>,
+    ) -> bool {
+        self.resident
+            .get(&handle)
+            .is_some_and(|current| Arc::ptr_eq(current, material))
     }
 
     /// `None`, with a warning, if it can't be drawn.
-    pub fn get(&mut self, loader: &mut Loader<'_>, handle: Option<Handle<Material>>) -> Option<Arc<ResidentMaterial>> {
+    pub fn get(
+        &mut self,
+        loader: &mut Loader<'_>,
+        handle: Option<Handle<Material>>,
+    ) -> Option<Arc<ResidentMaterial>> {
         if let Some(known) = self.resident.get(&handle) {
             return Some(known.clone());
         }

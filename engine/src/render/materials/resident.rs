@@ -38,12 +38,22 @@ pub(crate) struct ResidentMaterial {
 /// A stamp that changes whenever the material's shader or one of its textures does.
 pub(super) fn sources_stamp(assets: &Assets, material: &Material) -> u64 {
     let mut hasher = FxHasher::default();
-    let mut textures: Vec<_> = maps::slots_of(material).iter().filter_map(|slot| Some(slot.map?.texture)).collect();
+    let mut textures: Vec<_> = maps::slots_of(material)
+        .iter()
+        .filter_map(|slot| Some(slot.map?.texture))
+        .collect();
     if let Some(custom) = &material.custom {
         assets.stamp_of(custom.shader).hash(&mut hasher);
-        textures.extend(custom.parameters.values().filter_map(|value| Some(value.texture()?.0)));
+        textures.extend(
+            custom
+                .parameters
+                .values()
+                .filter_map(|value| Some(value.texture()?.0)),
+        );
     }
-    textures.into_iter().for_each(|texture| assets.stamp_of(texture).hash(&mut hasher));
+    textures
+        .into_iter()
+        .for_each(|texture| assets.stamp_of(texture).hash(&mut hasher));
     hasher.finish()
 }
 
@@ -54,22 +64,39 @@ impl Materials {
         handle: Option<Handle<Material>>,
     ) -> Option<ResidentMaterial> {
         let (assets, default) = (loader.assets, Material::default());
-        let name = &handle.map(|handle| format!("material {handle:?}")).unwrap_or_default();
-        let Some((material, stamp)) = handle.map_or(Some((&default, 0)), |handle| assets.stamped(handle)) else {
-            loader.warnings.report(format_args!("{name} is not drawn: it was removed, or belongs to other assets"));
+        let name = &handle
+            .map(|handle| format!("material {handle:?}"))
+            .unwrap_or_default();
+        let Some((material, stamp)) =
+            handle.map_or(Some((&default, 0)), |handle| assets.stamped(handle))
+        else {
+            loader.warnings.report(format_args!(
+                "{name} is not drawn: it was removed, or belongs to other assets"
+            ));
             return None;
         };
         let mut was_clamped = false;
         let (factors, blending) = factors(material, &mut |value, most| {
             was_clamped |= !(0.0..=most).contains(&value);
-            if value.is_nan() { 0.0 } else { value.clamp(0.0, most) }
+            if value.is_nan() {
+                0.0
+            } else {
+                value.clamp(0.0, most)
+            }
         });
         if was_clamped {
-            loader.warnings.report(format_args!("{name} has a value that is NaN or out of range, which is clamped"));
+            loader.warnings.report(format_args!(
+                "{name} has a value that is NaN or out of range, which is clamped"
+            ));
         }
 
-        let custom = self.shaders.resolve(loader, &mut self.textures, material, name);
-        let own_textures = custom.as_ref().map(|custom| custom.bindings.clone()).unwrap_or_default();
+        let custom = self
+            .shaders
+            .resolve(loader, &mut self.textures, material, name);
+        let own_textures = custom
+            .as_ref()
+            .map(|custom| custom.bindings.clone())
+            .unwrap_or_default();
         let maps = maps::bind(loader, &mut self.textures, material, own_textures, name);
         let texture_count = maps.bindings.texture_count();
         let family = FamilyKey {
@@ -77,9 +104,19 @@ impl Materials {
             placements: bytemuck::cast(maps.placements),
             custom: handle.filter(|_| custom.is_some()),
         };
-        let slot = self.blocks.insert(loader.gpu, family, &factors, custom.as_ref().map(|custom| &custom.record));
-        let slot =
-            slot.inspect_err(|error| loader.warnings.report(format_args!("{name} is not drawn: {error}"))).ok()?;
+        let slot = self.blocks.insert(
+            loader.gpu,
+            family,
+            &factors,
+            custom.as_ref().map(|custom| &custom.record),
+        );
+        let slot = slot
+            .inspect_err(|error| {
+                loader
+                    .warnings
+                    .report(format_args!("{name} is not drawn: {error}"))
+            })
+            .ok()?;
         Some(ResidentMaterial {
             stamp,
             sources_stamp: sources_stamp(assets, material),

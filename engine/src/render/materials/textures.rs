@@ -23,7 +23,9 @@ pub(super) struct Textures {
 
 impl Textures {
     pub fn forget_stale(&mut self, assets: &Assets) {
-        self.images.retain(|&(handle, _), (stamp, _)| assets.stamped(handle).is_some_and(|(_, now)| now == *stamp));
+        self.images.retain(|&(handle, _), (stamp, _)| {
+            assets.stamped(handle).is_some_and(|(_, now)| now == *stamp)
+        });
     }
 
     pub fn view(
@@ -34,13 +36,18 @@ impl Textures {
         content: Content,
     ) -> Option<wgpu::TextureView> {
         let (texture, stamp) = assets.stamped(handle)?;
-        let (_, image) = self.images.entry((handle, content)).or_insert_with(|| (stamp, upload(gpu, texture, content)));
+        let (_, image) = self
+            .images
+            .entry((handle, content))
+            .or_insert_with(|| (stamp, upload(gpu, texture, content)));
         Some(image.view.clone())
     }
 
     pub fn white(&mut self, gpu: &mut Gpu) -> wgpu::TextureView {
         self.white
-            .get_or_insert_with(|| upload(gpu, &Texture::from_fn(1, 1, |_, _| [255; 4]), Content::Data))
+            .get_or_insert_with(|| {
+                upload(gpu, &Texture::from_fn(1, 1, |_, _| [255; 4]), Content::Data)
+            })
             .view
             .clone()
     }
@@ -49,15 +56,32 @@ impl Textures {
         self.sampler_down_to(gpu, sampler, 32)
     }
 
-    /// The same, but it reads single texels of a reduced texture, since any blend of them would lose its coverage.
-    pub fn cut_out_sampler(&mut self, gpu: &Gpu, sampler: Sampler, last_level: u32) -> wgpu::Sampler {
+    /// The same, but it reads single texels of a reduced texture, since any blend of them would
+    /// lose its coverage.
+    pub fn cut_out_sampler(
+        &mut self,
+        gpu: &Gpu,
+        sampler: Sampler,
+        last_level: u32,
+    ) -> wgpu::Sampler {
         let mipmaps = sampler.mipmaps.map(|_| Filter::Nearest);
-        self.sampler_down_to(gpu, Sampler { minify: Filter::Nearest, mipmaps, ..sampler }, last_level)
+        self.sampler_down_to(
+            gpu,
+            Sampler {
+                minify: Filter::Nearest,
+                mipmaps,
+                ..sampler
+            },
+            last_level,
+        )
     }
 
     fn sampler_down_to(&mut self, gpu: &Gpu, sampler: Sampler, last_level: u32) -> wgpu::Sampler {
         let create = || gpu.device.create_sampler(&describe(sampler, last_level));
-        self.samplers.entry((sampler, last_level)).or_insert_with(create).clone()
+        self.samplers
+            .entry((sampler, last_level))
+            .or_insert_with(create)
+            .clone()
     }
 }
 
@@ -69,21 +93,40 @@ fn upload(gpu: &mut Gpu, texture: &Texture, content: Content) -> gpu::Texture {
         let (pixels, size) = halver.halve(pixels, *size);
         (Cow::Owned(pixels), size)
     };
-    let mut level = (Cow::Borrowed(texture.pixels()), uvec2(texture.width(), texture.height()));
+    let mut level = (
+        Cow::Borrowed(texture.pixels()),
+        uvec2(texture.width(), texture.height()),
+    );
     while level.1.max_element() > gpu.limits.max_texture_dimension_2d {
         level = halve(&level);
     }
-    let format = if content.is_srgb() { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
+    let format = if content.is_srgb() {
+        wgpu::TextureFormat::Rgba8UnormSrgb
+    } else {
+        wgpu::TextureFormat::Rgba8Unorm
+    };
     let levels = level.1.max_element().ilog2() + 1;
-    let image = Image { levels, ..Image::new(level.1, format, wgpu::TextureUsages::COPY_DST) };
-    let uploaded = gpu.texture("a texture", image).expect("it was scaled to fit");
+    let image = Image {
+        levels,
+        ..Image::new(level.1, format, wgpu::TextureUsages::COPY_DST)
+    };
+    let uploaded = gpu
+        .texture("a texture", image)
+        .expect("it was scaled to fit");
     for index in 0..levels {
         if index > 0 {
             level = halve(&level);
         }
         let is_reduced = level.0.len() < texture.pixels().len();
-        let restored = coverage.as_ref().filter(|_| is_reduced).map(|coverage| coverage.restore(&level.0, level.1.x));
-        gpu.fill_texture(&uploaded, index, restored.as_deref().unwrap_or(&level.0).as_flattened());
+        let restored = coverage
+            .as_ref()
+            .filter(|_| is_reduced)
+            .map(|coverage| coverage.restore(&level.0, level.1.x));
+        gpu.fill_texture(
+            &uploaded,
+            index,
+            restored.as_deref().unwrap_or(&level.0).as_flattened(),
+        );
     }
     uploaded
 }
@@ -105,10 +148,18 @@ fn describe(sampler: Sampler, last_level: u32) -> wgpu::SamplerDescriptor<'stati
         address_mode_v,
         mag_filter,
         min_filter,
-        mipmap_filter: if blends_mipmaps { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
+        mipmap_filter: if blends_mipmaps {
+            wgpu::MipmapFilterMode::Linear
+        } else {
+            wgpu::MipmapFilterMode::Nearest
+        },
         // Just above zero keeps to the first level and still lets the minifying filter apply.
         lod_max_clamp: sampler.mipmaps.map_or(0.0, |_| last_level as f32).max(0.25),
-        anisotropy_clamp: if is_linear { sampler.anisotropy.clamp(1, 16) } else { 1 },
+        anisotropy_clamp: if is_linear {
+            sampler.anisotropy.clamp(1, 16)
+        } else {
+            1
+        },
         ..Default::default()
     }
 }

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 use lampwick_shaders::{
-    DriverKey, FogKey, GBufferKey, IndirectKey, LightKey, MaterialKey, MeshKey, ShadingKey, TransparencyKey, Variant,
+    DriverKey, FogKey, GBufferKey, IndirectKey, LightKey, MaterialKey, MeshKey, ShadingKey,
+    TransparencyKey, Variant,
 };
 use wgpu::{BlendState, CompareFunction, Face, LoadOp};
 
@@ -23,7 +24,8 @@ pub(crate) struct Step {
 
 /// The one whose loops take as many turns as any mesh's.
 pub(crate) fn costliest_shader(lighting: Variant, geometry: &Geometry<'_>) -> Shader {
-    let surfaces = geometry.table.drawables.flags & (Variant::from(GBufferKey::FINISH_PLANE) | MeshKey::PROBED);
+    let surfaces = geometry.table.drawables.flags
+        & (Variant::from(GBufferKey::FINISH_PLANE) | MeshKey::PROBED);
     Shader::new("forward").with(lighting | surfaces | ShadingKey::FORWARD)
 }
 
@@ -36,10 +38,31 @@ pub(crate) fn draw_opaque(
 ) {
     puffin::profile_scope!("forward");
     let [r, g, b] = background.as_dvec3().to_array();
-    let color = Some((&canvas.color, LoadOp::Clear(wgpu::Color { r, g, b, a: 0.0 })));
-    let pass = recorder.render_pass("forward", &[color], Some((&canvas.depth, LoadOp::Clear(0.0))));
-    let steps = |_: &Drawable| const { &[Step { key: TransparencyKey::empty(), blend: None }] as &[Step] };
-    draw_batches(recorder, pass, geometry, lighting, &geometry.visible.opaque, steps);
+    let color = Some((
+        &canvas.color,
+        LoadOp::Clear(wgpu::Color { r, g, b, a: 0.0 }),
+    ));
+    let pass = recorder.render_pass(
+        "forward",
+        &[color],
+        Some((&canvas.depth, LoadOp::Clear(0.0))),
+    );
+    let steps = |_: &Drawable| {
+        const {
+            &[Step {
+                key: TransparencyKey::empty(),
+                blend: None,
+            }] as &[Step]
+        }
+    };
+    draw_batches(
+        recorder,
+        pass,
+        geometry,
+        lighting,
+        &geometry.visible.opaque,
+        steps,
+    );
 }
 
 pub(crate) fn draw_batches(
@@ -50,33 +73,58 @@ pub(crate) fn draw_batches(
     batches: &[Batch],
     steps: fn(&Drawable) -> &'static [Step],
 ) {
-    let (whole_group, textures) =
-        (recorder.render_group(&lighting.all.bindings), lighting.all.bindings.texture_count());
-    let in_step = DriverKey::SUBGROUPS
-        .when(lighting.all.variant.has(LightKey::STORAGE) && recorder.gpu.driver.walks_in_subgroups);
+    let (whole_group, textures) = (
+        recorder.render_group(&lighting.all.bindings),
+        lighting.all.bindings.texture_count(),
+    );
+    let in_step = DriverKey::SUBGROUPS.when(
+        lighting.all.variant.has(LightKey::STORAGE) && recorder.gpu.driver.walks_in_subgroups,
+    );
     let mut pass = MeshPass::new(pass, geometry, |key| RenderState {
         depth: Some((CompareFunction::GreaterEqual, key.blend.is_none())),
         ..RenderState::new(Shader::new("forward"), Canvas::COLOR_FORMAT, key.blend)
     });
     for batch in batches {
         let drawable = geometry.drawable(batch);
-        let room = recorder.gpu.limits.max_sampled_textures_per_shader_stage.saturating_sub(drawable.texture_count());
+        let room = recorder
+            .gpu
+            .limits
+            .max_sampled_textures_per_shader_stage
+            .saturating_sub(drawable.texture_count());
         let lean = (textures > room).then(|| lighting.within(room));
-        let lean_group = lean.as_ref().map(|lean| recorder.render_group(&lean.bindings));
+        let lean_group = lean
+            .as_ref()
+            .map(|lean| recorder.render_group(&lean.bindings));
         let lit = lean.as_ref().unwrap_or(&lighting.all).variant;
         // Ambient occlusion is that of the opaque surfaces, and they get their fog afterwards.
-        let lit = if drawable.is_opaque() { lit - FogKey::all() } else { lit - IndirectKey::SCREEN_OCCLUSION };
+        let lit = if drawable.is_opaque() {
+            lit - FogKey::all()
+        } else {
+            lit - IndirectKey::SCREEN_OCCLUSION
+        };
         // The planes that only the G-buffer knows would make needless variants.
         let own = geometry.variant_of(drawable)
             - (GBufferKey::DETAIL_PLANE | GBufferKey::EMISSION_PLANE)
             - IndirectKey::BAKED;
-        let sides: &[_] =
-            if drawable.blends_by_side() { &[Some(Face::Front), Some(Face::Back)] } else { &[drawable.cull_mode()] };
+        let sides: &[_] = if drawable.blends_by_side() {
+            &[Some(Face::Front), Some(Face::Back)]
+        } else {
+            &[drawable.cull_mode()]
+        };
         for &cull_mode in sides {
             for &Step { key, blend } in steps(drawable) {
-                let is_lit = !own.has(MaterialKey::UNLIT) && !key.contains(TransparencyKey::TRANSMITTANCE);
-                let lighting = if is_lit { lit | in_step } else { Variant::from(lit.fog) | lit.shading };
-                let key = PipelineKey { variant: own | lighting | key | ShadingKey::FORWARD, cull_mode, blend };
+                let is_lit =
+                    !own.has(MaterialKey::UNLIT) && !key.contains(TransparencyKey::TRANSMITTANCE);
+                let lighting = if is_lit {
+                    lit | in_step
+                } else {
+                    Variant::from(lit.fog) | lit.shading
+                };
+                let key = PipelineKey {
+                    variant: own | lighting | key | ShadingKey::FORWARD,
+                    cull_mode,
+                    blend,
+                };
                 pass.draw(
                     recorder,
                     drawable,

@@ -1,4 +1,5 @@
-//! Lights surfaces, on the deferred or the forward path, from what the rooms before it have prepared.
+//! Lights surfaces, on the deferred or the forward path, from what the rooms before it have
+//! prepared.
 
 pub(crate) mod accumulate;
 pub(crate) mod deferred;

@@ -1,7 +1,8 @@
 //! A crowded picture is lit in several rounds, each with a part of the lights, and is their sum.
 //!
-//! That keeps a dispatch short enough for the system's watchdog, and a shader's loops within what the driver allows.
-//! It also lets lights whose shadow maps can't all fit the atlas take turns with it.
+//! That keeps a dispatch short enough for the system's watchdog, and a shader's loops within what
+//! the driver allows. It also lets lights whose shadow maps can't all fit the atlas take turns with
+//! it.
 
 use bytemuck::{Pod, Zeroable};
 use lampwick_shaders::{FogKey, LightKey, ShadingKey, ShadowKey, Variant};
@@ -14,7 +15,8 @@ use crate::{
     },
 };
 
-/// The turns that are set aside for the loops of a user's surface shader, and for the levels of the grid.
+/// The turns that are set aside for the loops of a user's surface shader, and for the levels of the
+/// grid.
 const SPARE_TURNS: u64 = 8192;
 /// However few pixels a crowd covers, it takes as long as if it kept this many invocations busy.
 const LEAST_INVOCATIONS: u64 = 8192;
@@ -42,8 +44,14 @@ impl Round {
     pub fn all(starts: impl Iterator<Item = usize> + Clone, count: u32) -> Vec<Self> {
         let starts = starts.map(|start| start as u32);
         let parts = starts.clone().zip(starts.skip(1).chain([u32::MAX]));
-        let rounds =
-            |(first_light, end_light)| (0..count).map(move |index| Self { index, count, first_light, end_light });
+        let rounds = |(first_light, end_light)| {
+            (0..count).map(move |index| Self {
+                index,
+                count,
+                first_light,
+                end_light,
+            })
+        };
         parts.flat_map(rounds).collect()
     }
 }
@@ -72,7 +80,8 @@ impl Workload<'_> {
             return at_worst;
         }
         let positions = self.lights.local_positions();
-        // A watchdog leaves a wide margin, so an estimate will do for it. A limit on loops leaves none.
+        // A watchdog leaves a wide margin, so an estimate will do for it. A limit on loops leaves
+        // none.
         let crowd = match gpu.driver.loop_turns {
             Some(_) => Crowd::counted(positions, self.camera),
             None => Crowd::estimated(positions, self.camera),
@@ -85,23 +94,41 @@ impl Workload<'_> {
             | ShadowKey::SOFT_FILTER
             | ShadowKey::VARIANCE_FILTER
             | FogKey::SCATTERING;
-        let cost = if self.shaders.iter().any(|shader| shader.variant.has(costly)) { COSTLY_LIGHT } else { 1 };
+        let cost = if self.shaders.iter().any(|shader| shader.variant.has(costly)) {
+            COSTLY_LIGHT
+        } else {
+            1
+        };
         let pairs = crowd.pairs + suns * u64::from(self.camera.size.element_product());
         let work = pairs.max((crowd.most + suns) * LEAST_INVOCATIONS) * cost;
-        let rounds = work.div_ceil(gpu.driver.work_per_round).clamp(1, gpu.driver.most_rounds.into());
-        let Some(limit) = gpu.driver.loop_turns else { return Split { rounds: rounds as u32, mask_workers: 1 } };
+        let rounds = work
+            .div_ceil(gpu.driver.work_per_round)
+            .clamp(1, gpu.driver.most_rounds.into());
+        let Some(limit) = gpu.driver.loop_turns else {
+            return Split {
+                rounds: rounds as u32,
+                mask_workers: 1,
+            };
+        };
 
-        let (budget, locals) = (u64::from(limit).saturating_sub(SPARE_TURNS).max(1), crowd.most + BLOCK_LIGHTS as u64);
+        let (budget, locals) = (
+            u64::from(limit).saturating_sub(SPARE_TURNS).max(1),
+            crowd.most + BLOCK_LIGHTS as u64,
+        );
         let mut fits = |rounds: u64| {
             self.shaders.iter().all(|shader| {
                 let turns = gpu.loop_turns(shader.with(ShadingKey::ROUNDS.when(rounds > 1)));
-                let lights = turns.per_sun * suns.div_ceil(rounds) + turns.per_light * locals.div_ceil(rounds);
+                let lights = turns.per_sun * suns.div_ceil(rounds)
+                    + turns.per_light * locals.div_ceil(rounds);
                 turns.fixed + turns.per_probe * self.probes + lights <= budget
             })
         };
         let most = suns.max(locals).max(rounds);
         let rounds = (rounds..most).find(|&rounds| fits(rounds)).unwrap_or(most);
         let masks = gpu.loop_turns(Clustering::shader("cluster")).per_light * crowd.most;
-        Split { rounds: rounds as u32, mask_workers: masks.div_ceil(budget).max(1) as u32 }
+        Split {
+            rounds: rounds as u32,
+            mask_workers: masks.div_ceil(budget).max(1) as u32,
+        }
     }
 }

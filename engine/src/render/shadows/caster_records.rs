@@ -71,7 +71,10 @@ pub(super) struct CasterRecords {
 
 impl CasterRecords {
     pub fn begin(&mut self, buffer_limit: u64) {
-        (self.filled, self.most_words) = (0, (buffer_limit.min(MOST_BYTES) as usize & !15) / size_of::<u32>());
+        (self.filled, self.most_words) = (
+            0,
+            (buffer_limit.min(MOST_BYTES) as usize & !15) / size_of::<u32>(),
+        );
         self.words.clear();
     }
 
@@ -84,7 +87,9 @@ impl CasterRecords {
     ) -> CasterIndex {
         let record = |matrix: &Affine3A| CasterRecord {
             clip_rows: projector.rows_for(matrix).map(Into::into),
-            to_radius: projector.bulb.map_or(Vec2::ZERO, |bulb| Vec2::new(bulb.tangent, 1.0) / bulb.radius.max(1e-9)),
+            to_radius: projector.bulb.map_or(Vec2::ZERO, |bulb| {
+                Vec2::new(bulb.tangent, 1.0) / bulb.radius.max(1e-9)
+            }),
             opacity: instance.appearance().opacity,
             material: drawable.material.slot.index,
             pose_row: instance.pose_row,
@@ -92,8 +97,13 @@ impl CasterRecords {
         if !variant.has(MaterialKey::CUSTOM) {
             return self.push_record(&record(&instance.matrix));
         }
-        let plain = record(&Affine3A::from_translation(instance.matrix.translation.into()));
-        self.push_record(&CustomCasterRecord { plain, world_rows: rows_of(&instance.matrix).map(Into::into) })
+        let plain = record(&Affine3A::from_translation(
+            instance.matrix.translation.into(),
+        ));
+        self.push_record(&CustomCasterRecord {
+            plain,
+            world_rows: rows_of(&instance.matrix).map(Into::into),
+        })
     }
 
     /// One that covers nothing, and will do for any variant.
@@ -110,7 +120,10 @@ impl CasterRecords {
         let index = self.words.len().div_ceil(words.len());
         self.words.resize(index * words.len(), 0);
         self.words.extend_from_slice(words);
-        CasterIndex { buffer: self.filled, instance: index as u32 }
+        CasterIndex {
+            buffer: self.filled,
+            instance: index as u32,
+        }
     }
 
     pub fn finish(&mut self) {
@@ -120,12 +133,15 @@ impl CasterRecords {
     }
 
     pub fn upload(&mut self, recorder: &mut Recorder<'_>) -> Result<(), Error> {
-        self.buffers.iter_mut().try_for_each(|buffer| buffer.upload(recorder).map(drop))
+        self.buffers
+            .iter_mut()
+            .try_for_each(|buffer| buffer.upload(recorder).map(drop))
     }
 
     fn flush(&mut self) {
         if self.filled == self.buffers.len() {
-            self.buffers.push(Mirror::buffer("shadow casters", wgpu::BufferUsages::VERTEX));
+            self.buffers
+                .push(Mirror::buffer("shadow casters", wgpu::BufferUsages::VERTEX));
         }
         self.buffers[self.filled].set(&self.words);
         self.words.clear();

@@ -15,8 +15,9 @@ use crate::{
     scene::Blocking,
 };
 
-/// A draw costs about as much as this many texels. A floor or a wall is drawn once for each stale rectangle
-/// under it, if that is cheaper than drawing it whole and takes no more draws and triangles than these.
+/// A draw costs about as much as this many texels. A floor or a wall is drawn once for each stale
+/// rectangle under it, if that is cheaper than drawing it whole and takes no more draws and
+/// triangles than these.
 const SPILL: u32 = 128 * 128;
 const MOST_PIECES: usize = 64;
 const MOST_PIECE_TRIANGLES: usize = 2048;
@@ -39,9 +40,15 @@ struct Piece<'a> {
 }
 
 impl Piece<'_> {
-    /// Equal for those that can share a draw. Most casters need no material, and so need only share a mesh.
+    /// Equal for those that can share a draw. Most casters need no material, and so need only share
+    /// a mesh.
     fn likeness(&self) -> impl Ord + use<> {
-        let Self { instance, drawable, key, scissor } = self;
+        let Self {
+            instance,
+            drawable,
+            key,
+            scissor,
+        } = self;
         let material = drawable.casts_by_material().then_some(instance.drawable);
         let winding = key.cull_mode.map(|_| drawable.is_mirrored());
         (
@@ -69,13 +76,29 @@ pub(super) fn draws<'a>(
     let mut draws = Vec::<Draw>::new();
     for run in pieces.chunk_by(|a, b| a.likeness() == b.likeness()) {
         let first_draw = draws.len();
-        for &Piece { instance, drawable, key, scissor } in run {
-            let CasterIndex { buffer, instance: index } = records.push(&map.projector, instance, drawable, key.variant);
-            match draws[first_draw..].last_mut().filter(|draw| draw.buffer == buffer) {
+        for &Piece {
+            instance,
+            drawable,
+            key,
+            scissor,
+        } in run
+        {
+            let CasterIndex {
+                buffer,
+                instance: index,
+            } = records.push(&map.projector, instance, drawable, key.variant);
+            match draws[first_draw..]
+                .last_mut()
+                .filter(|draw| draw.buffer == buffer)
+            {
                 Some(draw) => draw.instances.end += 1,
-                None => {
-                    draws.push(Draw { drawable: instance.drawable, key, buffer, instances: index..index + 1, scissor })
-                }
+                None => draws.push(Draw {
+                    drawable: instance.drawable,
+                    key,
+                    buffer,
+                    instances: index..index + 1,
+                    scissor,
+                }),
             }
         }
     }
@@ -87,24 +110,45 @@ fn pieces<'a>(
     stale: &[Rect],
     nearby: impl Iterator<Item = (&'a Instance, &'a Drawable)>,
 ) -> Vec<Piece<'a>> {
-    let (projector, all_stale) =
-        (&map.projector, stale.iter().copied().reduce(Rect::union).expect("something is stale"));
+    let (projector, all_stale) = (
+        &map.projector,
+        stale
+            .iter()
+            .copied()
+            .reduce(Rect::union)
+            .expect("something is stale"),
+    );
     let texels = (stale.len() > 1).then(|| Texels::of(stale, map.tile.size));
     let mut pieces = Vec::new();
     for (instance, drawable) in nearby {
-        let rect = instance.caster_extent().and_then(|extent| map.texels_of(extent)?.intersection(all_stale));
-        let Some(rect) = rect.filter(|&rect| texels.as_ref().is_none_or(|texels| texels.any_in(rect))) else {
+        let rect = instance
+            .caster_extent()
+            .and_then(|extent| map.texels_of(extent)?.intersection(all_stale));
+        let Some(rect) =
+            rect.filter(|&rect| texels.as_ref().is_none_or(|texels| texels.any_in(rect)))
+        else {
             continue;
         };
         let is_halved = match projector.blocking(drawable, instance) {
             Blocking::Nothing => continue,
             Blocking::FrontFaces => true,
-            Blocking::AllFaces => drawable.casts_as_solid() && projector.is_clear_of(&instance.bounds),
+            Blocking::AllFaces => {
+                drawable.casts_as_solid() && projector.is_clear_of(&instance.bounds)
+            }
         };
-        let variant =
-            drawable.caster.unwrap_or_default() | ShadowKey::BULB.when(projector.touches_bulb(&instance.bounds));
-        let key = PipelineKey { variant, cull_mode: is_halved.then(|| projector.far_side()), blend: None };
-        let piece = |scissor| Piece { instance, drawable, key, scissor };
+        let variant = drawable.caster.unwrap_or_default()
+            | ShadowKey::BULB.when(projector.touches_bulb(&instance.bounds));
+        let key = PipelineKey {
+            variant,
+            cull_mode: is_halved.then(|| projector.far_side()),
+            blend: None,
+        };
+        let piece = |scissor| Piece {
+            instance,
+            drawable,
+            key,
+            scissor,
+        };
         match cheaper_parts(rect, stale, drawable.mesh.triangles()) {
             Some(parts) => pieces.extend(parts.into_iter().map(piece)),
             None => pieces.push(piece(all_stale)),
@@ -113,13 +157,24 @@ fn pieces<'a>(
     pieces
 }
 
-/// The stale rectangles under a large caster, if drawing it once for each costs less than drawing it whole.
+/// The stale rectangles under a large caster, if drawing it once for each costs less than drawing
+/// it whole.
 fn cheaper_parts(rect: Rect, stale: &[Rect], triangles: u32) -> Option<Vec<Rect>> {
     if rect.area() <= SPILL || stale.len() == 1 {
         return None;
     }
-    let under: Vec<_> = stale.iter().filter_map(|stale| stale.intersection(rect)).take(MOST_PIECES + 1).collect();
-    let is_few = under.len() <= MOST_PIECES && under.len() * triangles as usize <= MOST_PIECE_TRIANGLES;
-    (is_few && under.iter().map(|rect| u64::from(rect.area() + SPILL)).sum::<u64>() < rect.area().into())
-        .then_some(under)
+    let under: Vec<_> = stale
+        .iter()
+        .filter_map(|stale| stale.intersection(rect))
+        .take(MOST_PIECES + 1)
+        .collect();
+    let is_few =
+        under.len() <= MOST_PIECES && under.len() * triangles as usize <= MOST_PIECE_TRIANGLES;
+    (is_few
+        && under
+            .iter()
+            .map(|rect| u64::from(rect.area() + SPILL))
+            .sum::<u64>()
+            < rect.area().into())
+    .then_some(under)
 }

@@ -31,20 +31,36 @@ pub(super) struct Cube {
 
 impl Cube {
     pub fn new(inputs: &ShadowInputs<'_>, light: &ExtendedLight) -> Self {
-        let Light { position: LightPosition { range, .. }, params } = inputs.lights.get(light.slot);
+        let Light {
+            position: LightPosition { range, .. },
+            params,
+        } = inputs.lights.get(light.slot);
         let scale = params.cone.truncate().length();
-        let (ahead, cosine) =
-            if scale > 0.0 { (-params.cone.truncate() / scale, -params.cone.w / scale) } else { (Vec3::Z, -1.0) };
+        let (ahead, cosine) = if scale > 0.0 {
+            (-params.cone.truncate() / scale, -params.cone.w / scale)
+        } else {
+            (Vec3::Z, -1.0)
+        };
         let across = ahead.any_orthonormal_vector();
         let most_near = if inputs.has_coarse_depth { 0.01 } else { 0.001 };
         let is_single_face = cosine > WIDEST_SINGLE_FACE;
         Self {
             axes: Mat3::from_cols(across, ahead.cross(across), ahead),
-            tangent: if is_single_face { (1.0 / (cosine * cosine) - 1.0).max(1e-6).sqrt() } else { 1.0 },
+            tangent: if is_single_face {
+                (1.0 / (cosine * cosine) - 1.0).max(1e-6).sqrt()
+            } else {
+                1.0
+            },
             is_single_face,
             // Within the bulb in every direction, corners too.
-            near: (range / 2000.0).clamp(1e-4, most_near).max(light.radius / 3.0),
-            border: if inputs.settings.filter == ShadowFilter::Soft { 1.0 / 12.0 } else { 0.0 },
+            near: (range / 2000.0)
+                .clamp(1e-4, most_near)
+                .max(light.radius / 3.0),
+            border: if inputs.settings.filter == ShadowFilter::Soft {
+                1.0 / 12.0
+            } else {
+                0.0
+            },
             cosine,
         }
     }
@@ -61,7 +77,11 @@ impl Cube {
     /// A face's directions across, down and ahead, as `onto_face` in `shadow_lookup.wesl` has them.
     fn directions(&self, face: u8) -> [Vec3; 3] {
         let axis = |step: u8| self.axes.col(usize::from((face + step) % 3));
-        [axis(1), axis(2), axis(0) * if face < 3 { 1.0 } else { -1.0 }]
+        [
+            axis(1),
+            axis(2),
+            axis(0) * if face < 3 { 1.0 } else { -1.0 },
+        ]
     }
 }
 
@@ -90,11 +110,26 @@ pub(super) fn wanted(inputs: &ShadowInputs<'_>) -> Vec<Face> {
         let receivers = visible.relative_to(camera.eye);
         for &face in cube.faces() {
             let [across, down, ahead] = cube.directions(face);
-            let corner = |x: f32, y: f32| apex + (ahead + (across * x + down * y) * (cube.tangent * 1.02)) * reach;
-            let pyramid = [apex, corner(-1.0, -1.0), corner(1.0, -1.0), corner(-1.0, 1.0), corner(1.0, 1.0)];
-            let is_outside = |plane: &Vec4| pyramid.iter().all(|point| plane.dot(point.extend(1.0)) < 0.0);
+            let corner = |x: f32, y: f32| {
+                apex + (ahead + (across * x + down * y) * (cube.tangent * 1.02)) * reach
+            };
+            let pyramid = [
+                apex,
+                corner(-1.0, -1.0),
+                corner(1.0, -1.0),
+                corner(-1.0, 1.0),
+                corner(1.0, 1.0),
+            ];
+            let is_outside = |plane: &Vec4| {
+                pyramid
+                    .iter()
+                    .all(|point| plane.dot(point.extend(1.0)) < 0.0)
+            };
             let around = Aabb::of(pyramid);
-            let lit = Aabb { min: around.min.max(receivers.min), max: around.max.min(receivers.max) };
+            let lit = Aabb {
+                min: around.min.max(receivers.min),
+                max: around.max.min(receivers.max),
+            };
             if lit.is_empty() || camera.planes.iter().any(is_outside) {
                 continue;
             }
@@ -112,15 +147,28 @@ pub(super) fn wanted(inputs: &ShadowInputs<'_>) -> Vec<Face> {
 impl Face {
     pub fn projector(&self, inputs: &ShadowInputs<'_>, size: u32) -> Projector {
         let light = &inputs.lights.extended[self.light];
-        let (cube, place, size) = (Cube::new(inputs, light), inputs.lights.get(light.slot).position, size as f32);
+        let (cube, place, size) = (
+            Cube::new(inputs, light),
+            inputs.lights.get(light.slot).position,
+            size as f32,
+        );
         let tangent = cube.tangent * size / (size - 2.0 * LEAST_BORDER.max(size * cube.border));
         let [across, down, ahead] = cube.directions(self.key.index);
-        let rows =
-            [(across / tangent).extend(0.0), (down / tangent).extend(0.0), Vec4::W * cube.near, ahead.extend(0.0)];
+        let rows = [
+            (across / tangent).extend(0.0),
+            (down / tangent).extend(0.0),
+            Vec4::W * cube.near,
+            ahead.extend(0.0),
+        ];
         Projector {
             origin: place.position.as_dvec3(),
             matrix: Mat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose(),
-            bulb: Some(Bulb { range: place.range, radius: light.radius, arms: light.arms, tangent }),
+            bulb: Some(Bulb {
+                range: place.range,
+                radius: light.radius,
+                arms: light.arms,
+                tangent,
+            }),
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Tells the meshes that show a light. They enclose the point that shadows are cast from, and would block all of it.
+//! Tells the meshes that show a light. They enclose the point that shadows are cast from, and would
+//! block all of it.
 
 use std::f32::consts::SQRT_2;
 
@@ -11,7 +12,8 @@ use crate::{
     scene::Blocking,
 };
 
-/// How far a body may stand out, as a share of the way from the light's centre to its farthest point.
+/// How far a body may stand out, as a share of the way from the light's centre to its farthest
+/// point.
 const MARGIN: f32 = 0.1;
 
 impl Projector {
@@ -21,23 +23,40 @@ impl Projector {
             true => (&instance.bounds, &Affine3A::IDENTITY),
             false => (&drawable.mesh.bounds, &instance.matrix),
         };
-        let light = self.bulb.map(|_| self.origin.as_vec3()).filter(|&light| instance.bounds.contains(light));
+        let light = self
+            .bulb
+            .map(|_| self.origin.as_vec3())
+            .filter(|&light| instance.bounds.contains(light));
         if light.is_some() && self.fits_around_arms(bounds, matrix) {
             return Blocking::Nothing;
         }
-        drawable.material.occluder.with(&instance.appearance()).blocking(bounds, matrix, light)
+        drawable
+            .material
+            .occluder
+            .with(&instance.appearance())
+            .blocking(bounds, matrix, light)
     }
 
     /// Whether a box fits closely around a tube or a rectangle light.
     fn fits_around_arms(&self, bounds: &Aabb, matrix: &Affine3A) -> bool {
-        let Some(Bulb { arms, radius, .. }) = self.bulb.filter(|bulb| bulb.arms[0] != Vec3::ZERO) else { return false };
-        let corners = bounds.corners().map(|corner| matrix.transform_point3(corner));
+        let Some(Bulb { arms, radius, .. }) = self.bulb.filter(|bulb| bulb.arms[0] != Vec3::ZERO)
+        else {
+            return false;
+        };
+        let corners = bounds
+            .corners()
+            .map(|corner| matrix.transform_point3(corner));
         // The edges of a box around a cylinder are √2 radii from its axis.
         let allowed = SQRT_2 * radius + MARGIN * ((arms[0] + arms[1]).length() + radius);
-        corners.into_iter().map(|corner| self.offset_of(corner)).all(|offset| {
-            let along =
-                |arm: Vec3| arm * (offset.dot(arm) / arm.length_squared().max(f32::MIN_POSITIVE)).clamp(-1.0, 1.0);
-            offset.distance(along(arms[0]) + along(arms[1])) <= allowed
-        })
+        corners
+            .into_iter()
+            .map(|corner| self.offset_of(corner))
+            .all(|offset| {
+                let along = |arm: Vec3| {
+                    arm * (offset.dot(arm) / arm.length_squared().max(f32::MIN_POSITIVE))
+                        .clamp(-1.0, 1.0)
+                };
+                offset.distance(along(arms[0]) + along(arms[1])) <= allowed
+            })
     }
 }

@@ -29,7 +29,10 @@ pub(crate) struct ShadowInputs<'a> {
 impl ShadowInputs<'_> {
     /// Around all that shadows may be seen on.
     pub(super) fn receivers(&self) -> Aabb {
-        self.geometry.visible.bounds.union(self.air.unwrap_or(Aabb::EMPTY))
+        self.geometry
+            .visible
+            .bounds
+            .union(self.air.unwrap_or(Aabb::EMPTY))
     }
 }
 
@@ -44,7 +47,11 @@ pub(super) struct MapKey {
 
 impl MapKey {
     pub fn of(light: &ExtendedLight, index: u8) -> Self {
-        Self { entity: light.entity, kind: light.kind, index }
+        Self {
+            entity: light.entity,
+            kind: light.kind,
+            index,
+        }
     }
 }
 

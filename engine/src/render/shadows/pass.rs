@@ -14,8 +14,13 @@ impl Shadows {
     /// Brings the atlas up to date with one part of the maps.
     pub fn draw(&self, recorder: &mut Recorder<'_>, geometry: &Geometry<'_>, part: usize) {
         puffin::profile_scope!("shadows");
-        let Some(atlas) = self.texture.as_ref().map(wgpu::TextureView::texture) else { return };
-        let pages = self.redraw.jobs.chunk_by(|a, b| (a.part, a.tile.page) == (b.part, b.tile.page));
+        let Some(atlas) = self.texture.as_ref().map(wgpu::TextureView::texture) else {
+            return;
+        };
+        let pages = self
+            .redraw
+            .jobs
+            .chunk_by(|a, b| (a.part, a.tile.page) == (b.part, b.tile.page));
         for jobs in pages.filter(|jobs| jobs[0].part == part) {
             let page = atlas.create_view(&wgpu::TextureViewDescriptor {
                 dimension: Some(wgpu::TextureViewDimension::D2),
@@ -24,24 +29,38 @@ impl Shadows {
                 ..Default::default()
             });
             let is_cleared = jobs[0].is_whole && jobs[0].tile.size == atlas.width();
-            let load = if is_cleared { LoadOp::Clear(0.0) } else { LoadOp::Load };
+            let load = if is_cleared {
+                LoadOp::Clear(0.0)
+            } else {
+                LoadOp::Load
+            };
             let mut pass = recorder.render_pass("shadows", &[], Some((&page, load)));
             if !is_cleared {
                 self.wipe(recorder, &mut pass, jobs);
             }
-            self.draw_casters(recorder, MeshPass::new(pass, geometry, caster_state), geometry, jobs);
+            self.draw_casters(
+                recorder,
+                MeshPass::new(pass, geometry, caster_state),
+                geometry,
+                jobs,
+            );
         }
     }
 
     fn wipe(&self, recorder: &mut Recorder<'_>, pass: &mut wgpu::RenderPass<'_>, jobs: &[Job]) {
         let mut state = RenderState {
             shader: Shader::new("wipe"),
-            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
+            primitive: wgpu::PrimitiveState {
+                topology: wgpu::PrimitiveTopology::TriangleStrip,
+                ..Default::default()
+            },
             depth: Some((CompareFunction::Always, true)),
             without_fragment_shader: true,
             ..Default::default()
         };
-        state.buffers[0] = Some(vertex_layout::<Vec4>(const { &wgpu::vertex_attr_array![8 => Float32x4] }));
+        state.buffers[0] = Some(vertex_layout::<Vec4>(
+            const { &wgpu::vertex_attr_array![8 => Float32x4] },
+        ));
         recorder.set_state(pass, state, &[]);
         pass.set_vertex_buffer(0, self.redraw.wipes.slice());
         pass.draw(0..4, jobs[0].wipes.start..jobs[jobs.len() - 1].wipes.end);
@@ -67,13 +86,25 @@ impl Shadows {
             let mut scissor = None;
             for draw in draws {
                 if buffer.replace(draw.buffer) != buffer {
-                    pass.raw.set_vertex_buffer(INSTANCE_SLOT as u32, self.redraw.casters.buffers[draw.buffer].slice());
+                    pass.raw.set_vertex_buffer(
+                        INSTANCE_SLOT as u32,
+                        self.redraw.casters.buffers[draw.buffer].slice(),
+                    );
                 }
                 if scissor.replace(draw.scissor) != scissor {
-                    let (start, size) = (tile.corner + draw.scissor.start, draw.scissor.end - draw.scissor.start);
+                    let (start, size) = (
+                        tile.corner + draw.scissor.start,
+                        draw.scissor.end - draw.scissor.start,
+                    );
                     pass.raw.set_scissor_rect(start.x, start.y, size.x, size.y);
                 }
-                pass.draw(recorder, &geometry.table.drawables[draw.drawable], draw.key, None, draw.instances.clone());
+                pass.draw(
+                    recorder,
+                    &geometry.table.drawables[draw.drawable],
+                    draw.key,
+                    None,
+                    draw.instances.clone(),
+                );
             }
         }
     }
@@ -83,7 +114,8 @@ fn caster_state(key: &PipelineKey) -> RenderState {
     let mut state = RenderState {
         shader: Shader::new("casters"),
         depth: Some((CompareFunction::Greater, true)),
-        without_fragment_shader: !(key.variant.has(MaterialKey::MASKED) || key.variant.has(ShadowKey::BULB)),
+        without_fragment_shader: !(key.variant.has(MaterialKey::MASKED)
+            || key.variant.has(ShadowKey::BULB)),
         ..Default::default()
     };
     state.buffers[INSTANCE_SLOT] = Some(caster_records::layout(key.variant));

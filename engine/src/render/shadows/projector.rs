@@ -44,15 +44,24 @@ pub(crate) struct Rect {
 
 impl Rect {
     pub fn square(side: u32) -> Self {
-        Self { start: UVec2::ZERO, end: UVec2::splat(side) }
+        Self {
+            start: UVec2::ZERO,
+            end: UVec2::splat(side),
+        }
     }
 
     pub fn union(self, other: Self) -> Self {
-        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
+        Self {
+            start: self.start.min(other.start),
+            end: self.end.max(other.end),
+        }
     }
 
     pub fn intersection(self, other: Self) -> Option<Self> {
-        let common = Self { start: self.start.max(other.start), end: self.end.min(other.end) };
+        let common = Self {
+            start: self.start.max(other.start),
+            end: self.end.min(other.end),
+        };
         common.start.cmplt(common.end).all().then_some(common)
     }
 
@@ -68,18 +77,21 @@ impl Projector {
 
     /// The box around all that a local light reaches.
     pub fn reach(&self) -> Option<Aabb> {
-        self.bulb.map(|bulb| Aabb::around(self.origin.as_vec3(), Vec3::splat(bulb.range)))
+        self.bulb
+            .map(|bulb| Aabb::around(self.origin.as_vec3(), Vec3::splat(bulb.range)))
     }
 
     pub fn touches_bulb(&self, bounds: &Aabb) -> bool {
-        self.bulb.is_some_and(|bulb| bounds.distance_to(self.origin.as_vec3()) < bulb.radius)
+        self.bulb
+            .is_some_and(|bulb| bounds.distance_to(self.origin.as_vec3()) < bulb.radius)
     }
 
     /// Whether neither the near plane nor the light's own radius may cut into these bounds.
     pub fn is_clear_of(&self, bounds: &Aabb) -> bool {
         let near = self.matrix.row(2).w;
         self.bulb.is_none_or(|bulb| {
-            bounds.distance_to(self.origin.as_vec3()) > bulb.radius.max(near * (1.0 + 2.0 * bulb.tangent))
+            bounds.distance_to(self.origin.as_vec3())
+                > bulb.radius.max(near * (1.0 + 2.0 * bulb.tangent))
         })
     }
 
@@ -88,39 +100,68 @@ impl Projector {
         let [across, down, depth, ahead] = [0, 1, 2, 3].map(|row| self.matrix.row(row));
         let away = if self.bulb.is_some() { ahead } else { -depth };
         let is_mirror_image = across.xyz().cross(down.xyz()).dot(away.xyz()) < 0.0;
-        if is_mirror_image { wgpu::Face::Front } else { wgpu::Face::Back }
+        if is_mirror_image {
+            wgpu::Face::Front
+        } else {
+            wgpu::Face::Back
+        }
     }
 
     /// The texels of a tile of this size that a caster may cover.
     pub fn texels_of(&self, Extent { bounds, radius, .. }: &Extent, size: u32) -> Option<Rect> {
         let center = self.matrix * self.offset_of(bounds.center()).extend(1.0);
         let half = bounds.half();
-        let [x, y, z] = [self.matrix.x_axis * half.x, self.matrix.y_axis * half.y, self.matrix.z_axis * half.z];
+        let [x, y, z] = [
+            self.matrix.x_axis * half.x,
+            self.matrix.y_axis * half.y,
+            self.matrix.z_axis * half.z,
+        ];
         let (low, high) = match self.bulb {
             None => {
-                let Mat4 { x_axis: a, y_axis: b, z_axis: c, .. } = self.matrix;
-                let reach = (x.abs() + y.abs() + z.abs()).min((a * a + b * b + c * c).sqrt() * *radius);
+                let Mat4 {
+                    x_axis: a,
+                    y_axis: b,
+                    z_axis: c,
+                    ..
+                } = self.matrix;
+                let reach =
+                    (x.abs() + y.abs() + z.abs()).min((a * a + b * b + c * c).sqrt() * *radius);
                 ((center - reach).xy(), (center + reach).xy())
             }
             Some(bulb) if bounds.distance_to(self.origin.as_vec3()) >= bulb.range => return None,
-            Some(_) => perspective_extent(CORNERS.map(|sign| center + x * sign.x + y * sign.y + z * sign.z))?,
+            Some(_) => perspective_extent(
+                CORNERS.map(|sign| center + x * sign.x + y * sign.y + z * sign.z),
+            )?,
         };
-        // A texel is drawn if its centre is covered. The margin allows for the rasteriser's rounding.
-        let texel = |clip: Vec2, shift: f32| ((clip + 1.0) * (0.5 * size as f32) + shift).as_uvec2();
-        Rect { start: texel(low, 0.4), end: texel(high, 0.6) }.intersection(Rect::square(size))
+        // A texel is drawn if its centre is covered. The margin allows for the rasteriser's
+        // rounding.
+        let texel =
+            |clip: Vec2, shift: f32| ((clip + 1.0) * (0.5 * size as f32) + shift).as_uvec2();
+        Rect {
+            start: texel(low, 0.4),
+            end: texel(high, 0.6),
+        }
+        .intersection(Rect::square(size))
     }
 
     /// The rows of the matrix that takes a mesh to the device's clip space, where y runs up.
     pub fn rows_for(&self, matrix: &Affine3A) -> [Vec4; 4] {
-        let offset = Affine3A { translation: self.offset_of(matrix.translation.into()).into(), ..*matrix };
+        let offset = Affine3A {
+            translation: self.offset_of(matrix.translation.into()).into(),
+            ..*matrix
+        };
         let rows = (self.matrix * Mat4::from(offset)).transpose();
         [rows.x_axis, -rows.y_axis, rows.z_axis, rows.w_axis]
     }
 }
 
 fn perspective_extent(corners: [Vec4; 8]) -> Option<(Vec2, Vec2)> {
-    let outside = |corner: &Vec4| vec4(corner.x, corner.y, -corner.x, -corner.y).cmpgt(corner.wwww());
-    if corners.iter().fold(BVec4A::TRUE, |all, corner| all & outside(corner)).any()
+    let outside =
+        |corner: &Vec4| vec4(corner.x, corner.y, -corner.x, -corner.y).cmpgt(corner.wwww());
+    if corners
+        .iter()
+        .fold(BVec4A::TRUE, |all, corner| all & outside(corner))
+        .any()
         || corners.iter().all(|corner| corner.w <= 0.0)
     {
         return None;
@@ -129,5 +170,8 @@ fn perspective_extent(corners: [Vec4; 8]) -> Option<(Vec2, Vec2)> {
         return Some((Vec2::NEG_ONE, Vec2::ONE));
     }
     let places = corners.iter().map(|corner| corner.xy() / corner.w);
-    Some(places.fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(low, high), place| (low.min(place), high.max(place))))
+    Some(places.fold(
+        (Vec2::INFINITY, Vec2::NEG_INFINITY),
+        |(low, high), place| (low.min(place), high.max(place)),
+    ))
 }

@@ -100,7 +100,10 @@ impl SunRecord {
             // From clip space to the tile's 0 to 1, for positions that are relative to the eye.
             let (matrix, halve) = (map.projector.matrix, vec3(0.5, 0.5, 1.0));
             let scale = Vec3::from_array([0, 1, 2].map(|row| matrix.row(row).length())) * halve;
-            let eye = matrix.as_dmat4().transform_point3(inputs.camera.eye.as_dvec3() - map.projector.origin).as_vec3();
+            let eye = matrix
+                .as_dmat4()
+                .transform_point3(inputs.camera.eye.as_dvec3() - map.projector.origin)
+                .as_vec3();
             *cascade = CascadeRecord {
                 scale,
                 tile: map.tile.packed(),

@@ -9,19 +9,34 @@ impl ShadowMap {
         if !self.layers.meets(extent.layers) {
             return None;
         }
-        let is_covered = |rect: Rect| self.covered.is_some_and(|covered| covered.union(rect) == covered);
-        self.projector.texels_of(extent, self.tile.size).filter(|&rect| !is_covered(rect))
+        let is_covered = |rect: Rect| {
+            self.covered
+                .is_some_and(|covered| covered.union(rect) == covered)
+        };
+        self.projector
+            .texels_of(extent, self.tile.size)
+            .filter(|&rect| !is_covered(rect))
     }
 }
 
-pub(super) fn stale_rects<'a>(map: &ShadowMap, changes: impl Iterator<Item = &'a Extent>) -> Vec<Rect> {
+pub(super) fn stale_rects<'a>(
+    map: &ShadowMap,
+    changes: impl Iterator<Item = &'a Extent>,
+) -> Vec<Rect> {
     let whole = Rect::square(map.tile.size);
     if map.is_new {
         return vec![whole];
     }
-    let rects: Vec<_> = changes.filter_map(|change| map.texels_of(change)).chain(map.uncovered).collect();
+    let rects: Vec<_> = changes
+        .filter_map(|change| map.texels_of(change))
+        .chain(map.uncovered)
+        .collect();
     let area: u64 = rects.iter().map(|rect| u64::from(rect.area())).sum();
-    if area >= whole.area().into() { vec![whole] } else { rects }
+    if area >= whole.area().into() {
+        vec![whole]
+    } else {
+        rects
+    }
 }
 
 /// A bit for each texel of a tile.
@@ -34,7 +49,10 @@ impl Texels {
     pub fn of(rects: &[Rect], size: u32) -> Self {
         let stride = size.div_ceil(64);
         let mut words = vec![0; (stride * size) as usize];
-        rects.iter().flat_map(|&rect| Self::masks(rect, stride)).for_each(|(word, mask)| words[word] |= mask);
+        rects
+            .iter()
+            .flat_map(|&rect| Self::masks(rect, stride))
+            .for_each(|(word, mask)| words[word] |= mask);
         Self { words, stride }
     }
 
@@ -44,10 +62,16 @@ impl Texels {
 
     fn masks(rect: Rect, stride: u32) -> impl Iterator<Item = (usize, u64)> {
         (rect.start.x / 64..rect.end.x.div_ceil(64)).flat_map(move |column| {
-            let (before, after) =
-                (rect.start.x.saturating_sub(64 * column), (64 * column + 64).saturating_sub(rect.end.x));
-            (rect.start.y..rect.end.y)
-                .map(move |row| ((row * stride + column) as usize, (u64::MAX << before) & (u64::MAX >> after)))
+            let (before, after) = (
+                rect.start.x.saturating_sub(64 * column),
+                (64 * column + 64).saturating_sub(rect.end.x),
+            );
+            (rect.start.y..rect.end.y).map(move |row| {
+                (
+                    (row * stride + column) as usize,
+                    (u64::MAX << before) & (u64::MAX >> after),
+                )
+            })
         })
     }
 }

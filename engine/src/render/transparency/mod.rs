@@ -14,16 +14,28 @@ use super::{
 };
 use crate::gpu::Recorder;
 
-const PRODUCT: BlendComponent =
-    BlendComponent { src_factor: BlendFactor::Zero, dst_factor: BlendFactor::Src, operation: BlendOperation::Add };
+const PRODUCT: BlendComponent = BlendComponent {
+    src_factor: BlendFactor::Zero,
+    dst_factor: BlendFactor::Src,
+    operation: BlendOperation::Add,
+};
 const TINTING: Step = multiplying(TransparencyKey::GLASS);
 
 const fn over(key: TransparencyKey) -> Step {
-    Step { key, blend: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING) }
+    Step {
+        key,
+        blend: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+    }
 }
 
 const fn multiplying(key: TransparencyKey) -> Step {
-    Step { key: key.union(TransparencyKey::TRANSMITTANCE), blend: Some(BlendState { color: PRODUCT, alpha: PRODUCT }) }
+    Step {
+        key: key.union(TransparencyKey::TRANSMITTANCE),
+        blend: Some(BlendState {
+            color: PRODUCT,
+            alpha: PRODUCT,
+        }),
+    }
 }
 
 /// Where blended surfaces are drawn. See `post/unlit_layer.rs`.
@@ -50,8 +62,19 @@ pub(crate) fn draw(
         Destination::PictureBesideUnlitLayer => (&canvas.color, steps_beside_layer),
         Destination::UnlitLayer(layer) => (layer, steps_in_layer),
     };
-    let pass = recorder.render_pass("blended", &[Some((target, LoadOp::Load))], Some((&canvas.depth, LoadOp::Load)));
-    forward::draw_batches(recorder, pass, geometry, lighting, &geometry.visible.blended, steps);
+    let pass = recorder.render_pass(
+        "blended",
+        &[Some((target, LoadOp::Load))],
+        Some((&canvas.depth, LoadOp::Load)),
+    );
+    forward::draw_batches(
+        recorder,
+        pass,
+        geometry,
+        lighting,
+        &geometry.visible.blended,
+        steps,
+    );
 }
 
 fn steps(drawable: &Drawable) -> &'static [Step] {
@@ -63,10 +86,18 @@ fn steps(drawable: &Drawable) -> &'static [Step] {
 
 /// While there is an unlit layer, unlit surfaces only hide what is behind them in the picture.
 fn steps_beside_layer(drawable: &Drawable) -> &'static [Step] {
-    match (drawable.variant.has(MaterialKey::UNLIT), drawable.material.blending) {
+    match (
+        drawable.variant.has(MaterialKey::UNLIT),
+        drawable.material.blending,
+    ) {
         (true, Blending::Add) => &[],
         (true, Blending::Glass) => {
-            const { &[TINTING, over(TransparencyKey::GLASS.union(TransparencyKey::BLACKED_OUT))] }
+            const {
+                &[
+                    TINTING,
+                    over(TransparencyKey::GLASS.union(TransparencyKey::BLACKED_OUT)),
+                ]
+            }
         }
         (true, _) => const { &[over(TransparencyKey::BLACKED_OUT)] },
         (false, _) => steps(drawable),
@@ -75,7 +106,10 @@ fn steps_beside_layer(drawable: &Drawable) -> &'static [Step] {
 
 /// And lit ones do no more in that layer.
 fn steps_in_layer(drawable: &Drawable) -> &'static [Step] {
-    match (drawable.variant.has(MaterialKey::UNLIT), drawable.material.blending) {
+    match (
+        drawable.variant.has(MaterialKey::UNLIT),
+        drawable.material.blending,
+    ) {
         (true, Blending::Glass) => const { &[TINTING, over(TransparencyKey::UNLIT_LAYER)] },
         (true, _) => const { &[over(TransparencyKey::UNLIT_LAYER)] },
         (false, Blending::Add) => &[],

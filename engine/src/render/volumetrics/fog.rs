@@ -15,7 +15,10 @@ use crate::{
 
 /// Stands for an infinite far plane.
 const FARTHEST: f32 = 1e7;
-const NO_SCATTERING: Scattering = Scattering { albedo: Vec3::ZERO, anisotropy: 0.0 };
+const NO_SCATTERING: Scattering = Scattering {
+    albedo: Vec3::ZERO,
+    anisotropy: 0.0,
+};
 
 /// See `fog.wesl`. It is all zeros if the air is clear.
 #[repr(C)]
@@ -35,22 +38,38 @@ test_layout!(fog_layout: FogUniform = "Fog" in "forward" => color density albedo
     anisotropy far);
 
 /// The first that isn't hidden, if its values are sound.
-pub(crate) fn read_fog(world: &World, hierarchy: &Hierarchy<'_>, warnings: &mut Warnings) -> Option<Fog> {
-    let mut all = world.query::<(&Fog, Option<&Parent>)>().without::<&Hidden>();
+pub(crate) fn read_fog(
+    world: &World,
+    hierarchy: &Hierarchy<'_>,
+    warnings: &mut Warnings,
+) -> Option<Fog> {
+    let mut all = world
+        .query::<(&Fog, Option<&Parent>)>()
+        .without::<&Hidden>();
     let (&fog, _) = all.iter().find(|&(_, parent)| hierarchy.shows(parent))?;
     let Scattering { albedo, anisotropy } = fog.scattering.unwrap_or(NO_SCATTERING);
-    let amounts = [fog.color, albedo, Vec3::new(fog.density, fog.ground_density, fog.thickness)];
-    let are_amounts = amounts.iter().all(|amount| amount.is_finite() && amount.min_element() >= 0.0);
+    let amounts = [
+        fog.color,
+        albedo,
+        Vec3::new(fog.density, fog.ground_density, fog.thickness),
+    ];
+    let are_amounts = amounts
+        .iter()
+        .all(|amount| amount.is_finite() && amount.min_element() >= 0.0);
     let is_sound = are_amounts && fog.ground_level.is_finite() && anisotropy.is_finite();
     if !is_sound {
-        warnings.report(format_args!("the fog is left out: it has a value that is negative or not finite"));
+        warnings.report(format_args!(
+            "the fog is left out: it has a value that is negative or not finite"
+        ));
     }
     is_sound.then_some(fog)
 }
 
 impl FogUniform {
     pub fn new(fog: Option<&Fog>, camera: &PlacedCamera) -> Self {
-        let Some(fog) = fog else { return Self::zeroed() };
+        let Some(fog) = fog else {
+            return Self::zeroed();
+        };
         let Scattering { albedo, anisotropy } = fog.scattering.unwrap_or(NO_SCATTERING);
         let exposed = |color: Vec3, most| (color * camera.exposure()).min(Vec3::splat(most));
         Self {
@@ -83,8 +102,13 @@ pub(crate) fn apply_fog(recorder: &mut Recorder<'_>, lighting: &ShaderInputs, ca
     if lighting.variant.has(FogKey::FOG) {
         recorder.draw_fullscreen(Fullscreen {
             name: "fog",
-            shader: Shader::new("apply_fog").with(lighting.variant.fog).with(lighting.variant & ShadingKey::ROUNDS),
-            groups: &[&lighting.bindings, &Bindings::of("depth_plane", Binding::texels(&canvas.depth))],
+            shader: Shader::new("apply_fog")
+                .with(lighting.variant.fog)
+                .with(lighting.variant & ShadingKey::ROUNDS),
+            groups: &[
+                &lighting.bindings,
+                &Bindings::of("depth_plane", Binding::texels(&canvas.depth)),
+            ],
             target: &canvas.color,
             blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         });

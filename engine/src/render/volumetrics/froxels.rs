@@ -1,5 +1,5 @@
-//! Volumetric fog: the light that it scatters towards the camera, in froxels. Those are cells of the view's frustum, and
-//! are lit from the same clusters as blended surfaces.
+//! Volumetric fog: the light that it scatters towards the camera, in froxels. Those are cells of
+//! the view's frustum, and are lit from the same clusters as blended surfaces.
 
 use glam::{Vec2, Vec3};
 use lampwick_shaders::{FogKey, ShadowKey, Variant};
@@ -37,11 +37,20 @@ impl Froxels {
         lights: &Lights,
     ) -> Result<Self, Error> {
         let tiles = (camera.size - 1) / Grid::TILE + 1;
-        let image =
-            Image { layers: SLICES, ..Image::new(tiles, TextureFormat::Rgba16Float, TextureUsages::STORAGE_BINDING) };
+        let image = Image {
+            layers: SLICES,
+            ..Image::new(
+                tiles,
+                TextureFormat::Rgba16Float,
+                TextureUsages::STORAGE_BINDING,
+            )
+        };
         // The air lies among the casters, and around the lamps that have shadows.
         let casters = geometry.table.caster_bounds.union(Aabb::of([camera.eye]));
-        let lamps = lights.extended.iter().filter(|light| light.cast_shadows && !light.is_sun());
+        let lamps = lights
+            .extended
+            .iter()
+            .filter(|light| light.cast_shadows && !light.is_sun());
         let air = lamps.fold(casters, |air, lamp| {
             let LightPosition { position, range } = lights.get(lamp.slot).position;
             let range = range.min(2.0 * casters.half().length());
@@ -53,18 +62,36 @@ impl Froxels {
         });
         // An orthographic view is as wide at its near plane as anywhere.
         let sight = sight(&fog) + camera.position_at(Vec2::ONE, camera.near).length();
-        let air = Aabb { min: air.min.max(camera.eye - sight), max: air.max.min(camera.eye + sight) };
-        Ok(Self { air, fog, image, volume: recorder.texture("the froxels", image)? })
+        let air = Aabb {
+            min: air.min.max(camera.eye - sight),
+            max: air.max.min(camera.eye + sight),
+        };
+        Ok(Self {
+            air,
+            fog,
+            image,
+            volume: recorder.texture("the froxels", image)?,
+        })
     }
 
     pub fn inputs(&self) -> ShaderInputs {
-        ShaderInputs::new(FogKey::SCATTERING, Bindings::of("froxels", Binding::filtered(&self.volume)))
+        ShaderInputs::new(
+            FogKey::SCATTERING,
+            Bindings::of("froxels", Binding::filtered(&self.volume)),
+        )
     }
 
-    /// Slices over all that is `seen`, in steps coarse enough to keep them still. The last takes in all the rest.
+    /// Slices over all that is `seen`, in steps coarse enough to keep them still. The last takes in
+    /// all the rest.
     pub fn slicing(&self, camera: &PlacedCamera, seen: &Aabb) -> Slicing {
-        let depth = (camera.distances_of(seen).1 - camera.near).min(sight(&self.fog)).max(1e-3);
-        Slicing::throughout(camera, (camera.near + depth.log2().ceil().exp2()).min(self.fog.far), self.fog.far)
+        let depth = (camera.distances_of(seen).1 - camera.near)
+            .min(sight(&self.fog))
+            .max(1e-3);
+        Slicing::throughout(
+            camera,
+            (camera.near + depth.log2().ceil().exp2()).min(self.fog.far),
+            self.fog.far,
+        )
     }
 
     /// Froxels are too coarse to show a wide shadow filter.
@@ -83,21 +110,36 @@ impl Froxels {
     ) -> Result<(), Error> {
         puffin::profile_scope!("scatter");
         let slices = recorder.texture("the froxels' own light", self.image)?;
-        let ends = recorder.buffer("the froxel columns' ends", 8 * u64::from(self.image.size.element_product()))?;
+        let ends = recorder.buffer(
+            "the froxel columns' ends",
+            8 * u64::from(self.image.size.element_product()),
+        )?;
         let writing = |target: &TextureView| {
             Bindings::of("ends", Binding::WritableStorage(ends.clone()))
                 .with("written", Binding::WritableTexels(target.clone()))
         };
-        let lit = recorder.compute_group(&writing(&slices).with("depth_plane", Binding::texels(&canvas.depth)));
-        let summed = recorder.compute_group(&writing(&self.volume).with("slices", Binding::texels(&slices)));
-        let (shader, view) =
-            (Self::shader(lighting.variant), recorder.compute_group(&lighting.bindings.clone().with("froxels", None)));
+        let lit = recorder
+            .compute_group(&writing(&slices).with("depth_plane", Binding::texels(&canvas.depth)));
+        let summed =
+            recorder.compute_group(&writing(&self.volume).with("slices", Binding::texels(&slices)));
+        let (shader, view) = (
+            Self::shader(lighting.variant),
+            recorder.compute_group(&lighting.bindings.clone().with("froxels", None)),
+        );
 
         let mut pass = recorder.compute_pass("scatter");
-        for (entry, own, depth) in
-            [("find_ends", &lit, 1), ("light_slices", &lit, Grid::SLICES), ("sum_slices", &summed, 1)]
-        {
-            recorder.gpu.dispatch(&mut pass, shader, entry, [&view, own], grid.blocks.extend(depth));
+        for (entry, own, depth) in [
+            ("find_ends", &lit, 1),
+            ("light_slices", &lit, Grid::SLICES),
+            ("sum_slices", &summed, 1),
+        ] {
+            recorder.gpu.dispatch(
+                &mut pass,
+                shader,
+                entry,
+                [&view, own],
+                grid.blocks.extend(depth),
+            );
         }
         Ok(())
     }

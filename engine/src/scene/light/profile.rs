@@ -9,9 +9,11 @@ use glam::Vec3;
 use super::Web;
 
 /// A luminaire's measured spread of light, which shapes the [`PointLight`](super::PointLight) or
-/// [`SpotLight`](super::SpotLight) of the same entity. The light's intensity is then that of the brightest direction.
+/// [`SpotLight`](super::SpotLight) of the same entity. The light's intensity is then that of the
+/// brightest direction.
 ///
-/// The nadir, or a floodlight's aim, is the light's −Z. Clones share their data, and only clones are equal.
+/// The nadir, or a floodlight's aim, is the light's −Z. Clones share their data, and only clones
+/// are equal.
 #[derive(Clone)]
 pub struct IesProfile(pub(crate) Arc<Web>);
 
@@ -48,6 +50,11 @@ impl Hash for IesProfile {
 
 impl fmt::Debug for IesProfile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "IesProfile({} cd, {} lm)", self.peak_candela(), self.lumens())
+        write!(
+            f,
+            "IesProfile({} cd, {} lm)",
+            self.peak_candela(),
+            self.lumens()
+        )
     }
 }

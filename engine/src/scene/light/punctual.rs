@@ -11,7 +11,10 @@ pub struct AmbientLight {
 
 impl Default for AmbientLight {
     fn default() -> Self {
-        Self { color: Vec3::ONE, intensity: 0.1 }
+        Self {
+            color: Vec3::ONE,
+            intensity: 0.1,
+        }
     }
 }
 
@@ -30,7 +33,12 @@ pub struct DirectionalLight {
 
 impl Default for DirectionalLight {
     fn default() -> Self {
-        Self { color: Vec3::ONE, intensity: 3.0, angular_radius: 0.01, cast_shadows: true }
+        Self {
+            color: Vec3::ONE,
+            intensity: 3.0,
+            angular_radius: 0.01,
+            cast_shadows: true,
+        }
     }
 }
 
@@ -41,10 +49,11 @@ pub struct PointLight {
     pub color: Vec3,
     /// In candela.
     pub intensity: f32,
-    /// The distance at which it has faded to nothing, in metres. May be infinite; shorter is faster.
+    /// The distance at which it has faded to nothing, in metres. May be infinite; shorter is
+    /// faster.
     pub range: f32,
-    /// Above zero, the light is a glowing ball of this radius, with wider highlights and softer edges.
-    /// Geometry inside it casts no shadow, and it sets the width of soft shadows.
+    /// Above zero, the light is a glowing ball of this radius, with wider highlights and softer
+    /// edges. Geometry inside it casts no shadow, and it sets the width of soft shadows.
     pub radius: f32,
     /// How it dims with distance.
     pub falloff: Falloff,
@@ -88,9 +97,25 @@ pub struct SpotLight {
 
 impl Default for SpotLight {
     fn default() -> Self {
-        let PointLight { color, intensity, range, radius, falloff, cast_shadows } = PointLight::default();
+        let PointLight {
+            color,
+            intensity,
+            range,
+            radius,
+            falloff,
+            cast_shadows,
+        } = PointLight::default();
         let (inner_angle, outer_angle) = (30_f32.to_radians(), 45_f32.to_radians());
-        Self { color, intensity, range, radius, falloff, inner_angle, outer_angle, cast_shadows }
+        Self {
+            color,
+            intensity,
+            range,
+            radius,
+            falloff,
+            inner_angle,
+            outer_angle,
+            cast_shadows,
+        }
     }
 }
 
@@ -103,10 +128,18 @@ pub enum Falloff {
     Physical,
     /// `1 / (constant + linear·d + quadratic·d²)`.
     #[expect(missing_docs, reason = "the formula says it all")]
-    Classic { constant: f32, linear: f32, quadratic: f32 },
+    Classic {
+        constant: f32,
+        linear: f32,
+        quadratic: f32,
+    },
 }
 
 impl Falloff {
     /// The classic falloff with its customary coefficients.
-    pub const CLASSIC: Self = Self::Classic { constant: 1.0, linear: 0.09, quadratic: 0.032 };
+    pub const CLASSIC: Self = Self::Classic {
+        constant: 1.0,
+        linear: 0.09,
+        quadratic: 0.032,
+    };
 }

@@ -67,15 +67,33 @@ impl Luminaire {
     /// `None` if it is faulty.
     #[inline(always)]
     pub fn of<L: LightSource>(lamp: &L, matrix: &Affine3A) -> Option<Self> {
-        let PointLight { color, intensity, range, radius, falloff, cast_shadows } = lamp.as_point();
+        let PointLight {
+            color,
+            intensity,
+            range,
+            radius,
+            falloff,
+            cast_shadows,
+        } = lamp.as_point();
         let is_sized = range >= 0.0 && is_amount(radius);
         let (position, radius) = match L::TYPE {
             LightType::Directional => (matrix.z_axis.try_normalize()?, radius.min(1.0)),
-            _ => (matrix.translation, if radius >= SIZES.0 { radius.min(SIZES.1) } else { 0.0 }),
+            _ => (
+                matrix.translation,
+                if radius >= SIZES.0 {
+                    radius.min(SIZES.1)
+                } else {
+                    0.0
+                },
+            ),
         };
         let falloff = match falloff {
             Falloff::Physical => Vec3::Z,
-            Falloff::Classic { constant, linear, quadratic } => radiance(Vec3::new(constant, linear, quadratic), 1.0)?,
+            Falloff::Classic {
+                constant,
+                linear,
+                quadratic,
+            } => radiance(Vec3::new(constant, linear, quadratic), 1.0)?,
         };
         (position.is_finite() && is_sized).then_some(Self {
             kind: L::TYPE,
@@ -97,7 +115,8 @@ impl Luminaire {
 
     #[inline(always)]
     pub fn has_surface(&self) -> bool {
-        self.kind != LightType::Directional && (self.radius > 0.0 || self.kind == LightType::Rectangle)
+        self.kind != LightType::Directional
+            && (self.radius > 0.0 || self.kind == LightType::Rectangle)
     }
 
     /// From its centre to the end of its arms.
@@ -136,8 +155,20 @@ impl LightSource for DirectionalLight {
     }
 
     fn as_point(&self) -> PointLight {
-        let Self { color, intensity, angular_radius: radius, cast_shadows } = *self;
-        PointLight { color, intensity, range: f32::INFINITY, radius, falloff: Falloff::Physical, cast_shadows }
+        let Self {
+            color,
+            intensity,
+            angular_radius: radius,
+            cast_shadows,
+        } = *self;
+        PointLight {
+            color,
+            intensity,
+            range: f32::INFINITY,
+            radius,
+            falloff: Falloff::Physical,
+            cast_shadows,
+        }
     }
 }
 
@@ -154,10 +185,12 @@ impl LightSource for PointLight {
 }
 
 impl SpotLight {
-    /// The cosine of its outer angle, and how far the cosine rises from there before the light is full.
+    /// The cosine of its outer angle, and how far the cosine rises from there before the light is
+    /// full.
     #[inline(always)]
     pub(super) fn ramp(&self) -> (f32, f32) {
-        let [inner, outer] = [self.inner_angle, self.outer_angle].map(|angle| angle.clamp(0.0, PI).cos());
+        let [inner, outer] =
+            [self.inner_angle, self.outer_angle].map(|angle| angle.clamp(0.0, PI).cos());
         (outer, (inner - outer).clamp(1e-3, 2.0))
     }
 }
@@ -171,8 +204,23 @@ impl LightSource for SpotLight {
     }
 
     fn as_point(&self) -> PointLight {
-        let Self { color, intensity, range, radius, falloff, cast_shadows, .. } = *self;
-        PointLight { color, intensity, range, radius, falloff, cast_shadows }
+        let Self {
+            color,
+            intensity,
+            range,
+            radius,
+            falloff,
+            cast_shadows,
+            ..
+        } = *self;
+        PointLight {
+            color,
+            intensity,
+            range,
+            radius,
+            falloff,
+            cast_shadows,
+        }
     }
 
     #[inline(always)]
@@ -187,13 +235,27 @@ impl LightSource for TubeLight {
     const TYPE: LightType = LightType::Tube;
 
     fn as_point(&self) -> PointLight {
-        let Self { color, intensity, range, cast_shadows, .. } = *self;
+        let Self {
+            color,
+            intensity,
+            range,
+            cast_shadows,
+            ..
+        } = *self;
         let radius = not_too_thin(self.radius, 0.5 * self.length);
-        PointLight { color, intensity, range, radius, falloff: Falloff::Physical, cast_shadows }
+        PointLight {
+            color,
+            intensity,
+            range,
+            radius,
+            falloff: Falloff::Physical,
+            cast_shadows,
+        }
     }
 
     fn arms(&self, matrix: &Affine3A) -> Option<Arms> {
-        let along = Vec3::from(matrix.x_axis.try_normalize()?) * not_too_thin(0.5 * self.length, 0.0);
+        let along =
+            Vec3::from(matrix.x_axis.try_normalize()?) * not_too_thin(0.5 * self.length, 0.0);
         are_sizes([self.length, self.radius]).then_some([along, Vec3::ZERO])
     }
 }
@@ -203,8 +265,21 @@ impl LightSource for RectLight {
     const HAS_CONE: bool = true;
 
     fn as_point(&self) -> PointLight {
-        let Self { color, intensity, range, cast_shadows, .. } = *self;
-        PointLight { color, intensity, range, radius: 0.0, falloff: Falloff::Physical, cast_shadows }
+        let Self {
+            color,
+            intensity,
+            range,
+            cast_shadows,
+            ..
+        } = *self;
+        PointLight {
+            color,
+            intensity,
+            range,
+            radius: 0.0,
+            falloff: Falloff::Physical,
+            cast_shadows,
+        }
     }
 
     fn cone(&self, matrix: &Affine3A) -> Option<Vec4> {
@@ -214,7 +289,10 @@ impl LightSource for RectLight {
     fn arms(&self, matrix: &Affine3A) -> Option<Arms> {
         let (back, half) = (matrix.z_axis.try_normalize()?, 0.5 * self.size);
         let right = matrix.x_axis.reject_from_normalized(back).try_normalize()?;
-        let arms = [right * not_too_thin(half.x, half.y), back.cross(right) * not_too_thin(half.y, half.x)];
+        let arms = [
+            right * not_too_thin(half.x, half.y),
+            back.cross(right) * not_too_thin(half.y, half.x),
+        ];
         are_sizes(self.size.into()).then(|| arms.map(Vec3::from))
     }
 }
@@ -238,5 +316,7 @@ fn not_too_thin(half_size: f32, other: f32) -> f32 {
 #[inline(always)]
 pub(crate) fn radiance(color: Vec3, intensity: f32) -> Option<Vec3> {
     let product = color.to_vec3a() * intensity;
-    (product.cmpge(Vec3A::ZERO) & product.cmple(Vec3A::splat(1e30))).all().then(|| product.into())
+    (product.cmpge(Vec3A::ZERO) & product.cmple(Vec3A::splat(1e30)))
+        .all()
+        .then(|| product.into())
 }

@@ -6,8 +6,9 @@ use glam::{Mat3, Vec3, vec3};
 
 use super::{PointLight, RectLight, SpotLight, TubeLight};
 
-/// The colour of a black body, in linear sRGB with a luminance of one. A candle is at 1,900 K, a household bulb at
-/// 2,700 K and daylight at 6,500 K. The temperature is kept between 1,000 and 20,000 K.
+/// The colour of a black body, in linear sRGB with a luminance of one. A candle is at 1,900 K, a
+/// household bulb at 2,700 K and daylight at 6,500 K. The temperature is kept between 1,000 and
+/// 20,000 K.
 ///
 /// ```
 /// use lampwick::{PointLight, kelvin};
@@ -17,16 +18,23 @@ use super::{PointLight, RectLight, SpotLight, TubeLight};
 /// ```
 pub fn kelvin(temperature: f32) -> Vec3 {
     /// IEC 61966-2-1.
-    const SRGB_FROM_XYZ: Mat3 =
-        Mat3::from_cols(vec3(3.2406, -0.9689, 0.0557), vec3(-1.5372, 1.8758, -0.2040), vec3(-0.4986, 0.0415, 1.0570));
+    const SRGB_FROM_XYZ: Mat3 = Mat3::from_cols(
+        vec3(3.2406, -0.9689, 0.0557),
+        vec3(-1.5372, 1.8758, -0.2040),
+        vec3(-0.4986, 0.0415, 1.0570),
+    );
     const LUMINANCE: Vec3 = vec3(0.2126, 0.7152, 0.0722);
     // Krystek's (1985) fit of the Planckian locus, in CIE 1960 coordinates.
     let t = f64::from(temperature.clamp(1000.0, 20_000.0));
-    let u =
-        (0.860117757 + 1.54118254e-4 * t + 1.28641212e-7 * t * t) / (1.0 + 8.42420235e-4 * t + 7.08145163e-7 * t * t);
-    let v =
-        (0.317398726 + 4.22806245e-5 * t + 4.20481691e-8 * t * t) / (1.0 - 2.89741816e-5 * t + 1.61456053e-7 * t * t);
-    let xyz = vec3((3.0 * u) as f32, (2.0 * v) as f32, (4.0 - u - 10.0 * v) as f32);
+    let u = (0.860117757 + 1.54118254e-4 * t + 1.28641212e-7 * t * t)
+        / (1.0 + 8.42420235e-4 * t + 7.08145163e-7 * t * t);
+    let v = (0.317398726 + 4.22806245e-5 * t + 4.20481691e-8 * t * t)
+        / (1.0 - 2.89741816e-5 * t + 1.61456053e-7 * t * t);
+    let xyz = vec3(
+        (3.0 * u) as f32,
+        (2.0 * v) as f32,
+        (4.0 - u - 10.0 * v) as f32,
+    );
     // Below 1,900 K it is redder than sRGB can show.
     let color = (SRGB_FROM_XYZ * xyz).max(Vec3::ZERO);
     color / color.dot(LUMINANCE)
@@ -35,7 +43,8 @@ pub fn kelvin(temperature: f32) -> Vec3 {
 macro_rules! lumens {
     ($($light:ty: $lumens_per_candela:expr),*) => {$(
         impl $light {
-            /// All the light that it gives, with a colour of luminance one and no cookie or profile.
+            /// All the light that it gives, with a colour of luminance one and no cookie or
+            /// profile.
             pub fn lumens(&self) -> f32 {
                 self.intensity * $lumens_per_candela(self)
             }
@@ -50,7 +59,8 @@ macro_rules! lumens {
     )*};
 }
 
-// A matte surface gives π times its luminance and area, and a tube has π times the area that it shows.
+// A matte surface gives π times its luminance and area, and a tube has π times the area that it
+// shows.
 lumens!(PointLight: |_| 2.0 * TAU, SpotLight: cone_steradians, RectLight: |_| PI, TubeLight: |_| PI * PI);
 
 /// The integral of a spot's squared ramp over the sphere.

@@ -32,18 +32,41 @@ const SLACK: f32 = 0.011;
 
 impl Web {
     /// `candela` has all vertical angles for one horizontal angle, then for the next.
-    pub fn new(photometry: Photometry, vertical: &[f32], horizontal: &[f32], candela: &[f32]) -> Result<Self> {
-        let (vertical, horizontal) = (Axis::new(vertical, 1), Axis::new(horizontal, vertical.len()));
+    pub fn new(
+        photometry: Photometry,
+        vertical: &[f32],
+        horizontal: &[f32],
+        candela: &[f32],
+    ) -> Result<Self> {
+        let (vertical, horizontal) = (
+            Axis::new(vertical, 1),
+            Axis::new(horizontal, vertical.len()),
+        );
         let (vertical, horizontal, limits) = match photometry {
-            Photometry::A => (vertical.two_sided(), horizontal.two_sided(), [[-90.0, 90.0], [-180.0, 180.0]]),
-            Photometry::B => (vertical.two_sided(), horizontal.two_sided(), [[-180.0, 180.0], [-90.0, 90.0]]),
-            Photometry::C => (vertical, horizontal.full_turn()?, [[0.0, 180.0], [-360.0, 720.0]]),
+            Photometry::A => (
+                vertical.two_sided(),
+                horizontal.two_sided(),
+                [[-90.0, 90.0], [-180.0, 180.0]],
+            ),
+            Photometry::B => (
+                vertical.two_sided(),
+                horizontal.two_sided(),
+                [[-180.0, 180.0], [-90.0, 90.0]],
+            ),
+            Photometry::C => (
+                vertical,
+                horizontal.full_turn()?,
+                [[0.0, 180.0], [-360.0, 720.0]],
+            ),
         };
         vertical.check("vertical", limits[0])?;
         horizontal.check("horizontal", limits[1])?;
 
         let peak = candela.iter().copied().fold(0.0, f32::max);
-        ensure!(peak >= 1e-20, "it gives no light: none of its intensities is above zero");
+        ensure!(
+            peak >= 1e-20,
+            "it gives no light: none of its intensities is above zero"
+        );
         ensure!(peak <= 1e20, "its intensities are too large");
         // A meter's noise leaves small negative values.
         let shares: Vec<f32> = candela.iter().map(|value| value.max(0.0) / peak).collect();
@@ -52,9 +75,23 @@ impl Web {
             Photometry::B => (vertical.weights(|_| 1.0), horizontal.weights(f64::cos)),
             Photometry::C => (vertical.weights(f64::sin), horizontal.weights(|_| 1.0)),
         };
-        let plane = |first| down.iter().map(|&(index, weight)| weight * f64::from(shares[first + index])).sum::<f64>();
-        let steradians: f64 = around.iter().map(|&(first, weight)| weight * plane(first)).sum();
-        Ok(Self { photometry, vertical, horizontal, shares, peak, lumens: steradians.max(0.0) as f32 * peak })
+        let plane = |first| {
+            down.iter()
+                .map(|&(index, weight)| weight * f64::from(shares[first + index]))
+                .sum::<f64>()
+        };
+        let steradians: f64 = around
+            .iter()
+            .map(|&(first, weight)| weight * plane(first))
+            .sum();
+        Ok(Self {
+            photometry,
+            vertical,
+            horizontal,
+            shares,
+            peak,
+            lumens: steradians.max(0.0) as f32 * peak,
+        })
     }
 
     /// Whether it is the same all around its nadir.
@@ -62,7 +99,8 @@ impl Web {
         self.photometry == Photometry::C && self.horizontal.0.iter().all(|&(_, plane)| plane == 0)
     }
 
-    /// The intensity along a direction, over the peak. It is zero outside the angles that were measured.
+    /// The intensity along a direction, over the peak. It is zero outside the angles that were
+    /// measured.
     pub fn share(&self, direction: Vec3) -> f32 {
         let Vec3 { x, y, z } = direction;
         // Subtracting from zero gives no negative zero, which `atan2` would take for half a turn.
@@ -77,7 +115,10 @@ impl Web {
             let [first, _] = self.horizontal.ends();
             horizontal = first + (horizontal - first).rem_euclid(360.0);
         }
-        let plane = |first| self.vertical.blend(vertical, |index| self.shares[first + index]);
+        let plane = |first| {
+            self.vertical
+                .blend(vertical, |index| self.shares[first + index])
+        };
         self.horizontal.blend(horizontal, plane)
     }
 }
@@ -96,7 +137,10 @@ impl Axis {
     }
 
     fn mirror_image(&self, about: f32) -> impl Iterator<Item = (f32, usize)> {
-        self.0.iter().rev().map(move |&(angle, index)| (about + (about - angle), index))
+        self.0
+            .iter()
+            .rev()
+            .map(move |&(angle, index)| (about + (about - angle), index))
     }
 
     /// Angles of type A or B that start at zero stand for both sides.
@@ -104,14 +148,21 @@ impl Axis {
         if self.ends()[0] != 0.0 {
             return self;
         }
-        Self(self.mirror_image(0.0).chain(self.0.iter().copied().skip(1)).collect())
+        Self(
+            self.mirror_image(0.0)
+                .chain(self.0.iter().copied().skip(1))
+                .collect(),
+        )
     }
 
     /// Planes of type C stand for a whole turn: one plane, a quadrant, a half, or all of it.
     fn full_turn(mut self) -> Result<Self> {
         let [first, last] = self.ends();
         if first == 270.0 && last == 90.0 {
-            self.0.iter_mut().filter(|(angle, _)| *angle >= 270.0).for_each(|(angle, _)| *angle -= 360.0);
+            self.0
+                .iter_mut()
+                .filter(|(angle, _)| *angle >= 270.0)
+                .for_each(|(angle, _)| *angle -= 360.0);
         }
         let [start, end] = self.ends();
         let mirrors = match end - start {
@@ -119,7 +170,9 @@ impl Axis {
             span if (span - 90.0).abs() < SLACK => 2,
             span if (span - 180.0).abs() < SLACK => 1,
             180.0..=360.0 => 0,
-            _ => bail!("its horizontal angles run from {first} to {last}, which is no quarter, half or whole turn"),
+            _ => bail!(
+                "its horizontal angles run from {first} to {last}, which is no quarter, half or whole turn"
+            ),
         };
         for _ in 0..mirrors {
             let image: Vec<_> = self.mirror_image(self.ends()[1]).skip(1).collect();
@@ -149,7 +202,10 @@ impl Axis {
         if !(first - SLACK..=last + SLACK).contains(&angle) {
             return 0.0;
         }
-        let next = self.0.partition_point(|&(knot, _)| knot < angle).clamp(1, self.0.len() - 1);
+        let next = self
+            .0
+            .partition_point(|&(knot, _)| knot < angle)
+            .clamp(1, self.0.len() - 1);
         let [(from, before), (to, after)] = [self.0[next - 1], self.0[next]];
         let along = ((angle - from) / (to - from).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
         value(before) * (1.0 - along) + value(after) * along

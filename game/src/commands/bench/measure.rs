@@ -46,14 +46,24 @@ pub fn run(
     mut scene: Box<dyn Scene>,
     gpu: &mut Gpu,
     profiler: &mut Profiler,
-    Bench { frames, setup, out, source, .. }: &Bench,
+    Bench {
+        frames,
+        setup,
+        out,
+        source,
+        ..
+    }: &Bench,
     lights: Option<u32>,
 ) -> Result<Run> {
     let (canvas, mut view) = setup.offscreen(&mut stage, gpu, out.as_ref())?;
     let pass_frames = MOST_PASS_FRAMES.min(*frames);
     let progress = ProgressBar::new((WARM_UP_FRAMES + frames + pass_frames).into())
-        .with_style(ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} frames")?)
-        .with_message(lights.map_or(source.to_string(), |lights| format!("{} lights", HumanCount(lights.into()))))
+        .with_style(ProgressStyle::with_template(
+            "{msg} {wide_bar} {pos}/{len} frames",
+        )?)
+        .with_message(lights.map_or(source.to_string(), |lights| {
+            format!("{} lights", HumanCount(lights.into()))
+        }))
         .with_finish(ProgressFinish::AndClear);
 
     let mut draw = |gpu: &mut Gpu, view: &mut View, frame: u32| -> Result<FrameTime> {
@@ -76,7 +86,9 @@ pub fn run(
     for _ in 0..WARM_UP_FRAMES {
         draw(gpu, &mut view, 0)?;
     }
-    let times = (0..*frames).map(|frame| draw(gpu, &mut view, frame)).collect::<Result<Vec<_>>>()?;
+    let times = (0..*frames)
+        .map(|frame| draw(gpu, &mut view, frame))
+        .collect::<Result<Vec<_>>>()?;
     let stats = view.stats().clone();
     if let Some(out) = out {
         out.save(&canvas.read(gpu)?)?;
@@ -97,19 +109,31 @@ pub fn run(
         worst: whole().fold(0.0, f64::max),
         cpu: median(times.iter().map(|time| time.cpu)),
         passes: names(&passes)
-            .map(|name| PassTime { name, milliseconds: median(passes.iter().map(|frame| time_of(frame, name))) })
+            .map(|name| PassTime {
+                name,
+                milliseconds: median(passes.iter().map(|frame| time_of(frame, name))),
+            })
             .collect(),
         stats,
     })
 }
 
 /// Each name in some lists of pass times, once, in order.
-pub fn names<'a>(lists: impl IntoIterator<Item = &'a Vec<PassTime>>) -> impl Iterator<Item = &'static str> {
+pub fn names<'a>(
+    lists: impl IntoIterator<Item = &'a Vec<PassTime>>,
+) -> impl Iterator<Item = &'static str> {
     let mut seen = std::collections::HashSet::new();
-    lists.into_iter().flatten().map(|pass| pass.name).filter(move |&name| seen.insert(name))
+    lists
+        .into_iter()
+        .flatten()
+        .map(|pass| pass.name)
+        .filter(move |&name| seen.insert(name))
 }
 
 /// A pass's milliseconds, or zero if it didn't run.
 pub fn time_of(passes: &[PassTime], name: &str) -> f64 {
-    passes.iter().find(|pass| pass.name == name).map_or(0.0, |pass| pass.milliseconds)
+    passes
+        .iter()
+        .find(|pass| pass.name == name)
+        .map_or(0.0, |pass| pass.milliseconds)
 }

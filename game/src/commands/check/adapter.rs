@@ -20,12 +20,31 @@ pub fn describe(gpu: &Gpu) -> String {
         max_color_attachment_bytes_per_sample,
         max_compute_invocations_per_workgroup
     );
-    let features: Vec<_> = gpu.device.features().iter_names().map(|(name, _)| name).collect();
+    let features: Vec<_> = gpu
+        .device
+        .features()
+        .iter_names()
+        .map(|(name, _)| name)
+        .collect();
     [
         format!("lampwick  {} on {OS} {ARCH}", env!("CARGO_PKG_VERSION")),
-        format!("adapter   {} ({:?}, {:04x}:{:04x})", info.name, info.device_type, info.vendor, info.device),
-        format!("driver    {:?}, {}", info.backend, format!("{} {}", info.driver, info.driver_info).trim()),
-        format!("features  {}", if features.is_empty() { "none".into() } else { features.join(", ") }),
+        format!(
+            "adapter   {} ({:?}, {:04x}:{:04x})",
+            info.name, info.device_type, info.vendor, info.device
+        ),
+        format!(
+            "driver    {:?}, {}",
+            info.backend,
+            format!("{} {}", info.driver, info.driver_info).trim()
+        ),
+        format!(
+            "features  {}",
+            if features.is_empty() {
+                "none".into()
+            } else {
+                features.join(", ")
+            }
+        ),
         format!("limits    {limits}\n"),
     ]
     .join("\n")

@@ -18,14 +18,19 @@ const MARGIN: f32 = 0.03;
 /// A stage whose camera shows luminance as it is: an exposure of one, no tone curve and no effects.
 pub fn empty_stage() -> Stage {
     let mut stage = Stage::default();
-    stage.place(stage.camera, Transform::from_translation(EYE).looking_at(Vec3::ZERO));
+    stage.place(
+        stage.camera,
+        Transform::from_translation(EYE).looking_at(Vec3::ZERO),
+    );
     stage.edit_camera(|camera| camera.ev100 = -1.2_f32.log2());
     (stage.settings.tone_curve, stage.settings.effects) = (ToneCurve::None, Effects::NONE);
     stage
 }
 
 pub fn add(stage: &mut Stage, mesh: Mesh, material: Material, place: Transform) -> Entity {
-    stage.world.spawn((place, stage.assets.add(mesh), stage.assets.add(material)))
+    stage
+        .world
+        .spawn((place, stage.assets.add(mesh), stage.assets.add(material)))
 }
 
 /// Lays a strip of each material, from left to right.
@@ -34,7 +39,12 @@ pub fn lay<const N: usize>(stage: &mut Stage, materials: [Material; N]) -> [Enti
     let mut middle = -(SIDE + width) / 2.0;
     materials.map(|material| {
         middle += width;
-        add(stage, Mesh::plane(vec2(width, SIDE)), material, Transform::from_xyz(middle, 0.0, 0.0))
+        add(
+            stage,
+            Mesh::plane(vec2(width, SIDE)),
+            material,
+            Transform::from_xyz(middle, 0.0, 0.0),
+        )
     })
 }
 
@@ -53,11 +63,18 @@ pub fn hang_lamp(stage: &mut Stage) -> impl Fn(Vec3) -> Beam + use<> {
 }
 
 pub fn matte(albedo: Vec3) -> Material {
-    Material { shading: Shading::Lambert, albedo, ..Default::default() }
+    Material {
+        shading: Shading::Lambert,
+        albedo,
+        ..Default::default()
+    }
 }
 
 pub fn glowing(emission: Vec3) -> Material {
-    Material { emission, ..matte(Vec3::ZERO) }
+    Material {
+        emission,
+        ..matte(Vec3::ZERO)
+    }
 }
 
 /// What a pixel sees of the floor.
@@ -70,13 +87,17 @@ pub struct Sight {
 impl Sight {
     pub fn along(ray: Ray) -> Option<Self> {
         let ground = ray.hit_plane(Vec3::ZERO, Vec3::Y)?;
-        (ground.abs().max_element() < SIDE / 2.0 - MARGIN).then_some(Self { ground, to_eye: -ray.direction })
+        (ground.abs().max_element() < SIDE / 2.0 - MARGIN).then_some(Self {
+            ground,
+            to_eye: -ray.direction,
+        })
     }
 
     /// The item of `each` for the strip that is seen, or `None` near a strip's edge.
     pub fn strip<T, const N: usize>(self, each: [T; N]) -> Option<T> {
         let width = SIDE / N as f32;
-        let [left, right] = [-MARGIN, MARGIN].map(|nudge| ((self.ground.x + nudge + SIDE / 2.0) / width) as usize);
+        let [left, right] =
+            [-MARGIN, MARGIN].map(|nudge| ((self.ground.x + nudge + SIDE / 2.0) / width) as usize);
         each.into_iter().nth(left).filter(|_| left == right)
     }
 

@@ -48,15 +48,22 @@ pub fn run(options: &Options) -> Result<()> {
         checker.record(SWEEP, &what, outcome)?;
     }
     let Checker { passed, failed, .. } = checker;
-    console::print(format_args!("\n{passed} passed and {failed} failed in {:.0} s", start.elapsed().as_secs_f32()))?;
-    ensure!(failed == 0, "{failed} of the checks failed: please report a bug, with all that was printed");
+    console::print(format_args!(
+        "\n{passed} passed and {failed} failed in {:.0} s",
+        start.elapsed().as_secs_f32()
+    ))?;
+    ensure!(
+        failed == 0,
+        "{failed} of the checks failed: please report a bug, with all that was printed"
+    );
     Ok(())
 }
 
 /// Prints each result as it comes, so that a crash in the driver still leaves a report.
 struct Checker<P> {
     gpu: Gpu,
-    /// Whether something failed on the device, which may have left it lost or its pipelines invalid.
+    /// Whether something failed on the device, which may have left it lost or its pipelines
+    /// invalid.
     is_spoiled: bool,
     print: P,
     passed: u32,
@@ -65,7 +72,13 @@ struct Checker<P> {
 
 impl<P: FnMut(String) -> Result<()>> Checker<P> {
     fn new(print: P) -> Result<Self> {
-        Ok(Self { gpu: Gpu::headless()?, is_spoiled: false, print, passed: 0, failed: 0 })
+        Ok(Self {
+            gpu: Gpu::headless()?,
+            is_spoiled: false,
+            print,
+            passed: 0,
+            failed: 0,
+        })
     }
 
     fn check_scene(&mut self, name: &str, trial: scenes::Recipe) -> Result<()> {
@@ -78,30 +91,46 @@ impl<P: FnMut(String) -> Result<()>> Checker<P> {
             return Ok(());
         }
         match deferred.zip(self.check_path(name, &trial, RenderPath::Forward)?) {
-            Some((deferred, forward)) => self.record(name, "both paths", deferred.compare(&forward)),
+            Some((deferred, forward)) => {
+                self.record(name, "both paths", deferred.compare(&forward))
+            }
             None => Ok(()),
         }
     }
 
     /// Returns the picture, right or wrong, if there is one.
-    fn check_path(&mut self, name: &str, trial: &Trial, path: RenderPath) -> Result<Option<Picture>> {
+    fn check_path(
+        &mut self,
+        name: &str,
+        trial: &Trial,
+        path: RenderPath,
+    ) -> Result<Option<Picture>> {
         let what = format!("{path:?}").to_lowercase();
         match self.attempt(|gpu| trial.draw(gpu, path)) {
-            Ok(Some(picture)) => self.record(name, &what, trial.judge(&picture)).map(|()| Some(picture)),
-            Ok(None) => self.line("absent", name, &what, "the adapter lacks this path").map(|()| None),
+            Ok(Some(picture)) => self
+                .record(name, &what, trial.judge(&picture))
+                .map(|()| Some(picture)),
+            Ok(None) => self
+                .line("absent", name, &what, "the adapter lacks this path")
+                .map(|()| None),
             Err(error) => self.record(name, &what, Err(error)).map(|()| None),
         }
     }
 
-    /// Runs a job on a sound device. wgpu panics on some of a driver's faults, and that is an error too.
+    /// Runs a job on a sound device. wgpu panics on some of a driver's faults, and that is an error
+    /// too.
     fn attempt<T>(&mut self, job: impl FnOnce(&mut Gpu) -> Result<T>) -> Result<T> {
         if self.is_spoiled {
             self.gpu = Gpu::headless()?;
         }
-        let outcome = catch_unwind(AssertUnwindSafe(|| job(&mut self.gpu))).unwrap_or_else(|panic| {
-            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-            Err(anyhow!("a panic: {}", message.unwrap_or("no message")))
-        });
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| job(&mut self.gpu))).unwrap_or_else(|panic| {
+                let message = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref().copied());
+                Err(anyhow!("a panic: {}", message.unwrap_or("no message")))
+            });
         self.is_spoiled = outcome.is_err();
         outcome
     }
@@ -114,7 +143,15 @@ impl<P: FnMut(String) -> Result<()>> Checker<P> {
             }
             Err(error) => {
                 self.failed += 1;
-                self.line("FAILED", name, what, &format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" "))
+                self.line(
+                    "FAILED",
+                    name,
+                    what,
+                    &format!("{error:#}")
+                        .split_whitespace()
+                        .collect::<Vec<_>>()
+                        .join(" "),
+                )
             }
         }
     }
@@ -140,7 +177,13 @@ mod tests {
         let mut checker = Checker::new(keep).unwrap();
         let invalid = checker.attempt(|gpu| {
             let source = wgpu::ShaderSource::Wgsl("no shader".into());
-            drop(gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }));
+            drop(
+                gpu.device
+                    .create_shader_module(wgpu::ShaderModuleDescriptor {
+                        label: None,
+                        source,
+                    }),
+            );
             gpu.wait().map(|()| String::new())
         });
         checker.record("invalid", "", invalid).unwrap();
@@ -151,8 +194,18 @@ mod tests {
 
         let Checker { passed, failed, .. } = checker;
         let report = lines.join("\n");
-        assert!(lines[0].starts_with("FAILED") && lines[0].contains("Validation Error"), "{report}");
-        assert!(lines[1].starts_with("FAILED") && lines[1].contains("the driver gave up"), "{report}");
-        assert_eq!((passed, failed, report.lines().count()), (3, 2, 5), "{report}");
+        assert!(
+            lines[0].starts_with("FAILED") && lines[0].contains("Validation Error"),
+            "{report}"
+        );
+        assert!(
+            lines[1].starts_with("FAILED") && lines[1].contains("the driver gave up"),
+            "{report}"
+        );
+        assert_eq!(
+            (passed, failed, report.lines().count()),
+            (3, 2, 5),
+            "{report}"
+        );
     }
 }

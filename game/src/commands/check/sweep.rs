@@ -22,7 +22,12 @@ const PATIENCE: Duration = Duration::from_millis(500);
 
 pub fn time(gpu: &mut Gpu, lights: u32) -> Result<String> {
     let aspect = SIZE.x as f32 / SIZE.y as f32;
-    let wishes = Wishes { aspect, lights: Some(lights), meshes: swarm::USUAL_MESHES, ..Default::default() };
+    let wishes = Wishes {
+        aspect,
+        lights: Some(lights),
+        meshes: swarm::USUAL_MESHES,
+        ..Default::default()
+    };
     let (mut stage, mut scene) = Source::Swarm.open(&wishes)?;
     let (canvas, mut view) = (Canvas::new(gpu, SIZE, false)?, View::new(stage.camera));
     let mut draw = |frame| -> Result<f64> {
@@ -38,5 +43,10 @@ pub fn time(gpu: &mut Gpu, lights: u32) -> Result<String> {
     let start = Instant::now();
     let frames = (1..=MOST_FRAMES).take_while(|&frame| frame == 1 || start.elapsed() < PATIENCE);
     let times = frames.map(draw).collect::<Result<Vec<_>>>()?;
-    Ok(format!("{:.2} ms a frame at {}x{}", median(times), SIZE.x, SIZE.y))
+    Ok(format!(
+        "{:.2} ms a frame at {}x{}",
+        median(times),
+        SIZE.x,
+        SIZE.y
+    ))
 }

@@ -9,7 +9,9 @@ use std::{path::Path, time::Duration};
 use anyhow::Result;
 pub use framing::bounds;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use lampwick::{AmbientOcclusion, Animator, Model, ModelCameras, Transform, View, glam::Vec3, hecs::Entity};
+use lampwick::{
+    AmbientOcclusion, Animator, Model, ModelCameras, Transform, View, glam::Vec3, hecs::Entity,
+};
 pub use moving::mark_movable;
 
 use super::scene::{Scene, Wishes};
@@ -45,20 +47,43 @@ impl Viewer {
         let root = prefab.spawn(&mut stage.world, Transform::IDENTITY);
         let clips = prefab.clips().iter().enumerate();
         let clips = clips
-            .map(|(index, clip)| if clip.name.is_empty() { format!("clip {index}") } else { clip.name.clone() })
+            .map(|(index, clip)| {
+                if clip.name.is_empty() {
+                    format!("clip {index}")
+                } else {
+                    clip.name.clone()
+                }
+            })
             .collect();
 
         let free_camera = stage.camera;
-        let own_camera = stage.world.get::<&ModelCameras>(root).ok().and_then(|cameras| cameras.0.first().copied());
+        let own_camera = stage
+            .world
+            .get::<&ModelCameras>(root)
+            .ok()
+            .and_then(|cameras| cameras.0.first().copied());
         stage.camera = own_camera.unwrap_or(free_camera);
-        let orbit = own_camera.is_none().then(|| framing::frame(stage, wishes.aspect));
+        let orbit = own_camera
+            .is_none()
+            .then(|| framing::frame(stage, wishes.aspect));
         if !wishes.plain {
             stage.edit_camera(|camera| camera.background = BACKGROUND);
             lighting::complete(stage, wishes.has_panorama);
             let radius = OCCLUSION_SHARE * bounds(stage).half().length();
-            stage.settings.effects.ambient_occlusion = Some(AmbientOcclusion { radius, ..Default::default() });
+            stage.settings.effects.ambient_occlusion = Some(AmbientOcclusion {
+                radius,
+                ..Default::default()
+            });
         }
-        Ok(Self { root, free_camera, orbit, clips, clip: None, paused: false, marked: false })
+        Ok(Self {
+            root,
+            free_camera,
+            orbit,
+            clips,
+            clip: None,
+            paused: false,
+            marked: false,
+        })
     }
 
     fn play(&mut self, stage: &mut Stage, clip: usize) {
@@ -88,7 +113,10 @@ impl Scene for Viewer {
             ui.horizontal_wrapped(|ui| {
                 if let Some(mut clip) = self.clip {
                     let clips = egui::ComboBox::from_id_salt("clip");
-                    if clips.show_index(ui, &mut clip, self.clips.len(), |index| &self.clips[index]).changed() {
+                    if clips
+                        .show_index(ui, &mut clip, self.clips.len(), |index| &self.clips[index])
+                        .changed()
+                    {
                         self.play(stage, clip);
                     }
                     ui.checkbox(&mut self.paused, "pause");
@@ -110,7 +138,9 @@ impl Scene for Viewer {
 /// Loads the file, with a progress bar if that takes long.
 fn read(path: &Path) -> Result<Model> {
     let progress = ProgressBar::no_length()
-        .with_style(ProgressStyle::with_template("{spinner} loading {msg} {wide_bar} {percent}%")?)
+        .with_style(ProgressStyle::with_template(
+            "{spinner} loading {msg} {wide_bar} {percent}%",
+        )?)
         .with_message(path.display().to_string())
         .with_finish(ProgressFinish::AndClear);
     progress.enable_steady_tick(Duration::from_millis(150));

@@ -20,14 +20,21 @@ fn is_moving(name: &Name) -> bool {
 /// Keeps the nodes that a benchmark moves out of a bake.
 pub fn mark_movable(world: &mut World) {
     let nodes = world.query_mut::<(Entity, &Name)>().into_iter();
-    let moving: Vec<Entity> = nodes.filter(|(_, name)| is_moving(name)).map(|(entity, _)| entity).collect();
-    moving.into_iter().for_each(|entity| _ = world.insert_one(entity, Movable));
+    let moving: Vec<Entity> = nodes
+        .filter(|(_, name)| is_moving(name))
+        .map(|(entity, _)| entity)
+        .collect();
+    moving
+        .into_iter()
+        .for_each(|entity| _ = world.insert_one(entity, Movable));
 }
 
 pub fn mark(world: &mut World) {
     let nodes = world.query_mut::<(Entity, &Name, &Transform)>().into_iter();
     let moving = nodes.filter(|(_, name, _)| is_moving(name));
-    let rests: Vec<_> = moving.map(|(entity, _, place)| (entity, place.translation)).collect();
+    let rests: Vec<_> = moving
+        .map(|(entity, _, place)| (entity, place.translation))
+        .collect();
     for (entity, rest) in rests {
         world.insert_one(entity, Moving { rest }).ok();
     }

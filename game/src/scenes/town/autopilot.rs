@@ -32,12 +32,21 @@ pub struct Autopilot {
 impl Autopilot {
     /// The next step of the route, or the aim at a dark lamp within reach.
     pub fn intent(&mut self, round: &Round) -> Intent {
-        if let Some(lamp) = round.dark_lamps().find(|lamp| lamp.distance(round.position) < 0.9 * REACH) {
-            return Intent { walk: Vec2::ZERO, aim: Some(lamp) };
+        if let Some(lamp) = round
+            .dark_lamps()
+            .find(|lamp| lamp.distance(round.position) < 0.9 * REACH)
+        {
+            return Intent {
+                walk: Vec2::ZERO,
+                aim: Some(lamp),
+            };
         }
         if ROUTE[self.next].distance(round.position) < 0.8 {
             self.next = (self.next + 1) % ROUTE.len();
         }
-        Intent { walk: (ROUTE[self.next] - round.position).normalize_or_zero(), aim: None }
+        Intent {
+            walk: (ROUTE[self.next] - round.position).normalize_or_zero(),
+            aim: None,
+        }
     }
 }

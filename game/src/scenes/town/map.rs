@@ -1,6 +1,7 @@
 //! The town's plan, which both the rules and the scenery follow. Places are the world's (x, z).
 //!
-//! The camera looks north, along −z. Each street has something low to its south, so that no roof hides the player.
+//! The camera looks north, along −z. Each street has something low to its south, so that no roof
+//! hides the player.
 
 use lampwick::glam::{Vec2, Vec3, vec2};
 
@@ -16,7 +17,10 @@ pub struct Plot {
 impl Plot {
     /// From its extents along x and z.
     pub const fn new([west, east]: [f32; 2], [north, south]: [f32; 2]) -> Self {
-        Self { min: vec2(west, north), max: vec2(east, south) }
+        Self {
+            min: vec2(west, north),
+            max: vec2(east, south),
+        }
     }
 
     /// Its nearest point that is at least `margin` inside it.
@@ -34,9 +38,15 @@ pub const WATER_LEVEL: f32 = -0.7;
 /// The z at which the promenade gives way to grass.
 pub const LAWN_EDGE: f32 = 16.5;
 /// Two blocks, each of houses on the quay with gardens behind them.
-pub const BLOCKS: [Plot; 2] = [Plot::new([-27.0, -10.0], [-21.0, -3.0]), Plot::new([10.0, 27.0], [-21.0, -3.0])];
+pub const BLOCKS: [Plot; 2] = [
+    Plot::new([-27.0, -10.0], [-21.0, -3.0]),
+    Plot::new([10.0, 27.0], [-21.0, -3.0]),
+];
 /// The bridges, from bank to bank.
-pub const BRIDGES: [Plot; 2] = [Plot::new([-18.0, -14.0], [2.0, 12.0]), Plot::new([14.0, 18.0], [2.0, 12.0])];
+pub const BRIDGES: [Plot; 2] = [
+    Plot::new([-18.0, -14.0], [2.0, 12.0]),
+    Plot::new([14.0, 18.0], [2.0, 12.0]),
+];
 /// How far a bridge's middle is above its ends.
 pub const BRIDGE_RISE: f32 = 1.3;
 
@@ -93,8 +103,15 @@ pub const TREES: [Vec2; 8] = [
 
 /// The nearest place to `wanted` where something of this radius can stand.
 pub fn nearest_free(wanted: Vec2, radius: f32) -> Vec2 {
-    let kinds: [(&[Vec2], f32); 4] = [(&LAMPS, 0.2), (&TREES, 0.3), (&STALLS, 1.2), (&[FOUNTAIN.0], FOUNTAIN.1)];
-    let obstacles = kinds.into_iter().flat_map(|(centers, size)| centers.iter().map(move |&center| (center, size)));
+    let kinds: [(&[Vec2], f32); 4] = [
+        (&LAMPS, 0.2),
+        (&TREES, 0.3),
+        (&STALLS, 1.2),
+        (&[FOUNTAIN.0], FOUNTAIN.1),
+    ];
+    let obstacles = kinds
+        .into_iter()
+        .flat_map(|(centers, size)| centers.iter().map(move |&center| (center, size)));
     let clear = obstacles.fold(wanted, |at, (center, size)| {
         if at.distance(center) < size + radius {
             center + (at - center).normalize_or(Vec2::Y) * (size + radius)
@@ -103,13 +120,20 @@ pub fn nearest_free(wanted: Vec2, radius: f32) -> Vec2 {
         }
     });
     let places = STREETS.iter().map(|street| street.nearest(clear, radius));
-    places.min_by(|a, b| a.distance_squared(clear).total_cmp(&b.distance_squared(clear))).unwrap_or(clear)
+    places
+        .min_by(|a, b| {
+            a.distance_squared(clear)
+                .total_cmp(&b.distance_squared(clear))
+        })
+        .unwrap_or(clear)
 }
 
 /// A place in the world, on the street or on a bridge.
 pub fn on_ground(at: Vec2) -> Vec3 {
     let bridge = BRIDGES.iter().find(|bridge| bridge.nearest(at, 0.0) == at);
-    let height = bridge.map_or(0.0, |bridge| bridge_height((at.y - bridge.min.y) / (bridge.max.y - bridge.min.y)));
+    let height = bridge.map_or(0.0, |bridge| {
+        bridge_height((at.y - bridge.min.y) / (bridge.max.y - bridge.min.y))
+    });
     Vec3::new(at.x, height, at.y)
 }
 

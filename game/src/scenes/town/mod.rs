@@ -1,6 +1,7 @@
 //! Lamplighter: light every street lamp between dusk and dawn.
 //!
-//! [`rules`] plays on the [`map`]. `scenery` builds what stands still, and `actors` shows what the rules decide.
+//! [`rules`] plays on the [`map`]. `scenery` builds what stands still, and `actors` shows what the
+//! rules decide.
 
 mod actors;
 pub mod autopilot;
@@ -27,7 +28,8 @@ use crate::{stage::Stage, ui::Controls};
 const TITLE_HOUR: f32 = 0.102;
 /// Once a round is won, the rest of the night passes at this many hours a second.
 const HURRY: f32 = 0.12;
-/// The cursor aims at this height, between a lamp's foot and its head, so that pointing at either will do.
+/// The cursor aims at this height, between a lamp's foot and its head, so that pointing at either
+/// will do.
 const AIM_HEIGHT: f32 = 1.6;
 
 /// The sample game: a round, and the town that shows it.
@@ -44,20 +46,30 @@ impl Lamplighter {
     /// Builds the town, and shows the title's view of it.
     pub fn new(stage: &mut Stage) -> Self {
         stage.adapts_resolution = true;
-        // The camera stays near the player, and the sun turns on every frame: few, small cascades are enough.
+        // The camera stays near the player, and the sun turns on every frame: few, small cascades
+        // are enough.
         let shadows = &mut stage.settings.shadows;
         (shadows.cascades, shadows.resolution, shadows.distance) = (2, 1024, 55.0);
         // The eye adapts a little between the square and the dark banks, but night stays night.
-        stage.settings.effects.auto_exposure =
-            Some(AutoExposure { compensation: -1.0, range: 0.5, ..Default::default() });
+        stage.settings.effects.auto_exposure = Some(AutoExposure {
+            compensation: -1.0,
+            range: 0.5,
+            ..Default::default()
+        });
 
         let palette = scenery::build(stage);
         let actors = Actors::spawn(stage, &palette);
         let mut round = Round::default();
         (round.position, round.facing) = (vec2(0.2, 1.7), vec2(1.0, -0.12).normalize());
         round.warmth.fill(1.0);
-        let mut game =
-            Self { mode: Mode::Title, round, best_score: 0, hour: TITLE_HOUR, actors, autopilot: Autopilot::default() };
+        let mut game = Self {
+            mode: Mode::Title,
+            round,
+            best_score: 0,
+            hour: TITLE_HOUR,
+            actors,
+            autopilot: Autopilot::default(),
+        };
         game.play(stage, Intent::default(), 0.0);
         game
     }
@@ -74,7 +86,8 @@ impl Lamplighter {
 
     /// Starts a new round.
     pub fn restart(&mut self) {
-        (self.mode, self.round, self.autopilot) = (Mode::Playing, Round::default(), Autopilot::default());
+        (self.mode, self.round, self.autopilot) =
+            (Mode::Playing, Round::default(), Autopilot::default());
     }
 
     /// Pauses a round that is going on, or resumes it.
@@ -92,18 +105,35 @@ impl Lamplighter {
                 self.round.advance(intent, seconds);
                 self.best_score = self.best_score.max(self.round.score);
                 let won = self.round.outcome == Some(Outcome::Won);
-                self.hour = if won { self.hour + HURRY * seconds } else { self.round.elapsed / NIGHT }.min(1.0);
-                if self.round.outcome.is_some() { Shot::CLOSING } else { Shot::following(&self.round) }
+                self.hour = if won {
+                    self.hour + HURRY * seconds
+                } else {
+                    self.round.elapsed / NIGHT
+                }
+                .min(1.0);
+                if self.round.outcome.is_some() {
+                    Shot::CLOSING
+                } else {
+                    Shot::following(&self.round)
+                }
             }
         };
-        self.actors.update(stage, &self.round, shot, self.hour, seconds);
+        self.actors
+            .update(stage, &self.round, shot, self.hour, seconds);
     }
 }
 
 impl Scene for Lamplighter {
     fn update(&mut self, stage: &mut Stage, controls: &Controls, seconds: f32) {
         let aim = controls.aim_at_height(AIM_HEIGHT).map(Vec3Swizzles::xz);
-        self.play(stage, Intent { walk: controls.walk, aim }, seconds);
+        self.play(
+            stage,
+            Intent {
+                walk: controls.walk,
+                aim,
+            },
+            seconds,
+        );
     }
 
     fn ui(&mut self, _: &mut Stage, view: &mut View, ui: &egui::Context) {

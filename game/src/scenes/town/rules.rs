@@ -91,7 +91,11 @@ impl Round {
 
     /// Where the lamps are that are still to be lit.
     pub fn dark_lamps(&self) -> impl Iterator<Item = Vec2> {
-        LAMPS.into_iter().zip(self.warmth).filter(|&(_, warmth)| warmth < 1.0).map(|(lamp, _)| lamp)
+        LAMPS
+            .into_iter()
+            .zip(self.warmth)
+            .filter(|&(_, warmth)| warmth < 1.0)
+            .map(|(lamp, _)| lamp)
     }
 
     /// How many lamps are lit.
@@ -103,8 +107,15 @@ impl Round {
         self.elapsed += seconds;
         let stride = intent.walk.clamp_length_max(1.0) * WALK_SPEED * seconds;
         self.position = map::nearest_free(self.position + stride, PLAYER_RADIUS);
-        if let Some(wanted) = intent.aim.map_or(intent.walk, |aim| aim - self.position).try_normalize() {
-            self.facing = self.facing.rotate_towards(wanted, TURN_SPEED * seconds).normalize();
+        if let Some(wanted) = intent
+            .aim
+            .map_or(intent.walk, |aim| aim - self.position)
+            .try_normalize()
+        {
+            self.facing = self
+                .facing
+                .rotate_towards(wanted, TURN_SPEED * seconds)
+                .normalize();
         }
         if self.elapsed - self.last_lit > STREAK_WINDOW {
             self.streak = 0;
@@ -120,10 +131,16 @@ impl Round {
     }
 
     fn kindle(&mut self, seconds: f32) {
-        for (lamp, warmth) in LAMPS.iter().zip(&mut self.warmth).filter(|(_, warmth)| **warmth < 1.0) {
+        for (lamp, warmth) in LAMPS
+            .iter()
+            .zip(&mut self.warmth)
+            .filter(|(_, warmth)| **warmth < 1.0)
+        {
             let towards = *lamp - self.position;
-            let in_beam = towards.length() <= REACH && self.facing.angle_to(towards).abs() <= AIM_TOLERANCE;
-            *warmth = (*warmth + if in_beam { seconds } else { -seconds } / KINDLING).clamp(0.0, 1.0);
+            let in_beam =
+                towards.length() <= REACH && self.facing.angle_to(towards).abs() <= AIM_TOLERANCE;
+            *warmth =
+                (*warmth + if in_beam { seconds } else { -seconds } / KINDLING).clamp(0.0, 1.0);
             if *warmth == 1.0 {
                 self.streak += 1;
                 self.score += LAMP_POINTS * self.streak;

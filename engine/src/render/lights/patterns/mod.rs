@@ -1,4 +1,5 @@
-//! Cookies and IES profiles: finds the lights that have them, and writes what `patterns.wesl` reads for those.
+//! Cookies and IES profiles: finds the lights that have them, and writes what `patterns.wesl` reads
+//! for those.
 
 mod atlas;
 mod mip_chain;
@@ -53,7 +54,8 @@ impl Patterns {
         self.atlas.begin_frame();
     }
 
-    /// This goes over lights of one type a second time, so that those without a pattern pay nothing.
+    /// This goes over lights of one type a second time, so that those without a pattern pay
+    /// nothing.
     pub fn read<L: LightSource>(
         &mut self,
         lights: &mut [ExtendedLight],
@@ -63,8 +65,9 @@ impl Patterns {
     ) {
         let components = world.view::<(&L, Option<&Cookie>, Option<&IesProfile>)>();
         for light in lights.iter_mut().filter(|light| light.wants_pattern) {
-            let Some(((source, cookie, profile), matrix)) =
-                components.get(light.entity).zip(hierarchy.aimed_matrix(light.entity))
+            let Some(((source, cookie, profile), matrix)) = components
+                .get(light.entity)
+                .zip(hierarchy.aimed_matrix(light.entity))
             else {
                 continue;
             };
@@ -98,20 +101,45 @@ impl Patterns {
                     .want(PatternKey::Cookie(handle, gobo.throw), stamp, || MipChain::of_cookie(texture, gobo.throw)),
             )
         });
-        let profile =
-            profile.map(|it| self.atlas.want(PatternKey::Profile(it.clone()), 0, || MipChain::of_profile(it)));
+        let profile = profile.map(|it| {
+            self.atlas.want(PatternKey::Profile(it.clone()), 0, || {
+                MipChain::of_profile(it)
+            })
+        });
         cookie.or(profile)?;
-        self.patterns.push(Pattern { gobo, cookie, profile });
+        self.patterns.push(Pattern {
+            gobo,
+            cookie,
+            profile,
+        });
         Some(self.patterns.len() as u32 - 1)
     }
 
     /// The atlas, if any light needs it. The records depend on this.
-    pub fn upload(&mut self, recorder: &mut Recorder<'_>, warnings: &mut Warnings) -> Result<Option<Binding>, Error> {
-        if self.patterns.is_empty() { Ok(None) } else { self.atlas.upload(recorder, warnings) }
+    pub fn upload(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        warnings: &mut Warnings,
+    ) -> Result<Option<Binding>, Error> {
+        if self.patterns.is_empty() {
+            Ok(None)
+        } else {
+            self.atlas.upload(recorder, warnings)
+        }
     }
 
     pub fn records(&self) -> Vec<PatternRecord> {
-        let record = |&Pattern { gobo: Gobo { throw, origin, axes, scale }, cookie, profile }| PatternRecord {
+        let record = |&Pattern {
+                          gobo:
+                              Gobo {
+                                  throw,
+                                  origin,
+                                  axes,
+                                  scale,
+                              },
+                          cookie,
+                          profile,
+                      }| PatternRecord {
             right: axes.x_axis,
             scale_x: scale.x,
             up: axes.y_axis,

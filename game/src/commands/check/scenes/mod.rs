@@ -1,6 +1,7 @@
 //! A small scene for each feature, with the formula that it must follow.
 //!
-//! Compiling shaders is most of a check's time, so one scene holds as many features as one formula can.
+//! Compiling shaders is most of a check's time, so one scene holds as many features as one formula
+//! can.
 
 mod indirect;
 mod lights;
@@ -23,7 +24,9 @@ pub const ALL: &[(&str, Recipe)] = &[
     ("patterns", lights::patterns),
     ("shadows", || shadows::filtered(ShadowFilter::Pcf)),
     ("soft-shadows", || shadows::filtered(ShadowFilter::Soft)),
-    ("variance-shadows", || shadows::filtered(ShadowFilter::Variance)),
+    ("variance-shadows", || {
+        shadows::filtered(ShadowFilter::Variance)
+    }),
     ("materials", surfaces::classes),
     ("textures", surfaces::textures),
     ("blending", surfaces::blending),

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use lampwick::{
-    AlphaMode, CustomSurface, Map, Maps, Material, Mesh, MorphTarget, MorphWeights, Shading, Skin, SurfaceShader,
-    Texture, Transform,
+    AlphaMode, CustomSurface, Map, Maps, Material, Mesh, MorphTarget, MorphWeights, Shading, Skin,
+    SurfaceShader, Texture, Transform,
     glam::{Affine3A, Quat, Vec2, Vec3, Vec4, vec3},
 };
 
@@ -17,17 +17,39 @@ const ORANGE: Vec3 = vec3(0.9, 0.5, 0.2);
 
 pub fn classes() -> Result<Trial> {
     let mut stage = empty_stage();
-    let plastic = Material { albedo: ORANGE, roughness: 0.4, ..Default::default() };
+    let plastic = Material {
+        albedo: ORANGE,
+        roughness: 0.4,
+        ..Default::default()
+    };
     let materials = [
-        Material { shading: Shading::Unlit, ..plastic.clone() },
-        Material { shading: Shading::BlinnPhong { specular: Vec3::splat(0.2), shininess: 32.0 }, ..plastic.clone() },
-        Material { metallic: 1.0, ..plastic.clone() },
-        Material { clearcoat: 1.0, clearcoat_roughness: 0.2, ..plastic.clone() },
+        Material {
+            shading: Shading::Unlit,
+            ..plastic.clone()
+        },
+        Material {
+            shading: Shading::BlinnPhong {
+                specular: Vec3::splat(0.2),
+                shininess: 32.0,
+            },
+            ..plastic.clone()
+        },
+        Material {
+            metallic: 1.0,
+            ..plastic.clone()
+        },
+        Material {
+            clearcoat: 1.0,
+            clearcoat_roughness: 0.2,
+            ..plastic.clone()
+        },
         plastic,
     ];
     lay(&mut stage, materials.clone());
     let lamp = hang_lamp(&mut stage);
-    Ok(Trial::new(stage, 0.03, move |at| Some(lamp(at.ground).on(at.strip(materials.each_ref())?, at.to_eye))))
+    Ok(Trial::new(stage, 0.03, move |at| {
+        Some(lamp(at.ground).on(at.strip(materials.each_ref())?, at.to_eye))
+    }))
 }
 
 /// A fine chequer that mipmaps must bring to its mean, a tilted normal and a glow.
@@ -44,13 +66,29 @@ pub fn textures() -> Result<Trial> {
         Some(Map::from(stage.assets.add(texture)))
     };
     let (albedo, normal, emission) = (chequer(SQUARES), chequer([TILT; 2]), chequer([GLOW; 2]));
-    let maps = Maps { albedo, normal, emission, ..Default::default() };
-    lay(&mut stage, [Material { maps, emission: Vec3::ONE, ..matte(Vec3::ONE) }]);
+    let maps = Maps {
+        albedo,
+        normal,
+        emission,
+        ..Default::default()
+    };
+    lay(
+        &mut stage,
+        [Material {
+            maps,
+            emission: Vec3::ONE,
+            ..matte(Vec3::ONE)
+        }],
+    );
     let lamp = hang_lamp(&mut stage);
     let bent = Vec3::from(TILT.map(f32::from)) / 127.5 - 1.0;
-    let (albedo, normal) =
-        (decoded(SQUARES[0]).midpoint(decoded(SQUARES[1])), vec3(bent.x, bent.z, -bent.y).normalize());
-    Ok(Trial::new(stage, 0.03, move |at| Some(lamp(at.ground).on_white_facing(normal) * albedo + decoded(GLOW))))
+    let (albedo, normal) = (
+        decoded(SQUARES[0]).midpoint(decoded(SQUARES[1])),
+        vec3(bent.x, bent.z, -bent.y).normalize(),
+    );
+    Ok(Trial::new(stage, 0.03, move |at| {
+        Some(lamp(at.ground).on_white_facing(normal) * albedo + decoded(GLOW))
+    }))
 }
 
 /// Blended, added and glass strips, just over a grey floor.
@@ -59,14 +97,30 @@ pub fn blending() -> Result<Trial> {
     const OPACITY: f32 = 0.25;
     let mut stage = empty_stage();
     lay(&mut stage, [matte(GREY)]);
-    let film = |alpha_mode| Material { alpha_mode, opacity: OPACITY, ..matte(ORANGE) };
-    let glass = Material { albedo: ORANGE, transmission: 1.0, specular: 0.0, ..Default::default() };
-    for strip in lay(&mut stage, [film(AlphaMode::Blend), film(AlphaMode::Add), glass]) {
+    let film = |alpha_mode| Material {
+        alpha_mode,
+        opacity: OPACITY,
+        ..matte(ORANGE)
+    };
+    let glass = Material {
+        albedo: ORANGE,
+        transmission: 1.0,
+        specular: 0.0,
+        ..Default::default()
+    };
+    for strip in lay(
+        &mut stage,
+        [film(AlphaMode::Blend), film(AlphaMode::Add), glass],
+    ) {
         stage.edit(strip, |place: &mut Transform| place.translation.y = 0.002);
     }
     let lamp = hang_lamp(&mut stage);
     Ok(Trial::new(stage, 0.02, move |at| {
-        let albedo = at.strip([GREY.lerp(ORANGE, OPACITY), GREY + ORANGE * OPACITY, GREY * ORANGE])?;
+        let albedo = at.strip([
+            GREY.lerp(ORANGE, OPACITY),
+            GREY + ORANGE * OPACITY,
+            GREY * ORANGE,
+        ])?;
         Some(lamp(at.ground).on_white() * albedo)
     }))
 }
@@ -76,15 +130,31 @@ pub fn deformation() -> Result<Trial> {
     let mut stage = empty_stage();
     let mut mesh = Mesh::quad(Vec2::splat(SIDE / 4.0));
     let positions = mesh.positions.iter().map(|&corner| 6.0 * corner).collect();
-    mesh.morph_targets = vec![MorphTarget { positions, ..Default::default() }];
-    (mesh.joints, mesh.weights) = mesh.positions.iter().map(|_| ([1, 0, 0, 0], Vec4::X)).unzip();
+    mesh.morph_targets = vec![MorphTarget {
+        positions,
+        ..Default::default()
+    }];
+    (mesh.joints, mesh.weights) = mesh
+        .positions
+        .iter()
+        .map(|_| ([1, 0, 0, 0], Vec4::X))
+        .unzip();
     let turns = [Quat::IDENTITY, Quat::from_rotation_arc(Vec3::Z, Vec3::Y)];
-    let joints = turns.map(|turn| stage.world.spawn((Transform::IDENTITY.with_rotation(turn),)));
-    let skin = Skin { joints: joints.into(), inverse_binds: [Affine3A::IDENTITY; 2].into() };
+    let joints = turns.map(|turn| {
+        stage
+            .world
+            .spawn((Transform::IDENTITY.with_rotation(turn),))
+    });
+    let skin = Skin {
+        joints: joints.into(),
+        inverse_binds: [Affine3A::IDENTITY; 2].into(),
+    };
     let floor = add(&mut stage, mesh, matte(Vec3::ONE), Transform::IDENTITY);
     stage.world.insert(floor, (skin, MorphWeights(vec![0.5])))?;
     let lamp = hang_lamp(&mut stage);
-    Ok(Trial::new(stage, 0.01, move |at| Some(lamp(at.ground).on_white())))
+    Ok(Trial::new(stage, 0.01, move |at| {
+        Some(lamp(at.ground).on_white())
+    }))
 }
 
 /// A sunken floor that its own shader lifts and paints.
@@ -104,10 +174,19 @@ pub fn custom() -> Result<Trial> {
             return out;
         }";
     let mut stage = empty_stage();
-    let mut custom = CustomSurface::new(stage.assets.add(SurfaceShader::new("check.wgsl", SOURCE)?));
+    let mut custom =
+        CustomSurface::new(stage.assets.add(SurfaceShader::new("check.wgsl", SOURCE)?));
     custom.set("lift", 0.5);
-    let [floor] = lay(&mut stage, [Material { custom: Some(custom), ..matte(Vec3::ONE) }]);
+    let [floor] = lay(
+        &mut stage,
+        [Material {
+            custom: Some(custom),
+            ..matte(Vec3::ONE)
+        }],
+    );
     stage.place(floor, Transform::from_xyz(0.0, -0.5, 0.0));
     let lamp = hang_lamp(&mut stage);
-    Ok(Trial::new(stage, 0.02, move |at| Some(lamp(at.ground).on_white() * (0.6 + 0.05 * at.ground))))
+    Ok(Trial::new(stage, 0.02, move |at| {
+        Some(lamp(at.ground).on_white() * (0.6 + 0.05 * at.ground))
+    }))
 }

@@ -19,14 +19,26 @@ pub struct Shot {
 
 impl Shot {
     /// Along the canal, into the last of the sunset.
-    pub const TITLE: Self = Self { eye: vec3(12.3, 2.9, 10.2), target: vec3(-12.0, 3.5, -3.3), fov_y: 0.86 };
+    pub const TITLE: Self = Self {
+        eye: vec3(12.3, 2.9, 10.2),
+        target: vec3(-12.0, 3.5, -3.3),
+        fov_y: 0.86,
+    };
     /// The whole town, to show what the player has done.
-    pub const CLOSING: Self = Self { eye: vec3(-20.0, 17.0, 38.0), target: vec3(0.0, 2.0, -4.0), fov_y: 0.8 };
+    pub const CLOSING: Self = Self {
+        eye: vec3(-20.0, 17.0, 38.0),
+        target: vec3(0.0, 2.0, -4.0),
+        fov_y: 0.8,
+    };
 
     /// From above and to the south, so that W walks up the screen.
     pub fn following(round: &Round) -> Self {
         let player = vec3(round.position.x, 0.0, round.position.y);
-        Self { eye: player + vec3(0.0, 15.5, 17.5), target: player + vec3(0.0, 1.0, -2.0), fov_y: 0.7 }
+        Self {
+            eye: player + vec3(0.0, 15.5, 17.5),
+            target: player + vec3(0.0, 1.0, -2.0),
+            fov_y: 0.7,
+        }
     }
 
     pub fn glide_to(&mut self, other: Self, seconds: f32) {
@@ -37,8 +49,15 @@ impl Shot {
     }
 
     pub fn apply(&self, stage: &mut Stage) {
-        stage.place(stage.camera, Transform::from_translation(self.eye).looking_at(self.target));
-        let projection = Projection::Perspective { fov_y: self.fov_y, near: 0.5, far: f32::INFINITY };
+        stage.place(
+            stage.camera,
+            Transform::from_translation(self.eye).looking_at(self.target),
+        );
+        let projection = Projection::Perspective {
+            fov_y: self.fov_y,
+            near: 0.5,
+            far: f32::INFINITY,
+        };
         stage.edit_camera(|camera| camera.projection = projection);
     }
 }

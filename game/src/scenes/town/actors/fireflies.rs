@@ -35,25 +35,46 @@ struct Firefly {
 
 pub fn spawn(stage: &mut Stage, palette: &Palette) {
     let (mut random, (mesh, haze, billboard)) = (Rng::with_seed(3), palette.halo);
-    let haunts = HAUNTS.into_iter().flat_map(|(plot, count)| std::iter::repeat_n(plot, count));
+    let haunts = HAUNTS
+        .into_iter()
+        .flat_map(|(plot, count)| std::iter::repeat_n(plot, count));
     stage.world.spawn_batch(haunts.map(|plot| {
         let mut unit = || random.f32();
         let at = plot.min + vec2(unit(), unit()) * (plot.max - plot.min);
         let home = vec3(at.x, 0.55 + 2.0 * unit().powi(3), at.y);
-        let firefly = Firefly { home, pace: 0.25 + 0.5 * vec3(unit(), unit(), unit()), phase: TAU * unit() };
+        let firefly = Firefly {
+            home,
+            pace: 0.25 + 0.5 * vec3(unit(), unit(), unit()),
+            phase: TAU * unit(),
+        };
         let color = vec3(0.55, 1.0, 0.12).lerp(vec3(1.0, 0.85, 0.15), unit());
-        let light = PointLight { color, range: 1.4, ..Default::default() };
-        (Transform::IDENTITY.with_scale(Vec3::splat(0.3)), firefly, light, mesh, haze, billboard, SHADOWLESS)
+        let light = PointLight {
+            color,
+            range: 1.4,
+            ..Default::default()
+        };
+        (
+            Transform::IDENTITY.with_scale(Vec3::splat(0.3)),
+            firefly,
+            light,
+            mesh,
+            haze,
+            billboard,
+            SHADOWLESS,
+        )
     }));
 }
 
 pub fn update(stage: &mut Stage, time: f32, hour: f32) {
     let awake = ramp(-0.08, 0.1, hour) * ramp(1.02, 0.88, hour);
-    let fireflies = stage.world.query_mut::<(&Firefly, &mut Transform, &mut PointLight, &mut Appearance)>();
+    let fireflies = stage
+        .world
+        .query_mut::<(&Firefly, &mut Transform, &mut PointLight, &mut Appearance)>();
     for (Firefly { home, pace, phase }, transform, light, look) in fireflies {
         let wander = (*pace * time + vec3(1.0, 2.0, 3.0) * *phase).map(f32::sin);
         transform.translation = *home + wander * vec3(0.9, 0.25, 0.9);
-        let glow = awake * (0.06 + 0.94 * ramp(0.3, 1.0, (2.5 * pace.y * time + 7.0 * phase).sin()));
+        let glow =
+            awake * (0.06 + 0.94 * ramp(0.3, 1.0, (2.5 * pace.y * time + 7.0 * phase).sin()));
         light.intensity = CANDELA * glow;
         look.tint = light.color * 2.0 * glow;
     }

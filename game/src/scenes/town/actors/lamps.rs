@@ -59,16 +59,42 @@ impl Lamps {
             }
             let flames = places.into_iter().map(|(place, cast_shadows)| {
                 // The radius keeps the lamp's own frame from shadowing the street.
-                let light = PointLight { color: FLAME, range: 12.0, radius: 0.6, cast_shadows, ..Default::default() };
-                let name = Name(format!("{} {number}", if cast_shadows { "lamp" } else { "reflected lamp" }).into());
+                let light = PointLight {
+                    color: FLAME,
+                    range: 12.0,
+                    radius: 0.6,
+                    cast_shadows,
+                    ..Default::default()
+                };
+                let name = Name(
+                    format!(
+                        "{} {number}",
+                        if cast_shadows {
+                            "lamp"
+                        } else {
+                            "reflected lamp"
+                        }
+                    )
+                    .into(),
+                );
                 Flame {
                     light: stage.world.spawn((place, light, name, Hidden)),
                     glass: stage.world.spawn((place, glass, palette.glass, SHADOWLESS)),
-                    halo: stage.world.spawn((place.with_scale(Vec3::splat(3.2)), quad, haze, billboard, SHADOWLESS)),
+                    halo: stage.world.spawn((
+                        place.with_scale(Vec3::splat(3.2)),
+                        quad,
+                        haze,
+                        billboard,
+                        SHADOWLESS,
+                    )),
                 }
             });
             // As if it had been lit long ago, which is how the title shows it.
-            Lamp { flames: flames.collect(), brightness: 1.0, lit: true }
+            Lamp {
+                flames: flames.collect(),
+                brightness: 1.0,
+                lit: true,
+            }
         });
         Self(lamps.collect())
     }
@@ -97,9 +123,15 @@ impl Flame {
             stage.world.remove_one::<Hidden>(self.light).ok();
         }
         let glimmer = GLIMMER * (1.0 - 7.0 * brightness).max(0.0);
-        stage.edit(self.light, |light: &mut PointLight| light.intensity = CANDELA * brightness);
-        stage.edit(self.glass, |look: &mut Appearance| look.emission = FLAME * 6.0 * brightness + glimmer * 1.5);
-        stage.edit(self.halo, |look: &mut Appearance| look.tint = FLAME * 1.6 * brightness + glimmer);
+        stage.edit(self.light, |light: &mut PointLight| {
+            light.intensity = CANDELA * brightness
+        });
+        stage.edit(self.glass, |look: &mut Appearance| {
+            look.emission = FLAME * 6.0 * brightness + glimmer * 1.5
+        });
+        stage.edit(self.halo, |look: &mut Appearance| {
+            look.tint = FLAME * 1.6 * brightness + glimmer
+        });
     }
 }
 
@@ -121,13 +153,27 @@ fn post(mason: &mut Mason, palette: &Palette) {
         iron,
         Vec3::Y * (FLAME_HEIGHT + 0.22),
         4,
-        &[(0.0, 0.0), (0.4, 0.0), (0.12, 0.22), (0.03, 0.26), (0.0, 0.48)],
+        &[
+            (0.0, 0.0),
+            (0.4, 0.0),
+            (0.12, 0.22),
+            (0.03, 0.26),
+            (0.0, 0.48),
+        ],
     );
     for corner in 0..4 {
-        mason.at(Vec3::ZERO, (corner as f32 + 0.5) * std::f32::consts::FRAC_PI_2, |mason| {
-            let bar =
-                [vec3(0.16, 3.2, 0.015), vec3(0.19, 3.2, 0.015), vec3(0.32, 3.68, 0.015), vec3(0.29, 3.68, 0.015)];
-            mason.solid(iron, &bar, Vec3::NEG_Z * 0.03);
-        });
+        mason.at(
+            Vec3::ZERO,
+            (corner as f32 + 0.5) * std::f32::consts::FRAC_PI_2,
+            |mason| {
+                let bar = [
+                    vec3(0.16, 3.2, 0.015),
+                    vec3(0.19, 3.2, 0.015),
+                    vec3(0.32, 3.68, 0.015),
+                    vec3(0.29, 3.68, 0.015),
+                ];
+                mason.solid(iron, &bar, Vec3::NEG_Z * 0.03);
+            },
+        );
     }
 }

@@ -38,7 +38,12 @@ impl Actors {
         fireflies::spawn(stage, palette);
         let (water, mut mason) = (stage.world.spawn((Transform::IDENTITY,)), Mason::default());
         let upstream = Vec2::X * Palette::RIPPLE_PERIOD;
-        mason.floor(palette.water.tinted(vec3(0.005, 0.05, 0.07)), CANAL.min - upstream, CANAL.max, WATER_LEVEL);
+        mason.floor(
+            palette.water.tinted(vec3(0.005, 0.05, 0.07)),
+            CANAL.min - upstream,
+            CANAL.max,
+            WATER_LEVEL,
+        );
         mason.finish(stage, Some(water));
         Self {
             shot: Shot::TITLE,
@@ -55,7 +60,14 @@ impl Actors {
         self.shot = shot;
     }
 
-    pub fn update(&mut self, stage: &mut Stage, round: &Round, shot: Shot, hour: f32, seconds: f32) {
+    pub fn update(
+        &mut self,
+        stage: &mut Stage,
+        round: &Round,
+        shot: Shot,
+        hour: f32,
+        seconds: f32,
+    ) {
         self.time += seconds;
         self.shot.glide_to(shot, seconds);
         self.shot.apply(stage);
@@ -63,6 +75,9 @@ impl Actors {
         self.lamps.update(stage, round, seconds);
         self.player.update(stage, round);
         fireflies::update(stage, self.time, hour);
-        stage.place(self.water, Transform::from_translation(Vec3::X * (CURRENT * self.time % Palette::RIPPLE_PERIOD)));
+        stage.place(
+            self.water,
+            Transform::from_translation(Vec3::X * (CURRENT * self.time % Palette::RIPPLE_PERIOD)),
+        );
     }
 }

@@ -33,15 +33,23 @@ impl Mason {
         self.frame.transform_point3(point)
     }
 
-    /// A convex face, counter-clockwise from its front. Its texture is upright, and measured in metres.
+    /// A convex face, counter-clockwise from its front. Its texture is upright, and measured in
+    /// metres.
     pub fn face(&mut self, Paint { surface, color }: Paint, corners: &[Vec3]) {
         let corners: Vec<Vec3> = corners.iter().map(|&corner| self.locate(corner)).collect();
-        let Some(normal) = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize() else { return };
+        let Some(normal) = (corners[1] - corners[0])
+            .cross(corners[2] - corners[0])
+            .try_normalize()
+        else {
+            return;
+        };
         let right = Vec3::Y.cross(normal).normalize_or(Vec3::X);
         let up = normal.cross(right);
         let mesh = self.mesh(surface);
         let first = mesh.positions.len() as u32;
-        mesh.indices.extend((2..corners.len() as u32).flat_map(|last| [first, first + last - 1, first + last]));
+        mesh.indices.extend(
+            (2..corners.len() as u32).flat_map(|last| [first, first + last - 1, first + last]),
+        );
         for corner in corners {
             // Walls darken towards the street, where less of the sky reaches them.
             let openness = 1.0 - 0.4 * (1.0 - normal.y.abs()) * ramp(2.0, 0.0, corner.y);
@@ -56,7 +64,10 @@ impl Mason {
     /// A rectangle that faces +Z, and shows its texture once.
     pub fn panel(&mut self, paint: Paint, center: Vec3, size: Vec2) {
         const UVS: [Vec2; 4] = [Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO];
-        self.face(paint, &UVS.map(|uv| center + (vec2(uv.x - 0.5, 0.5 - uv.y) * size).extend(0.0)));
+        self.face(
+            paint,
+            &UVS.map(|uv| center + (vec2(uv.x - 0.5, 0.5 - uv.y) * size).extend(0.0)),
+        );
         if let Some(uvs) = self.mesh(paint.surface).uvs[0].last_chunk_mut() {
             *uvs = UVS;
         }
@@ -64,13 +75,24 @@ impl Mason {
 
     /// A level rectangle between two corners, given as (x, z).
     pub fn floor(&mut self, paint: Paint, min: Vec2, max: Vec2, height: f32) {
-        self.face(paint, &[min, vec2(min.x, max.y), max, vec2(max.x, min.y)].map(|at| vec3(at.x, height, at.y)));
+        self.face(
+            paint,
+            &[min, vec2(min.x, max.y), max, vec2(max.x, min.y)].map(|at| vec3(at.x, height, at.y)),
+        );
     }
 
-    /// A convex outline, counter-clockwise from its front, and the solid that it sweeps out along `back`.
+    /// A convex outline, counter-clockwise from its front, and the solid that it sweeps out along
+    /// `back`.
     pub fn solid(&mut self, paint: Paint, outline: &[Vec3], back: Vec3) {
         self.face(paint, outline);
-        self.face(paint, &outline.iter().rev().map(|&corner| corner + back).collect::<Vec<_>>());
+        self.face(
+            paint,
+            &outline
+                .iter()
+                .rev()
+                .map(|&corner| corner + back)
+                .collect::<Vec<_>>(),
+        );
         for (&from, &to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
             self.face(paint, &[from, from + back, to + back, to]);
         }
@@ -78,7 +100,8 @@ impl Mason {
 
     /// A box that stands on `base`.
     pub fn block(&mut self, paint: Paint, base: Vec3, size: Vec3) {
-        let front = [(-0.5, 0.0), (0.5, 0.0), (0.5, 1.0), (-0.5, 1.0)].map(|(x, y)| base + vec3(x, y, 0.5) * size);
+        let front = [(-0.5, 0.0), (0.5, 0.0), (0.5, 1.0), (-0.5, 1.0)]
+            .map(|(x, y)| base + vec3(x, y, 0.5) * size);
         self.solid(paint, &front, Vec3::NEG_Z * size);
     }
 
@@ -88,15 +111,22 @@ impl Mason {
         self.face(paint, &[from - left, to - left, to + left, from + left]);
     }
 
-    /// Spins an outline of (radius, height) pairs, given from the bottom up, around a vertical axis.
+    /// Spins an outline of (radius, height) pairs, given from the bottom up, around a vertical
+    /// axis.
     pub fn turn(&mut self, paint: Paint, base: Vec3, sides: u32, outline: &[(f32, f32)]) {
         let point = |side: u32, (radius, height): (f32, f32)| {
             let (sin, cos) = (std::f32::consts::TAU * (side as f32 + 0.5) / sides as f32).sin_cos();
             base + vec3(radius * sin, height, radius * cos)
         };
-        for (side, edge) in (0..sides).flat_map(|side| outline.windows(2).map(move |edge| (side, edge))) {
-            let mut corners =
-                vec![point(side, edge[0]), point(side + 1, edge[0]), point(side + 1, edge[1]), point(side, edge[1])];
+        for (side, edge) in
+            (0..sides).flat_map(|side| outline.windows(2).map(move |edge| (side, edge)))
+        {
+            let mut corners = vec![
+                point(side, edge[0]),
+                point(side + 1, edge[0]),
+                point(side + 1, edge[1]),
+                point(side, edge[1]),
+            ];
             corners.dedup();
             self.face(paint, &corners);
         }
@@ -114,17 +144,37 @@ impl Mason {
         self.spawn(stage, parent, false);
     }
 
-    /// As `finish`, and once more upside down beneath the street, where it shows only through the canal.
-    /// That is all there is to the water's reflections.
+    /// As `finish`, and once more upside down beneath the street, where it shows only through the
+    /// canal. That is all there is to the water's reflections.
     pub fn finish_reflected(self, stage: &mut Stage) {
         self.spawn(stage, None, true);
     }
 
-    fn spawn(self, Stage { world, assets, .. }: &mut Stage, parent: Option<Entity>, reflected: bool) {
-        for (Surface { material, cast_shadows }, mesh) in self.meshes {
-            let (mesh, look) = (assets.add(mesh), Appearance { cast_shadows, ..Default::default() });
+    fn spawn(
+        self,
+        Stage { world, assets, .. }: &mut Stage,
+        parent: Option<Entity>,
+        reflected: bool,
+    ) {
+        for (
+            Surface {
+                material,
+                cast_shadows,
+            },
+            mesh,
+        ) in self.meshes
+        {
+            let (mesh, look) = (
+                assets.add(mesh),
+                Appearance {
+                    cast_shadows,
+                    ..Default::default()
+                },
+            );
             match parent {
-                Some(parent) => world.spawn((Transform::IDENTITY, mesh, material, look, Parent(parent))),
+                Some(parent) => {
+                    world.spawn((Transform::IDENTITY, mesh, material, look, Parent(parent)))
+                }
                 None => world.spawn((Transform::IDENTITY, mesh, material, look)),
             };
             if reflected {
@@ -134,20 +184,33 @@ impl Mason {
     }
 
     fn mesh(&mut self, surface: Surface) -> &mut Mesh {
-        let index = self.meshes.iter().position(|&(known, _)| known == surface).unwrap_or_else(|| {
-            self.meshes.push((surface, Mesh::default()));
-            self.meshes.len() - 1
-        });
+        let index = self
+            .meshes
+            .iter()
+            .position(|&(known, _)| known == surface)
+            .unwrap_or_else(|| {
+                self.meshes.push((surface, Mesh::default()));
+                self.meshes.len() - 1
+            });
         &mut self.meshes[index].1
     }
 }
 
 /// For what neither casts a shadow nor takes one.
-pub const SHADOWLESS: Appearance =
-    Appearance { tint: Vec3::ONE, opacity: 1.0, emission: Vec3::ZERO, cast_shadows: false, receive_shadows: false };
+pub const SHADOWLESS: Appearance = Appearance {
+    tint: Vec3::ONE,
+    opacity: 1.0,
+    emission: Vec3::ZERO,
+    cast_shadows: false,
+    receive_shadows: false,
+};
 
 /// Where the water shows something that stands upright.
 pub fn reflection(of: Transform) -> Transform {
     let translation = of.translation.with_y(2.0 * WATER_LEVEL - of.translation.y);
-    Transform { translation, scale: of.scale * vec3(1.0, -1.0, 1.0), ..of }
+    Transform {
+        translation,
+        scale: of.scale * vec3(1.0, -1.0, 1.0),
+        ..of
+    }
 }

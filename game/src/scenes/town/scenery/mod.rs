@@ -37,7 +37,10 @@ pub fn build(stage: &mut Stage) -> Palette {
 
 fn ground(stage: &mut Stage, palette: &Palette) {
     let (mut mason, west, east) = (Mason::default(), CANAL.min.x, CANAL.max.x);
-    let (paving, lawn) = (palette.cobbles.tinted(PAVING), palette.grass.tinted(greenery::LAWN));
+    let (paving, lawn) = (
+        palette.cobbles.tinted(PAVING),
+        palette.grass.tinted(greenery::LAWN),
+    );
     for (paint, north, south) in [
         (lawn, -160.0, TOWN.min.y - 1.0),
         (paving, TOWN.min.y - 1.0, CANAL.min.y),
