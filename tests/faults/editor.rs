@@ -7,7 +7,6 @@ use lampwick::{
     SurfaceShader, Texture, Transform, TubeLight, despawn_tree,
     glam::{Vec3, uvec2, vec3},
     hecs::{Component, Entity},
-    wgpu::TextureFormat,
 };
 
 use crate::render::{rig::*, scenery::*};
@@ -357,20 +356,7 @@ impl Editor {
     /// The renderer takes note of a change, in a frame that never runs.
     fn drop_encoder(&mut self, rig: &mut Rig) {
         self.shift(rig);
-        let (target, mut encoder) = (
-            rig.gpu.target(rig.size, TextureFormat::Rgba16Float),
-            rig.gpu.encoder(),
-        );
-        rig.gpu
-            .renderer
-            .render(
-                &rig.world,
-                &rig.assets,
-                &mut rig.view,
-                &mut encoder,
-                &target,
-            )
-            .unwrap();
+        drop(rig.record());
     }
 }
 

@@ -14,7 +14,7 @@ mod render {
 use std::alloc::System;
 
 use editor::{Editor, sway};
-use lampwick::{AutoExposure, Effects, Handle, SurfaceShader, glam::UVec2, wgpu::TextureFormat};
+use lampwick::{AutoExposure, Effects, Handle, SurfaceShader, glam::UVec2};
 use render::rig::{INSTANCE, Rig};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
@@ -77,20 +77,7 @@ fn play_round(rig: &mut Rig, shader: Handle<SurfaceShader>) {
         if frame % 250 == 0 {
             rig.view.explain(UVec2::ONE);
         }
-        let (target, mut encoder) = (
-            rig.gpu.target(rig.size, TextureFormat::Rgba16Float),
-            rig.gpu.encoder(),
-        );
-        rig.gpu
-            .renderer
-            .render(
-                &rig.world,
-                &rig.assets,
-                &mut rig.view,
-                &mut encoder,
-                &target,
-            )
-            .unwrap();
+        let encoder = rig.record();
         rig.gpu.queue.submit([encoder.finish()]);
         rig.gpu.wait();
     }

@@ -7,7 +7,6 @@ use lampwick::{
     Panorama, Shading, Sky, Texture, Transform,
     glam::{Vec2, Vec3, uvec2, vec3},
     hecs::Entity,
-    wgpu,
 };
 
 use super::{rig::*, scenery::*};
@@ -230,21 +229,7 @@ fn an_environment_is_prefiltered_once_and_survives_a_dropped_encoder() {
     let mut rig = Rig::overhead(2.0);
     rig.floor(white_matte());
     rig.surround(Panorama::uniform(Vec3::splat(0.5)));
-    let (target, mut encoder) = (
-        rig.gpu.target(rig.size, wgpu::TextureFormat::Rgba16Float),
-        rig.gpu.encoder(),
-    );
-    rig.gpu
-        .renderer
-        .render(
-            &rig.world,
-            &rig.assets,
-            &mut rig.view,
-            &mut encoder,
-            &target,
-        )
-        .unwrap();
-    drop(encoder);
+    drop(rig.record());
     assert_near(rig.draw().center(), Vec3::splat(0.5), 0.005);
     rig.view.settings.time_passes = true;
     rig.draw();

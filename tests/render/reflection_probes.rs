@@ -4,7 +4,6 @@ use lampwick::{
     Material, Mesh, Panorama, ReflectionProbe, Transform,
     glam::{Quat, UVec2, Vec2, Vec3, uvec2, vec3},
     hecs::Entity,
-    wgpu,
 };
 
 use super::{environment::mirror, rig::*, scenery::*};
@@ -100,21 +99,7 @@ fn a_probe_is_captured_again_only_on_request() {
     let (mut rig, globe) = inside_a_globe();
     rig.floor(mirror());
     let probe = probe_at(&mut rig, 0.0);
-    let (target, mut encoder) = (
-        rig.gpu.target(rig.size, wgpu::TextureFormat::Rgba16Float),
-        rig.gpu.encoder(),
-    );
-    rig.gpu
-        .renderer
-        .render(
-            &rig.world,
-            &rig.assets,
-            &mut rig.view,
-            &mut encoder,
-            &target,
-        )
-        .unwrap();
-    drop(encoder);
+    drop(rig.record());
     assert_near(rig.draw().center(), Vec3::X, 0.01);
     rig.material(globe).albedo = Vec3::Y;
     assert_near(rig.draw().center(), Vec3::X, 0.01);

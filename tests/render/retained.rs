@@ -95,20 +95,7 @@ fn after_any_edits_the_picture_is_that_of_a_renderer_which_remembers_nothing() {
             }
         }
         if rng.u32(..8) == 0 {
-            let (target, mut dropped) = (
-                rig.gpu.target(rig.size, wgpu::TextureFormat::Rgba16Float),
-                rig.gpu.encoder(),
-            );
-            rig.gpu
-                .renderer
-                .render(
-                    &rig.world,
-                    &rig.assets,
-                    &mut rig.view,
-                    &mut dropped,
-                    &target,
-                )
-                .unwrap();
+            drop(rig.record());
         }
         // Another store of assets takes the place of all that it held.
         draw(

@@ -313,6 +313,15 @@ impl Rig {
         view
     }
 
+    /// A frame that is yet to be submitted, or dropped.
+    pub fn record(&mut self) -> wgpu::CommandEncoder {
+        let target = self.gpu.target(self.size, wgpu::TextureFormat::Rgba16Float);
+        let mut encoder = self.gpu.encoder();
+        let mut frame = self.gpu.renderer.frame(&self.world, &self.assets);
+        frame.render(&mut self.view, &mut encoder, &target).unwrap();
+        encoder
+    }
+
     pub fn try_draw(&mut self) -> Result<Picture, Error> {
         draw(
             &mut self.gpu,

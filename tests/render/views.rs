@@ -67,21 +67,8 @@ fn a_dropped_encoder_loses_nothing() {
         for step in 0..3 {
             rig.get::<Transform>(lamp).translation.x = step as f32;
             rig.block(vec3(step as f32, 2.0, 0.0), Vec3::ONE);
-            let (target, mut encoder) = (
-                rig.gpu.target(rig.size, TextureFormat::Rgba16Float),
-                rig.gpu.encoder(),
-            );
             rig.view.explain(uvec2(1, 1));
-            rig.gpu
-                .renderer
-                .render(
-                    &rig.world,
-                    &rig.assets,
-                    &mut rig.view,
-                    &mut encoder,
-                    &target,
-                )
-                .unwrap();
+            let encoder = rig.record();
             if step == 1 {
                 drop(encoder.finish())
             } else {

@@ -169,7 +169,8 @@ impl InstanceTable {
             if let (Some(id), None) = (id, &built) {
                 self.drawables.release(id, usage(reading.appearance));
                 resources.loader.warnings.report(format_args!(
-                    "entity {:?} is not drawn: it has a value that is negative or not finite, or lacks a joint",
+                    "entity {:?} is not drawn: it has a value that is negative or not \
+                     finite, or lacks a joint",
                     reading.entity
                 ));
             }

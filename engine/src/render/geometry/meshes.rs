@@ -55,18 +55,36 @@ impl Meshes {
             return None;
         };
         let tangent_set = tangent_set.filter(|_| mesh.tangents.is_empty());
-        let entry = self.resident.entry((handle, tangent_set)).or_insert_with(|| {
-            let uploaded = mesh.validate().map_err(|error| error.to_string()).and_then(|()| {
-                if mesh.is_inside_out() {
-                    warnings.report(format_args!(
-                        "mesh {handle:?} is inside out: its winding contradicts its normals, and fronts are counter-clockwise"
-                    ));
+        let entry = self
+            .resident
+            .entry((handle, tangent_set))
+            .or_insert_with(|| {
+                let uploaded = mesh
+                    .validate()
+                    .map_err(|error| error.to_string())
+                    .and_then(|()| {
+                        if mesh.is_inside_out() {
+                            warnings.report(format_args!(
+                                "mesh {handle:?} is inside out: its winding contradicts its \
+                         normals, and fronts are counter-clockwise"
+                            ));
+                        }
+                        self.pools
+                            .insert(gpu, mesh, tangent_set, stamp)
+                            .map_err(|error| error.to_string())
+                    });
+                let report = |error: &String| {
+                    warnings.report(format_args!("mesh {handle:?} is not drawn: {error}"))
+                };
+                Entry {
+                    stamp,
+                    mesh: uploaded
+                        .inspect_err(report)
+                        .ok()
+                        .filter(|mesh| mesh.corners > 0)
+                        .map(Arc::new),
                 }
-                self.pools.insert(gpu, mesh, tangent_set, stamp).map_err(|error| error.to_string())
             });
-            let report = |error: &String| warnings.report(format_args!("mesh {handle:?} is not drawn: {error}"));
-            Entry { stamp, mesh: uploaded.inspect_err(report).ok().filter(|mesh| mesh.corners > 0).map(Arc::new) }
-        });
         entry.mesh.clone()
     }
 

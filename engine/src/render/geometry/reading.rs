@@ -91,10 +91,12 @@ impl<'a> Reader<'a> {
                 && self.assets.stamp_of(mesh) == Some(lightmap.stamp)
         };
         let lightmap = components.lightmap.filter(fits);
+        let is_unshadowed = appearance.is_some_and(|appearance| !appearance.receive_shadows);
+        let has_probes = self.bake.is_some_and(|bake| !bake.grids.is_empty());
         let flags = MeshKey::SKINNED.when(skin.is_some())
-            | MeshKey::UNSHADOWED.when(appearance.is_some_and(|appearance| !appearance.receive_shadows))
+            | MeshKey::UNSHADOWED.when(is_unshadowed)
             | MeshKey::LIGHTMAPPED.when(lightmap.is_some())
-            | MeshKey::PROBED.when(lightmap.is_none() && self.bake.is_some_and(|bake| !bake.grids.is_empty()))
+            | MeshKey::PROBED.when(lightmap.is_none() && has_probes)
             // A drawable needs another pipeline whenever none of its instances has an appearance.
             | MeshKey::TINTED.when(self.is_warm_up && appearance.is_some());
         Some(Reading {

@@ -22,7 +22,10 @@ pub(super) struct InstanceRecord {
 
 impl InstanceRecord {
     pub fn layout(key: MeshKey) -> wgpu::VertexBufferLayout<'static> {
-        const ATTRIBUTES: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![8 => Float32x4, 9 => Float32x4, 10 => Float32x4, 11 => Uint32x4, 12 => Float32x4, 13 => Float32x3];
+        const ATTRIBUTES: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![
+            8 => Float32x4, 9 => Float32x4, 10 => Float32x4, 11 => Uint32x4,
+            12 => Float32x4, 13 => Float32x3,
+        ];
         vertex_layout::<Self>(if key.contains(MeshKey::TINTED) {
             ATTRIBUTES
         } else {

@@ -72,9 +72,13 @@ impl Patterns {
                 continue;
             };
             match source.gobo(&matrix, cookie) {
-                Some(gobo) => light.pattern = self.add(gobo, cookie, profile.filter(|_| !light.is_sun()), loader),
+                Some(gobo) => {
+                    light.pattern =
+                        self.add(gobo, cookie, profile.filter(|_| !light.is_sun()), loader)
+                }
                 None if light.is_sun() && cookie.is_some() => loader.warnings.report(format_args!(
-                    "the cookie of {:?} is left out: its size must be above zero, and that and its place finite",
+                    "the cookie of {:?} is left out: its size must be above zero, and that \
+                     and its place finite",
                     light.entity
                 )),
                 None => {}
@@ -89,18 +93,25 @@ impl Patterns {
         profile: Option<&IesProfile>,
         loader: &mut Loader<'_>,
     ) -> Option<u32> {
-        let cookie = cookie.and_then(|&Cookie { texture: handle, .. }| {
-            let Some((texture, stamp)) = loader.assets.stamped(handle) else {
-                loader.warnings.report(format_args!(
-                    "a cookie is left out: texture {handle:?} was removed, or belongs to other assets"
-                ));
-                return None;
-            };
-            Some(
-                self.atlas
-                    .want(PatternKey::Cookie(handle, gobo.throw), stamp, || MipChain::of_cookie(texture, gobo.throw)),
-            )
-        });
+        let cookie = cookie.and_then(
+            |&Cookie {
+                 texture: handle, ..
+             }| {
+                let Some((texture, stamp)) = loader.assets.stamped(handle) else {
+                    loader.warnings.report(format_args!(
+                        "a cookie is left out: texture {handle:?} was removed, or belongs to \
+                     other assets"
+                    ));
+                    return None;
+                };
+                Some(
+                    self.atlas
+                        .want(PatternKey::Cookie(handle, gobo.throw), stamp, || {
+                            MipChain::of_cookie(texture, gobo.throw)
+                        }),
+                )
+            },
+        );
         let profile = profile.map(|it| {
             self.atlas.want(PatternKey::Profile(it.clone()), 0, || {
                 MipChain::of_profile(it)
