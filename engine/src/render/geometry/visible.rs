@@ -162,7 +162,8 @@ impl Visible {
         let mut runs: Vec<_> = runs
             .map(|run| (table.get(run[0].slot()).0.drawable, run))
             .collect();
-        runs.sort_by_key(|(_, run)| run[0].band());
+        // An edit gives a drawable a new index, which mustn't change the order.
+        runs.sort_unstable_by_key(|(_, run)| (run[0].band(), run[0].slot()));
         // Pipelines take their turns in the order of their nearest draws.
         let mut turns = FxHashMap::default();
         runs.sort_by_cached_key(|&(drawable, _)| {
