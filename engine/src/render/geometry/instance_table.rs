@@ -199,7 +199,7 @@ impl InstanceTable {
             self.vacant.pop_last();
             self.resize(self.instances.len() - 1);
         }
-        self.caster_changes.trim(2 * self.instances.len() + CHUNK);
+        self.caster_changes.trim(2 * self.instances.len() + 64);
         self.poses.clear();
         self.poses.push(UVec4::ZERO);
     }
