@@ -1,8 +1,8 @@
 //! How a frame's time scales with lights, their shape, meshes, shadowed lights and resolution.
 //!
-//! `cargo bench` runs it all, `cargo bench -- --quick` takes fewer frames and steps, and any other
-//! word picks the sweeps whose name holds it. Each line that it prints after `$` can be run by
-//! itself.
+//! `cargo bench --bench scaling` runs it all, `-- --quick` takes fewer frames and steps, and any
+//! other word picks the sweeps whose name holds it. Each line that it prints after `$` can be run
+//! by itself.
 
 /// A sweep's name, the flags for `lampwick bench swarm` that all of its steps share, and those that
 /// vary.

@@ -126,6 +126,7 @@ pub fn mixtures(pass: &str, seed: u64, devices: Devices) -> impl Iterator<Item =
     let rare = Variant::EMPTY
         | MaterialKey::UNLIT
         | TransparencyKey::TRANSMITTANCE
+        | TransparencyKey::BLACKED_OUT
         | DriverKey::EIGHT_PIXELS;
     let mut rng = Rng::with_seed(seed);
     let random = std::iter::repeat_with(move || random_flags(&mut rng) - rare.when(rng.bool()));
