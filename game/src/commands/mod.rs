@@ -91,6 +91,9 @@ fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Com
     if setup.light_shape.is_some() && *source != Source::Swarm {
         bail!("--light-shape applies only to swarm");
     }
+    if setup.animate && !matches!(source, Source::File(_)) {
+        bail!("--animate applies only to a glTF file");
+    }
     if setup.lights.len() > 1 && !matches!(command, Command::Bench(_)) {
         bail!("only bench takes a list of --lights");
     }

@@ -30,6 +30,9 @@ pub struct Setup {
     /// How many shapes swarm has
     #[arg(long, value_name = "N", default_value_t = swarm::USUAL_MESHES, value_parser = number_in(0..=1_000_000_u32))]
     pub meshes: u32,
+    /// Pose a glTF file by its first clip, which bench plays once at 60 frames a second
+    #[arg(long)]
+    pub animate: bool,
     #[command(flatten)]
     pub look: Look,
 }
@@ -44,6 +47,7 @@ impl Setup {
             light_shape: self.light_shape.unwrap_or_default(),
             meshes: self.meshes,
             plain: self.look.plain,
+            animate: self.animate,
             has_panorama,
         }
     }

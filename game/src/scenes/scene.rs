@@ -40,6 +40,8 @@ pub struct Wishes {
     pub meshes: u32,
     /// Whether a file gets no lights but its own.
     pub plain: bool,
+    /// Whether a file starts in its first clip, which a benchmark then plays once.
+    pub animate: bool,
     /// Whether a panorama will light it, so that a file needs no lights to be seen.
     pub has_panorama: bool,
 }

@@ -14,7 +14,7 @@ use lampwick::{
 };
 pub use moving::mark_movable;
 
-use super::scene::{Scene, Wishes};
+use super::scene::{BENCH_STEP, Scene, Wishes};
 use crate::{
     stage::Stage,
     ui::{
@@ -39,6 +39,8 @@ pub struct Viewer {
     paused: bool,
     /// Whether the nodes that a benchmark moves have been found.
     marked: bool,
+    /// Whether a benchmark plays the first clip.
+    is_animated: bool,
 }
 
 impl Viewer {
@@ -55,6 +57,10 @@ impl Viewer {
                 }
             })
             .collect();
+
+        if wishes.animate {
+            show_first_clip(stage, root, 0.0);
+        }
 
         let free_camera = stage.camera;
         let own_camera = stage
@@ -83,12 +89,16 @@ impl Viewer {
             clip: None,
             paused: false,
             marked: false,
+            is_animated: wishes.animate,
         })
     }
 
     fn play(&mut self, stage: &mut Stage, clip: usize) {
         self.clip = Some(clip);
-        stage.edit(self.root, |animator: &mut Animator| animator.play(clip));
+        stage.edit(self.root, |animator: &mut Animator| {
+            animator.play(clip);
+            animator.looping = true;
+        });
     }
 }
 
@@ -132,7 +142,19 @@ impl Scene for Viewer {
             moving::mark(&mut stage.world);
         }
         moving::place(stage, frame);
+        if self.is_animated {
+            show_first_clip(stage, self.root, frame as f32 * BENCH_STEP);
+        }
     }
+}
+
+/// Past its end, the clip holds its last pose.
+fn show_first_clip(stage: &mut Stage, root: Entity, seconds: f32) {
+    stage.edit(root, |animator: &mut Animator| {
+        animator.play(0);
+        (animator.time, animator.looping) = (seconds, false);
+    });
+    lampwick::animate(&mut stage.world, 0.0);
 }
 
 /// Loads the file, with a progress bar if that takes long.
