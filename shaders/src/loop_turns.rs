@@ -21,6 +21,8 @@ pub struct LoopTurns {
     pub fixed: u64,
     pub per_sun: u64,
     pub per_light: u64,
+    /// For a light that has no surface, whatever the others have.
+    pub per_punctual_light: u64,
     pub per_probe: u64,
     /// Those taken where no invocation is active: one for each loop.
     idle: u64,
@@ -32,9 +34,15 @@ impl LoopTurns {
     pub fn of(pass: &str, variant: Variant) -> Result<Self, String> {
         let module = naga::front::wgsl::parse_str(&crate::compile(pass, variant)?)
             .map_err(|error| error.to_string())?;
-        let mut entries = module.entry_points.iter().map(|entry| &entry.function);
-        entries.try_fold(Self::default(), |sum, entry| {
-            Ok(sum + in_block(&module, entry, &entry.body)?)
+        let total = |surfaces| {
+            let mut entries = module.entry_points.iter().map(|entry| &entry.function);
+            entries.try_fold(Self::default(), |sum, entry| {
+                in_block(&module, entry, &entry.body, surfaces).map(|turns| sum + turns)
+            })
+        };
+        Ok(Self {
+            per_punctual_light: total(false)?.per_light,
+            ..total(true)?
         })
     }
 
@@ -69,8 +77,14 @@ impl LoopTurns {
     }
 }
 
-fn in_block(module: &Module, function: &Function, block: &Block) -> Result<LoopTurns, String> {
-    let inner = |block| in_block(module, function, block);
+/// Without `surfaces`, no invocation is active in the code for area lights.
+fn in_block(
+    module: &Module,
+    function: &Function,
+    block: &Block,
+    surfaces: bool,
+) -> Result<LoopTurns, String> {
+    let inner = |block| in_block(module, function, block, surfaces);
     block
         .iter()
         .try_fold(LoopTurns::default(), |sum, statement| {
@@ -82,11 +96,16 @@ fn in_block(module: &Module, function: &Function, block: &Block) -> Result<LoopT
                         inner(&case.body).map(|turns| sum + turns)
                     })?
                 }
-                &Statement::Call { function, .. } => in_block(
-                    module,
-                    &module.functions[function],
-                    &module.functions[function].body,
-                )?,
+                &Statement::Call { function, .. } => {
+                    let called = &module.functions[function];
+                    let turns = in_block(module, called, &called.body, surfaces)?;
+                    let name = called.name.as_deref().unwrap_or_default();
+                    let is_idle = !surfaces && name.ends_with("area_reflectance");
+                    LoopTurns {
+                        fixed: if is_idle { turns.idle } else { turns.fixed },
+                        ..turns
+                    }
+                }
                 Statement::Loop {
                     body, continuing, ..
                 } => {
@@ -172,6 +191,7 @@ impl Add for LoopTurns {
             per_light: self.per_light + other.per_light,
             per_probe: self.per_probe + other.per_probe,
             idle: self.idle + other.idle,
+            ..self
         }
     }
 }

@@ -237,3 +237,27 @@ fn shadows_that_take_turns_with_the_atlas_give_the_same_picture_and_explanation(
             .for_each(|(a, b)| assert_near(a.contribution, b.contribution, 0.01));
     }
 }
+
+#[test]
+fn a_few_area_lights_neither_split_a_crowd_of_points_nor_lose_any() {
+    let mut rig = tiny_rig();
+    rig.floor(white_matte());
+    let faint = PointLight {
+        intensity: 1e-6,
+        radius: 0.8,
+        ..Default::default()
+    };
+    rig.world.spawn_batch([(ABOVE, faint); 2]).for_each(drop);
+    let add_point = |share: f32, light: &mut lampwick::hecs::EntityBuilder| {
+        light.add(ABOVE).add(PointLight {
+            intensity: 10.0 * share,
+            ..Default::default()
+        });
+    };
+    assert_stack_equals_one(&mut rig, &[500, 3000, 9000], add_point);
+    rig.world
+        .spawn_batch([(ABOVE, PointLight::default()); 500])
+        .for_each(drop);
+    rig.draw_on(PATHS[0]);
+    assert_eq!(rig.stats().rounds, 1);
+}

@@ -226,7 +226,7 @@ impl<'a> Surfaces<'a> {
         let has_forward = !is_deferred || !self.geometry.visible.blended.is_empty();
         let shaders = [
             is_deferred.then(|| deferred::shader(lighting, self.gbuffer_layout, driver)),
-            has_forward.then(|| forward::costliest_shader(lighting, &self.geometry)),
+            has_forward.then(|| forward::costliest_shader(lighting, &self.geometry, driver)),
             self.froxels.as_ref().map(|_| Froxels::shader(lighting)),
         ];
         shaders.into_iter().flatten().collect()

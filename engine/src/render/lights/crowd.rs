@@ -3,7 +3,7 @@
 use glam::{UVec2, uvec2};
 use rayon::prelude::*;
 
-use super::{Grid, LightPosition, forward_lists::Footprint};
+use super::{Grid, LightPosition, Lights, forward_lists::Footprint};
 use crate::render::camera::PlacedCamera;
 
 /// How many lights an estimate looks at.
@@ -30,6 +30,17 @@ impl Crowd {
             camera,
             &Grid::new(camera, positions.len() as u32),
         )
+    }
+
+    /// As they lie in the grid of all the lights.
+    pub fn of_area_lights(lights: &Lights, camera: &PlacedCamera) -> Self {
+        let areas = lights
+            .extended
+            .iter()
+            .filter(|light| light.has_surface && !light.is_sun());
+        let positions: Vec<_> = areas.map(|light| lights.get(light.slot).position).collect();
+        let grid = Grid::new(camera, lights.local_positions().len() as u32);
+        Self::of(positions.par_iter(), camera, &grid)
     }
 
     pub fn estimated(positions: &[LightPosition], camera: &PlacedCamera) -> Self {

@@ -9,7 +9,7 @@ use wgpu::{BlendState, CompareFunction, Face, LoadOp};
 
 use super::Lighting;
 use crate::{
-    gpu::{Recorder, RenderState, Shader},
+    gpu::{DriverProfile, Recorder, RenderState, Shader},
     render::{
         camera::Canvas,
         geometry::{Batch, Drawable, Geometry, MeshPass, PipelineKey},
@@ -23,10 +23,24 @@ pub(crate) struct Step {
 }
 
 /// The one whose loops take as many turns as any mesh's.
-pub(crate) fn costliest_shader(lighting: Variant, geometry: &Geometry<'_>) -> Shader {
+pub(crate) fn costliest_shader(
+    lighting: Variant,
+    geometry: &Geometry<'_>,
+    driver: &DriverProfile,
+) -> Shader {
     let surfaces = geometry.table.drawables.flags
         & (Variant::from(GBufferKey::FINISH_PLANE) | MeshKey::PROBED);
-    Shader::new("forward").with(lighting | surfaces | ShadingKey::FORWARD)
+    Shader::new("forward")
+        .with(lighting | surfaces | walk_key(lighting, driver) | ShadingKey::FORWARD)
+}
+
+/// How neighbouring fragments, whose clusters may differ, keep in step. Where loops are limited,
+/// they go entry by entry as a round does, so that an area light's turns are spent only once.
+fn walk_key(lighting: Variant, driver: &DriverProfile) -> Variant {
+    let has_long_turns = driver.loop_turns.is_some() && lighting.has(LightKey::AREA_LIGHTS);
+    (Variant::from(DriverKey::SUBGROUPS.when(driver.walks_in_subgroups))
+        | ShadingKey::ROUNDS.when(has_long_turns))
+    .when(lighting.has(LightKey::STORAGE))
 }
 
 pub(crate) fn draw_opaque(
@@ -77,9 +91,7 @@ pub(crate) fn draw_batches(
         recorder.render_group(&lighting.all.bindings),
         lighting.all.bindings.texture_count(),
     );
-    let in_step = DriverKey::SUBGROUPS.when(
-        lighting.all.variant.has(LightKey::STORAGE) && recorder.gpu.driver.walks_in_subgroups,
-    );
+    let in_step = walk_key(lighting.all.variant, &recorder.gpu.driver);
     let mut pass = MeshPass::new(pass, geometry, |key| RenderState {
         depth: Some((CompareFunction::GreaterEqual, key.blend.is_none())),
         ..RenderState::new(Shader::new("forward"), Canvas::COLOR_FORMAT, key.blend)

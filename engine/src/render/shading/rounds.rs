@@ -75,7 +75,8 @@ pub(crate) struct Split {
 impl Workload<'_> {
     pub fn split(&self, gpu: &mut Gpu) -> Split {
         let (suns, locals) = (self.lights.sun_count(), self.lights.local_positions().len());
-        let at_worst = self.split_for(gpu, &Crowd::everywhere(locals, self.camera), suns as u64);
+        let (everywhere, suns) = (Crowd::everywhere(locals, self.camera), suns as u64);
+        let at_worst = self.split_for(gpu, &everywhere, suns, everywhere.most);
         if !self.is_culled || (at_worst.rounds, at_worst.mask_workers) == (1, 1) {
             return at_worst;
         }
@@ -86,10 +87,15 @@ impl Workload<'_> {
             Some(_) => Crowd::counted(positions, self.camera),
             None => Crowd::estimated(positions, self.camera),
         };
-        self.split_for(gpu, &crowd, suns as u64)
+        let surfaces = gpu
+            .driver
+            .loop_turns
+            .map_or(0, |_| Crowd::of_area_lights(self.lights, self.camera).most);
+        self.split_for(gpu, &crowd, suns, surfaces)
     }
 
-    fn split_for(&self, gpu: &mut Gpu, crowd: &Crowd, suns: u64) -> Split {
+    /// `surfaces` is the most area lights over any block.
+    fn split_for(&self, gpu: &mut Gpu, crowd: &Crowd, suns: u64, surfaces: u64) -> Split {
         let costly = Variant::from(LightKey::AREA_LIGHTS)
             | ShadowKey::SOFT_FILTER
             | ShadowKey::VARIANCE_FILTER
@@ -118,8 +124,12 @@ impl Workload<'_> {
         let mut fits = |rounds: u64| {
             self.shaders.iter().all(|shader| {
                 let turns = gpu.loop_turns(shader.with(ShadingKey::ROUNDS.when(rounds > 1)));
+                let walked = locals.div_ceil(rounds);
+                // Invocations that run in step meet an area light on the same turn: see `walk_key`.
+                let costly = walked.min(surfaces + BLOCK_LIGHTS as u64);
                 let lights = turns.per_sun * suns.div_ceil(rounds)
-                    + turns.per_light * locals.div_ceil(rounds);
+                    + turns.per_light * costly
+                    + turns.per_punctual_light * (walked - costly);
                 turns.fixed + turns.per_probe * self.probes + lights <= budget
             })
         };
