@@ -123,10 +123,13 @@ impl<'a> Frame<'a> {
             camera,
             settings,
             is_warm_up,
+            is_asked: false,
         };
+        view.stats.meshes_waiting = scene.meshes_waiting() as u32;
         view.stats.probes_waiting = capturer.capture(gpu, encoder, scene, request)? as u32;
         let request = ViewRequest {
             table: stand_ins.as_ref().unwrap_or(request.table),
+            is_asked: view.asked.is_some(),
             ..request
         };
         let inquiry = view

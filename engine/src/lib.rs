@@ -90,13 +90,13 @@ pub use render::Canvas;
 pub use renderer::Renderer;
 pub use scene::{
     Aabb, AlphaMode, AmbientLight, Animator, Appearance, Asset, Assets, Billboard, Camera, Clip,
-    Cookie, CustomSurface, DirectionalLight, Environment, Falloff, Filter, Fog, FullyBaked, Handle,
-    Hidden, IesProfile, Layers, Map, Maps, Material, Mesh, MeshError, MorphTarget, MorphWeights,
-    Movable, Name, Panorama, Parameter, Parent, Placement, PointLight, ProbeVolume, Projection,
-    Ray, RectLight, ReflectionProbe, Sampler, Scattering, ShaderError, Shading, Skin, Sky,
-    SpotLight, Sun, SurfaceShader, Surroundings, Texture, Topology, Transform, TubeLight, Wrap,
-    animate, despawn_tree, despawn_trees, kelvin, place_by, world_matrices, world_matrix,
-    world_matrix_with,
+    Cookie, CustomSurface, DirectionalLight, DrawDistance, Environment, Falloff, Filter, Fog,
+    FullyBaked, Handle, Hidden, IesProfile, Layers, Map, Maps, Material, Mesh, MeshError,
+    MorphTarget, MorphWeights, Movable, Name, Panorama, Parameter, Parent, Placement, PointLight,
+    ProbeVolume, Projection, Ray, RectLight, ReflectionProbe, Sampler, Scattering, ShaderError,
+    Shading, Skin, Sky, SpotLight, Sun, SurfaceShader, Surroundings, Texture, Topology, Transform,
+    TubeLight, Wrap, animate, despawn_tree, despawn_trees, kelvin, place_by, world_matrices,
+    world_matrix, world_matrix_with,
 };
 pub use settings::{
     DebugView, RenderPath, Settings, ShadowFilter, ShadowSettings, ToneCurve, Viewport,

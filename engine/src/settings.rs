@@ -31,6 +31,12 @@ pub struct Settings {
     pub debug: Option<DebugView>,
     /// Off, every pixel walks every light. That is slow, and serves to check the culling.
     pub cull_lights: bool,
+    /// Off, meshes that are hidden behind others are drawn too.
+    pub cull_occluded: bool,
+    /// Off, every mesh is drawn with all of its triangles, however small it looks.
+    pub levels_of_detail: bool,
+    /// Off, small, still meshes that differ aren't joined into one draw.
+    pub merge_meshes: bool,
     /// Fills [`Stats::passes`](crate::Stats::passes), if the device has timestamps.
     /// Turning on puffin's scopes does so too.
     pub time_passes: bool,
@@ -49,12 +55,22 @@ impl Default for Settings {
             probe_captures: 4,
             debug: None,
             cull_lights: true,
+            cull_occluded: true,
+            levels_of_detail: true,
+            merge_meshes: true,
             time_passes: false,
         }
     }
 }
 
 impl Settings {
+    /// Turns off every shortcut: each light and triangle is drawn, with fresh shadows. That is slow,
+    /// and gives the picture to check the shortcuts against.
+    pub fn use_brute_force(&mut self) {
+        (self.cull_lights, self.cull_occluded) = (false, false);
+        (self.levels_of_detail, self.merge_meshes, self.shadows.cache) = (false, false, false);
+    }
+
     /// A copy with every number in its range.
     pub(crate) fn clamped(&self, warnings: &mut Warnings) -> Self {
         let (mut copy, default) = (self.clone(), Self::default());
@@ -101,7 +117,9 @@ impl Settings {
 
     /// The debug view, if it replaces the picture rather than drawing over it.
     pub(crate) fn diagnostic(&self) -> Option<DebugView> {
-        self.debug.filter(|&debug| debug != DebugView::LightVolumes)
+        use DebugView::{LevelsOfDetail, LightVolumes, Occluded};
+        self.debug
+            .filter(|debug| !matches!(debug, LightVolumes | LevelsOfDetail | Occluded))
     }
 
     pub(crate) fn effects_in_use(&self) -> Effects {
@@ -173,8 +191,8 @@ pub struct ShadowSettings {
     pub distance: f32,
     /// The most memory for the view's shadow atlas, in bytes. Shadows get coarser to fit.
     pub budget: u64,
-    /// Off, every shadow is drawn again on every frame. That is slow, and serves to check the
-    /// cache.
+    /// Off, every shadow map is drawn whole on every frame, and none lags its light. That is slow,
+    /// and serves to check the cache.
     pub cache: bool,
 }
 
@@ -236,4 +254,9 @@ pub enum DebugView {
     ShadowAtlas,
     /// The outline of each light's reach, over the picture.
     LightVolumes,
+    /// The picture, with each mesh tinted by its level of detail: not at all at its finest, and then
+    /// red, yellow, green, cyan, blue and magenta in turn.
+    LevelsOfDetail,
+    /// The meshes that occlusion culling leaves out, in place of those that it keeps.
+    Occluded,
 }

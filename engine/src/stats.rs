@@ -25,6 +25,16 @@ pub struct Stats {
     pub lights_per_pixel: f32,
     /// The mean number of lights that were tested to find those. Measured likewise.
     pub lights_tested_per_pixel: f32,
+    /// Entities that have a mesh and aren't hidden.
+    pub meshes: u32,
+    /// Those that were drawn in the picture.
+    pub meshes_drawn: u32,
+    /// Those that were in the frustum, but were culled for being behind others.
+    pub meshes_occluded: u32,
+    /// Those that were drawn at a coarser level of detail.
+    pub meshes_simplified: u32,
+    /// Mesh assets whose levels of detail are still being made.
+    pub meshes_waiting: u32,
     /// Draw calls for meshes, in shadow maps too.
     pub draws: u32,
     /// Triangles in those draws.

@@ -62,12 +62,14 @@ pub fn driver_profile(device: &wgpu::Device) -> DriverProfile {
         loop_turns,
         has_coarse_depth,
         samples_depth,
+        copies_depth,
         ..
     } = DriverProfile::of(device);
     let as_gpu = DriverProfile {
         loop_turns,
         has_coarse_depth,
         samples_depth,
+        copies_depth,
         ..DriverProfile::GPU
     };
     if std::env::var_os("LAMPWICK_TEST_AS_GPU").is_some() {
@@ -378,6 +380,13 @@ impl Rig {
             self.view.settings.cull_lights = false;
             culled.assert_same(&self.draw(), (seed, path));
         }
+    }
+
+    /// The picture with no shortcuts, from a view of its own.
+    pub fn draw_by_brute_force(&mut self) -> Picture {
+        let mut view = self.twin();
+        view.settings.use_brute_force();
+        self.draw_view(&mut view)
     }
 
     pub fn stats(&mut self) -> Stats {

@@ -124,7 +124,11 @@ fn edit(rig: &mut Rig, cast: &mut Cast, rng: &mut Rng) {
                 rig.get::<SpotLight>(lamp).outer_angle = between(rng, 0.3, 2.0);
             }
         }
-        15 => rig.get::<Transform>(cast.sun).rotation *= Quat::from_rotation_x(nudge.x / 4.0),
+        // It turns too far for a cascade to lag.
+        15 => {
+            rig.get::<Transform>(cast.sun).rotation *=
+                Quat::from_rotation_x(0.02 + nudge.x.abs() / 4.0)
+        }
         16 => rig.get::<DirectionalLight>(cast.sun).cast_shadows = rng.u8(..3) > 0,
         _ => rig.get::<Transform>(rig.view.camera).translation += nudge * 3.0,
     }

@@ -63,7 +63,11 @@ fn possible(pass: &str, flags: Variant) -> Variant {
         | LightKey::STORAGE.when(pass == "explain")
         | GBufferKey::PICKING.when(pass != "gbuffer")
         | customs.when(!MESHES.contains(&pass))
-        | (MeshKey::TANGENTS | MeshKey::LIGHTMAPPED).when(pass == "casters");
+        | (MeshKey::TANGENTS | MeshKey::LIGHTMAPPED).when(pass == "casters")
+        | MeshKey::MERGED.when(
+            pass == "casters"
+                || flags.has(Variant::from(customs) | MeshKey::SKINNED | MeshKey::LIGHTMAPPED),
+        );
     (flags - barred) | needed
 }
 

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finish::Finish;
 use crate::scene::{
-    Aabb, Animator, Appearance, Assets, Billboard, Handle, Hidden, Hierarchy, Layers, Local,
-    Material, Mesh, Movable, Parent, Skin,
+    Aabb, Animator, Appearance, Assets, Billboard, DrawDistance, Handle, Hidden, Hierarchy, Layers,
+    Local, Material, Mesh, Movable, Parent, Skin,
 };
 
 pub(super) struct Piece<'a> {
@@ -93,6 +93,14 @@ pub(super) fn read<'a>(
                 let matrix = hierarchy
                     .place(local, parent)
                     .filter(|matrix| matrix.is_finite() && !movers.has(entity))?;
+                // What shows only from afar stands in for something that is baked itself.
+                let own = world.get::<&DrawDistance>(entity).ok().map(|own| *own);
+                let distance = own.or(hierarchy
+                    .inherited_range(parent)
+                    .map(|range| range.distance));
+                if distance.is_some_and(|distance| distance.from > 0.0) {
+                    return None;
+                }
                 let (mesh, stamp) = assets.stamped(handle).filter(|(mesh, _)| {
                     mesh.morph_targets.is_empty() && mesh.triangles().len() > 0
                 })?;

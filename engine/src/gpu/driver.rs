@@ -25,6 +25,8 @@ pub struct DriverProfile {
     pub has_coarse_depth: bool,
     /// Depth textures can be read only through a sampler, one texel at a time.
     pub samples_depth: bool,
+    /// One depth texture can be copied to another.
+    pub copies_depth: bool,
 }
 
 impl DriverProfile {
@@ -38,6 +40,7 @@ impl DriverProfile {
         most_rounds: u32::MAX,
         has_coarse_depth: false,
         samples_depth: false,
+        copies_depth: true,
     };
 
     /// The flags that every shader gets.
@@ -70,6 +73,7 @@ impl DriverProfile {
             },
             has_coarse_depth: is_opengl,
             samples_depth: is_opengl,
+            copies_depth: !is_opengl,
             ..Self::GPU
         }
     }

@@ -40,6 +40,7 @@ pub(crate) struct Gpu {
     pub trilinear: wgpu::Sampler,
     /// Bilinear, and repeats across.
     pub panoramic: wgpu::Sampler,
+    /// It repeats.
     pub nearest: wgpu::Sampler,
     /// Changes when recorded work may not have run. Whatever was cached in another epoch is stale.
     pub epoch: u64,
@@ -76,7 +77,11 @@ impl Gpu {
             bilinear: device.create_sampler(&bilinear),
             trilinear: device.create_sampler(&trilinear),
             panoramic: device.create_sampler(&panoramic),
-            nearest: device.create_sampler(&Default::default()),
+            nearest: device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u: wgpu::AddressMode::Repeat,
+                address_mode_v: wgpu::AddressMode::Repeat,
+                ..Default::default()
+            }),
             epoch: 0,
             ledger: memory::Ledger::default(),
             layouts: bindings::Layouts::default(),

@@ -92,6 +92,9 @@ impl FaceView {
     ) -> Result<(), Error> {
         let settings = &Settings {
             path: request.settings.path,
+            cull_occluded: request.settings.cull_occluded,
+            levels_of_detail: request.settings.levels_of_detail,
+            merge_meshes: request.settings.merge_meshes,
             tone_curve: ToneCurve::None,
             effects: Effects::NONE,
             shadows: ShadowSettings {

@@ -4,8 +4,11 @@ use std::{fmt, ops::Range, sync::Arc};
 
 use glam::{Quat, Vec3, Vec4};
 use hecs::{Entity, World};
+use rayon::prelude::*;
 
 use super::{MorphWeights, Transform};
+
+const TRACKS_PER_RUN: usize = 256;
 
 /// Advances every [`Animator`] by `seconds`, and writes the [`Transform`]s and [`MorphWeights`]
 /// that its clip moves. Pass zero to show a time that was set directly.
@@ -26,29 +29,46 @@ pub fn animate(world: &mut World, seconds: f32) {
         world.view::<&mut Transform>(),
         world.view::<&mut MorphWeights>(),
     );
-    let mut value = Vec::new();
-    for animator in world.query::<&mut Animator>().iter() {
-        animator.advance(seconds);
-        for track in animator.clip().iter().flat_map(|clip| &clip.tracks) {
-            track.sample(animator.time, &mut value);
+    let mut query = world.query::<&mut Animator>();
+    let mut animators: Vec<_> = query.iter().collect();
+    animators
+        .iter_mut()
+        .for_each(|animator| animator.advance(seconds));
+    // Tracks are sampled on all cores, and their values then written in order.
+    let runs: Vec<(&Animator, &[Track])> = (animators.iter())
+        .filter_map(|animator| Some((&**animator, animator.clip()?)))
+        .flat_map(|(animator, clip)| {
+            clip.tracks
+                .chunks(TRACKS_PER_RUN)
+                .map(move |run| (animator, run))
+        })
+        .collect();
+    let sample = |&(animator, tracks): &(&Animator, &[Track])| {
+        let mut values = Vec::with_capacity(4 * tracks.len());
+        tracks
+            .iter()
+            .for_each(|track| track.sample(animator.time, &mut values));
+        values
+    };
+    let values: Vec<_> = runs.par_iter().with_min_len(8).map(sample).collect();
+    for ((animator, tracks), values) in runs.into_iter().zip(&values) {
+        let mut rest = &values[..];
+        for track in tracks {
+            let value;
+            (value, rest) = rest.split_at(track.width);
+            // The game may have despawned an entity, or taken its component.
             for &entity in &animator.entities[track.targets.clone()] {
-                match (
-                    track.property,
-                    transforms.get_mut(entity),
-                    morphs.get_mut(entity),
-                ) {
-                    (Property::Translation, Some(transform), _) => {
-                        transform.translation = Vec3::from_slice(&value)
+                match (track.property, transforms.get_mut(entity)) {
+                    (Property::Translation, Some(transform)) => {
+                        transform.translation = Vec3::from_slice(value)
                     }
-                    (Property::Rotation, Some(transform), _) => {
-                        transform.rotation = unit_quat(&value)
-                    }
-                    (Property::Scale, Some(transform), _) => {
-                        transform.scale = Vec3::from_slice(&value)
-                    }
-                    (Property::Weights, _, Some(weights)) => weights.0.clone_from(&value),
-                    // The game has despawned the entity, or taken its component.
-                    _ => {}
+                    (Property::Rotation, Some(transform)) => transform.rotation = unit_quat(value),
+                    (Property::Scale, Some(transform)) => transform.scale = Vec3::from_slice(value),
+                    (Property::Weights, _) => morphs
+                        .get_mut(entity)
+                        .into_iter()
+                        .for_each(|weights| value.clone_into(&mut weights.0)),
+                    (_, None) => {}
                 }
             }
         }
@@ -223,7 +243,7 @@ impl Track {
         })
     }
 
-    /// The formulas are those of glTF 2.0, Appendix C.
+    /// Appends its value at a time. The formulas are those of glTF 2.0, Appendix C.
     fn sample(&self, time: f32, out: &mut Vec<f32>) {
         let row = |row: usize| &self.values[row * self.width..][..self.width];
         let value = |key: usize| {
@@ -235,7 +255,6 @@ impl Track {
         };
         let next = self.times.partition_point(|&key| key <= time);
         let last = next.saturating_sub(1);
-        out.clear();
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
             return out.extend(value(last));
         }

@@ -76,6 +76,14 @@ impl Aabb {
         })
     }
 
+    pub(crate) fn intersection(self, other: Self) -> Option<Self> {
+        let common = Self {
+            min: self.min.max(other.min),
+            max: self.max.min(other.max),
+        };
+        (!common.is_empty()).then_some(common)
+    }
+
     /// The same box, as seen from `origin`.
     pub(crate) fn relative_to(&self, origin: Vec3) -> Self {
         Self {

@@ -6,7 +6,7 @@ use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Appearance, Hidden, Layers, Parent, Placement, Transform,
+    Appearance, DrawDistance, DrawRange, Hidden, Layers, Parent, Placement, Transform,
     placement::{Placements, Placer},
 };
 
@@ -42,6 +42,7 @@ struct Node {
     hidden: bool,
     layers: Option<Layers>,
     appearance: Option<Appearance>,
+    range: Option<DrawRange>,
 }
 
 impl Node {
@@ -51,12 +52,16 @@ impl Node {
         hidden: false,
         layers: None,
         appearance: None,
+        range: None,
     };
 
     /// From a node within its parent to the same within the world.
     fn under(self, parent: Self) -> Self {
+        let matrix = parent.matrix * self.matrix;
+        let origin = matrix.translation.into();
         Self {
-            matrix: parent.matrix * self.matrix,
+            matrix,
+            range: (self.range.map(|own| DrawRange { origin, ..own })).or(parent.range),
             axes: parent.axes * self.axes,
             hidden: parent.hidden || self.hidden,
             layers: self.layers.or(parent.layers),
@@ -80,10 +85,10 @@ pub(crate) struct Hierarchy<'w> {
     own: Option<Box<dyn Placements + 'w>>,
     /// `None` where the chain of ancestors is broken.
     nodes: FxHashMap<Entity, Option<Node>>,
-    /// Whether any node has layers, and any an appearance. Most worlds then save a lookup for each
-    /// leaf.
+    /// Whether any node has each of these. Most worlds then save a lookup for each leaf.
     has_layers: bool,
     has_appearances: bool,
+    has_ranges: bool,
 }
 
 impl<'w> Hierarchy<'w> {
@@ -113,6 +118,7 @@ impl<'w> Hierarchy<'w> {
             nodes: FxHashMap::default(),
             has_layers: false,
             has_appearances: false,
+            has_ranges: false,
         };
         let components = world.view::<(
             Local<'_>,
@@ -120,6 +126,7 @@ impl<'w> Hierarchy<'w> {
             Option<&Hidden>,
             Option<&Layers>,
             Option<&Appearance>,
+            Option<&DrawDistance>,
         )>();
         let mut chain = Vec::new();
         for start in entities {
@@ -133,12 +140,14 @@ impl<'w> Hierarchy<'w> {
                 }
                 // Broken until proven otherwise, which is also what a cycle finds.
                 this.nodes.insert(entity, None);
-                let Some((local, parent, hidden, layers, appearance)) = components.get(entity)
+                let Some((local, parent, hidden, layers, appearance, distance)) =
+                    components.get(entity)
                 else {
                     break None;
                 };
                 this.has_layers |= layers.is_some();
                 this.has_appearances |= appearance.is_some();
+                this.has_ranges |= distance.is_some();
                 let (matrix, layers, appearance) = (
                     this.local_matrix(local),
                     layers.copied(),
@@ -153,6 +162,10 @@ impl<'w> Hierarchy<'w> {
                         hidden: hidden.is_some(),
                         layers,
                         appearance,
+                        range: distance.map(|&distance| DrawRange {
+                            distance,
+                            origin: matrix.translation.into(),
+                        }),
                     },
                 ));
                 next = parent.map(|parent| parent.0);
@@ -278,6 +291,15 @@ impl<'w> Hierarchy<'w> {
                 .appearance
                 .as_ref()
         })
+    }
+
+    /// The draw distance that an entity with this parent takes from its ancestors, if any.
+    #[inline(always)]
+    pub fn inherited_range(&self, parent: Option<&Parent>) -> Option<DrawRange> {
+        self.nodes
+            .get(&parent.filter(|_| self.has_ranges)?.0)?
+            .as_ref()?
+            .range
     }
 
     /// Parents that are despawned, or whose own ancestry is broken or circular.

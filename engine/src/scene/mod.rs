@@ -49,7 +49,8 @@ pub(crate) use light::{
 };
 pub use material::{AlphaMode, Map, Maps, Material, Shading};
 pub use mesh::{Mesh, MeshError, MorphTarget, Topology};
-pub use object::{Appearance, Billboard, MorphWeights, Skin};
+pub(crate) use object::DrawRange;
+pub use object::{Appearance, Billboard, DrawDistance, MorphWeights, Skin};
 pub(crate) use occluder::{Blocking, Occluder};
 pub use panorama::Panorama;
 pub(crate) use placement::Placer;

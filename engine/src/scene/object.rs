@@ -50,3 +50,44 @@ pub struct Skin {
 /// How much of each of a mesh's morph targets is added. Missing weights are zero.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MorphWeights(pub Vec<f32>);
+
+/// Draws a mesh, and its shadow, only while the camera is this far from the entity's origin.
+///
+/// An entity without one takes its nearest ancestor's, which is measured from that ancestor, so a
+/// model comes and goes as a whole. Models whose ranges adjoin are a game's own levels of detail.
+///
+/// ```
+/// use lampwick::DrawDistance;
+///
+/// let (near, far) = (DrawDistance::up_to(30.0), DrawDistance { from: 30.0, to: 400.0 });
+/// assert_eq!(near.to, far.from);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DrawDistance {
+    /// The least distance, in metres.
+    pub from: f32,
+    /// The distance at which it is no longer drawn.
+    pub to: f32,
+}
+
+impl DrawDistance {
+    /// From the camera out to a distance.
+    pub const fn up_to(to: f32) -> Self {
+        Self { from: 0.0, to }
+    }
+}
+
+/// A draw distance, and the point of the world that it is measured from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct DrawRange {
+    pub distance: DrawDistance,
+    pub origin: Vec3,
+}
+
+impl DrawRange {
+    /// A limit that is NaN is none.
+    pub fn holds(&self, eye: Vec3) -> bool {
+        let distance = self.origin.distance(eye);
+        !(distance < self.distance.from || distance >= self.distance.to)
+    }
+}

@@ -57,7 +57,8 @@ impl Mesh {
         )
     }
 
-    fn with_vertices(&self, sources: &[usize]) -> Self {
+    /// A mesh of these of its vertices, with no indices.
+    pub(crate) fn with_vertices(&self, sources: &[usize]) -> Self {
         fn pick<T: Copy>(values: &[T], sources: &[usize]) -> Vec<T> {
             sources
                 .iter()

@@ -40,7 +40,7 @@ pub struct Look {
     /// Draw a diagnostic in place of the picture
     #[arg(long, value_name = "NAME", value_parser = named::<DebugView>())]
     pub debug: Option<DebugView>,
-    /// Have every pixel walk every light, to check the culling
+    /// Draw every light and triangle, with fresh shadows, to check the shortcuts
     #[arg(long)]
     pub brute_force: bool,
     /// Light a glTF file with what `lampwick bake` made of it
@@ -94,7 +94,9 @@ impl Look {
         settings.tone_curve = self.tone_curve.unwrap_or(settings.tone_curve);
         settings.render_scale = self.scale.unwrap_or(settings.render_scale);
         settings.debug = self.debug;
-        settings.cull_lights = !self.brute_force;
+        if self.brute_force {
+            settings.use_brute_force();
+        }
         Ok(view)
     }
 }

@@ -73,5 +73,7 @@ impl Named for DebugView {
         ("cascades", Self::Cascades),
         ("shadow-atlas", Self::ShadowAtlas),
         ("light-volumes", Self::LightVolumes),
+        ("levels-of-detail", Self::LevelsOfDetail),
+        ("occluded", Self::Occluded),
     ];
 }

@@ -4,7 +4,7 @@ import package::camera::projection::{distance_at, position_at};
 import package::gbuffer::surface::{Surface, load_depth, load_surface};
 import package::gpu::math::fullscreen;
 import package::lights::grid::{BLOCK, TILE, next_run, take_light, walk_tile};
-import package::lights::storage::{extension_of, light_params, light_position};
+import package::lights::storage::{extension_of, light_params};
 import package::shading::view::view;
 import package::shadows::shadow_filter::{atlas_depth, shadow_atlas};
 import package::shadows::shadow_lookup::{cascade_of, cascade_weight, sun_of};
@@ -69,9 +69,10 @@ fn cascade_color(position: vec3f) -> vec3f {
     @if(SUN_SHADOWS) for (var index = 0u; index < view.lights.sun_count; index++) {
         let shadow = extension_of(light_params(index)).shadow;
         if shadow != 0u {
-            let sun = sun_of(shadow, light_position(index).position);
+            let sun = sun_of(shadow);
             for (var cascade = 0u; cascade < sun.cascades; cascade++) {
-                let weight = unclaimed * cascade_weight(cascade_of(sun, cascade), position * sun.axes);
+                let map = cascade_of(sun, cascade);
+                let weight = unclaimed * cascade_weight(map, position * map.axes);
                 color += weight * hue(0.23 * f32(cascade));
                 unclaimed -= weight;
             }

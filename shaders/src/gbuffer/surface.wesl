@@ -34,6 +34,8 @@ struct Surface {
 // Below this, 32-bit floats can't resolve the highlight of a point light.
 const LEAST_ROUGHNESS = 0.047;
 const SHININESS_STOPS = 13.0;
+// How far a level of detail may stray from its mesh, in pixels.
+const LEVEL_ERROR = 1.0;
 
 fn plain_surface(albedo: vec3f, metallic: f32, roughness: f32, normal: vec3f) -> Surface {
     return Surface(albedo, metallic, roughness, normal, normal, 0.0, 1.0, true, vec3f(), vec3f(0.04), 1.0, false, 0.0, 1.0, normal, vec4f(), 1u);

@@ -12,6 +12,8 @@ struct Vertex {
     @if(COLORS) @location(5) color: vec4f,
     @if(SKINNED) @location(6) joints: vec4u,
     @if(SKINNED) @location(7) weights: vec4f,
+    @if(MERGED) @location(6) albedo_metallic: vec4f,
+    @if(MERGED) @location(7) roughness: f32,
     @if(LIGHTMAPPED) @location(15) lightmap_uv: vec2f,
 }
 

@@ -11,7 +11,7 @@ struct Instance {
     @location(8) x: vec4f,
     @location(9) y: vec4f,
     @location(10) z: vec4f,
-    // Its material's index in its block, the first row of its pose, its lightmap's origin, and its layers.
+    // Its material's index in its block with its level of detail above that, the first row of its pose, its lightmap's origin, and its layers.
     @location(11) indices: vec4u,
     @if(TINTED) @location(12) tint: vec4f,
     @if(TINTED) @location(13) emission: vec3f,
@@ -33,7 +33,10 @@ struct Varyings {
     @if(CUSTOM) @location(11) custom_color: vec4f,
     // Of the vertex's tangent plane, from the eye.
     @if(CURVED && NORMALS) @location(12) plane_offset: f32,
-    @location(13) @interpolate(flat, either) material: u32,
+    @location(13) @interpolate(flat, either) material_and_level: u32,
+    // No merged mesh has a user's shader, whose locations these are.
+    @if(MERGED) @location(9) @interpolate(flat, either) albedo_metallic: vec4f,
+    @if(MERGED) @location(10) @interpolate(flat, either) roughness: f32,
 }
 
 fn to_screen(rest: Vertex, vertex_index: u32, instance: Instance) -> Varyings {
@@ -63,6 +66,8 @@ fn to_screen(rest: Vertex, vertex_index: u32, instance: Instance) -> Varyings {
     @if(TINTED) out.emission = instance.emission;
     @if(LIGHTMAPPED) out.lightmap_place = lightmap_place(rest.lightmap_uv, instance.indices.z);
     @if(LAYERS) out.layers = instance.indices.w;
-    out.material = instance.indices.x;
+    @if(MERGED) out.albedo_metallic = rest.albedo_metallic;
+    @if(MERGED) out.roughness = rest.roughness;
+    out.material_and_level = instance.indices.x;
     return out;
 }

@@ -26,5 +26,7 @@ key! {
         LIGHTMAPPED = 10,
         /// Baked light comes from the probes around it.
         PROBED = 11,
+        /// It is many meshes in one, and each vertex has its own albedo, metalness and roughness.
+        MERGED = 12,
     }
 }

@@ -1,7 +1,7 @@
 // Works out a fragment's surface from its material.
 
 import package::camera::projection::{direction_to_eye, distance_at, position_at};
-import package::gbuffer::surface::{LEAST_METALLIC, LEAST_ROUGHNESS, Surface, plain_surface};
+import package::gbuffer::surface::{LEAST_METALLIC, LEAST_ROUGHNESS, LEVEL_ERROR, Surface, plain_surface};
 import package::geometry::instance::Varyings;
 import package::gpu::math::{storable, unit, unit_or};
 import package::hooks::discard_if_asked;
@@ -53,7 +53,12 @@ struct Fragment {
 }
 
 fn fragment_at(in: Varyings, front: bool) -> Fragment {
-    select_material(in.material);
+    select_material(in.material_and_level & 0xffffu);
+    @if(MERGED) {
+        material.albedo = vec4f(in.albedo_metallic.rgb, 1.0);
+        material.metallic = in.albedo_metallic.a;
+        material.roughness = in.roughness;
+    }
     @if(UV0 || UV1) let uvs = in.uvs;
     @else let uvs = vec4f();
     var albedo = albedo_at(uvs);
@@ -96,7 +101,10 @@ fn fragment_at(in: Varyings, front: bool) -> Fragment {
         @if(!BLINN_PHONG) surface.roughness = own.roughness;
     }
     @if(!BLINN_PHONG) surface.roughness = max(surface.roughness, LEAST_ROUGHNESS);
-    @if(CURVED && NORMALS) surface.bulge = bulge_at(in, side) * f32(surface.metallic < LEAST_METALLIC);
+    // A shadow map may hold a finer level of detail, which may lie this far above this one.
+    surface.bulge = select(0.0, LEVEL_ERROR * length(view.camera.film_down) / in.clip.w, in.material_and_level > 0xffffu);
+    @if(CURVED && NORMALS) surface.bulge = max(surface.bulge, bulge_at(in, side));
+    surface.bulge *= f32(surface.metallic < LEAST_METALLIC);
     @if(SMOOTH_HIGHLIGHTS && !BLINN_PHONG) surface.roughness = smoothed_roughness(surface.roughness, surface.normal);
 
     @if(FINISH_PLANE) {

@@ -1,7 +1,7 @@
 // How a surface reflects: glTF 2.0 Appendix B, with KHR_materials_specular and KHR_materials_clearcoat.
 
 import package::camera::projection::{direction_to_eye, pixel_size_at};
-import package::gbuffer::surface::{SHININESS_STOPS, Surface};
+import package::gbuffer::surface::{LEAST_METALLIC, LEVEL_ERROR, SHININESS_STOPS, Surface};
 import package::shadows::shadow_lookup::Receiver;
 
 const PI = 3.14159265;
@@ -87,7 +87,10 @@ fn prepare(surface: Surface, position: vec3f, transmission: f32) -> Point {
     point.position = position;
     point.to_eye = direction_to_eye(position);
     point.base = lobe_of(select(vec3f(), surface.normal, surface.roughness > 0.0), point.to_eye, roughness_of(surface));
-    point.receiver = Receiver(surface.mesh_normal, pixel_size_at(position), surface.bulge, surface.receives_shadows);
+    let pixel_size = pixel_size_at(position);
+    // A metal has no room for its bulge, so any may be a coarse level of detail.
+    let bulge = select(surface.bulge, LEVEL_ERROR * pixel_size, surface.metallic >= LEAST_METALLIC);
+    point.receiver = Receiver(surface.mesh_normal, pixel_size, bulge, surface.receives_shadows);
     let entering = select(1.0 - brightest(surface.f0), 1.0, surface.blinn_phong);
     point.diffuse = surface.albedo * ((1.0 - surface.metallic) * (1.0 - transmission) * entering * (1.0 / PI));
     point.f0 = mix(surface.f0, surface.albedo, surface.metallic);

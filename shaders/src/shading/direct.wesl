@@ -33,20 +33,19 @@ fn sun_shares(points: ptr<function, Points>, index: u32) -> array<Share, POINTS>
     }
     @if(SUN_SHADOWS) let shadow = extension_of(params).shadow;
     @if(SUN_SHADOWS) if shadow != 0u {
-        let sun = sun_of(shadow, to_light);
-        var positions: array<vec3f, POINTS>;
+        let sun = sun_of(shadow);
         var left = 0.0;
         for (var n = 0u; n < POINTS; n++) {
-            positions[n] = points[n].position * sun.axes;
             left += unclaimed[n];
         }
         for (var step = 0u; step < min(sun.cascades, MOST_CASCADES) && left > 0.0; step++) {
             let cascade = cascade_of(sun, step);
             left = 0.0;
             for (var n = 0u; n < POINTS; n++) {
-                let weight = unclaimed[n] * cascade_weight(cascade, positions[n]);
+                let position = points[n].position * cascade.axes;
+                let weight = unclaimed[n] * cascade_weight(cascade, position);
                 if weight > 0.0 {
-                    shares[n].visibility -= weight * (1.0 - cascade_shadow(sun, cascade, positions[n], points[n].receiver));
+                    shares[n].visibility -= weight * (1.0 - cascade_shadow(sun, cascade, position, points[n].receiver));
                     unclaimed[n] -= weight;
                 }
                 left += unclaimed[n];

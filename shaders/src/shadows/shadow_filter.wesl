@@ -6,10 +6,10 @@ import package::shading::view::view;
 @group(0) @binding(auto) var shadow_atlas: texture_2d_array<f32>;
 @group(0) @binding(auto) var nearest: sampler;
 
-// See `depths.wesl` for why it may need a sampler.
+// Texels wrap round a page, as a cascade that has scrolled needs. See `depths.wesl` for why it may need a sampler.
 fn atlas_depth(texel: vec2f, page: u32) -> f32 {
     @if(SAMPLED_DEPTHS) return textureSampleLevel(shadow_atlas, nearest, (texel + 0.5) * view.shadows.texel, page, 0.0).r;
-    @else return textureLoad(shadow_atlas, whole2(texel), page, 0).r;
+    @else return textureLoad(shadow_atlas, whole2(fract(texel * view.shadows.texel) / view.shadows.texel), page, 0).r;
 }
 
 struct Lookup {

@@ -3,6 +3,7 @@
 // There is no bias to tune. Each tap is compared with the receiver's own plane, and the receiver is
 // lifted by up to a texel, which covers what a plane can't describe.
 
+import package::gbuffer::surface::LEVEL_ERROR;
 import package::gpu::records::{record_floats, record_row};
 import package::shading::view::view;
 import package::shadows::shadow_filter::{Lookup, filtered, tile_size};
@@ -36,40 +37,46 @@ struct Receiver {
 }
 
 // Near the terminator, a coarse mesh's facets shadow each other where its normals still face the light. There the
-// receiver rises to the smooth surface that they stand for (Hanika 2021).
+// receiver rises to the smooth surface that they stand for (Hanika 2021). Elsewhere it rises only as far as a finer
+// level of detail may lie.
 fn least_lift(receiver: Receiver, cosine: f32) -> f32 {
-    return max(SNAP_LIFT * receiver.pixel_size, receiver.bulge * saturate(2.0 - 4.0 * cosine));
+    let always = clamp(receiver.bulge, SNAP_LIFT * receiver.pixel_size, LEVEL_ERROR * receiver.pixel_size);
+    return max(always, receiver.bulge * saturate(2.0 - 4.0 * cosine));
 }
 
 struct Sun {
-    // Across, up and towards the light.
-    axes: mat3x3f,
     cascades: u32,
     // The tangent of the light's angular radius.
     spread: f32,
     first_cascade_row: u32,
 }
 
-fn sun_of(shadow: u32, to_light: vec3f) -> Sun {
-    let record = view.shadows.sun_records + (shadow - 1u) * (2u + 2u * MOST_CASCADES);
-    let right = record_row(record);
-    let up = record_floats(record + 1u);
-    return Sun(mat3x3f(bitcast<vec3f>(right.xyz), up.xyz, to_light), right.w, up.w, record + 2u);
+const CASCADE_ROWS = 4u;
+
+fn sun_of(shadow: u32) -> Sun {
+    let record = view.shadows.sun_records + (shadow - 1u) * (1u + CASCADE_ROWS * MOST_CASCADES);
+    let row = record_row(record);
+    return Sun(row.x, bitcast<f32>(row.y), record + 1u);
 }
 
-// It takes the sun's space to 0 to 1 across its tile, and to reversed depth.
 struct Cascade {
+    // Across, up and towards the light, as it was when the cascade was drawn.
+    axes: mat3x3f,
+    // They take that space to 0 to 1 across its tile, and to reversed depth.
     scale: vec3f,
     offset: vec3f,
     tile: u32,
 }
 
 fn cascade_of(sun: Sun, index: u32) -> Cascade {
-    let row = record_row(sun.first_cascade_row + 2u * index);
-    return Cascade(bitcast<vec3f>(row.xyz), record_floats(sun.first_cascade_row + 2u * index + 1u).xyz, row.w);
+    let first = sun.first_cascade_row + CASCADE_ROWS * index;
+    let row = record_row(first);
+    let across = record_floats(first + 2u).xyz;
+    let up = record_floats(first + 3u).xyz;
+    return Cascade(mat3x3f(across, up, cross(across, up)), bitcast<vec3f>(row.xyz), record_floats(first + 1u).xyz, row.w);
 }
 
-// How much say a cascade has over a position in the sun's space, of what the finer ones have left.
+// How much say a cascade has over a position in its space, of what the finer ones have left.
 fn cascade_weight(cascade: Cascade, position: vec3f) -> f32 {
     let place = position * cascade.scale + cascade.offset;
     let inside = min(place.xy, 1.0 - place.xy);
@@ -77,7 +84,7 @@ fn cascade_weight(cascade: Cascade, position: vec3f) -> f32 {
 }
 
 fn cascade_shadow(sun: Sun, cascade: Cascade, position: vec3f, receiver: Receiver) -> f32 {
-    let normal = receiver.normal * sun.axes;
+    let normal = receiver.normal * cascade.axes;
     let size = tile_size(cascade.tile);
     let texel = 1.0 / (cascade.scale.xy * size);
     let widest = max(texel.x, texel.y);

@@ -166,6 +166,14 @@ impl PlacedCamera {
         }
     }
 
+    pub fn distance_at(&self, depth: f32) -> f32 {
+        let (offset, scale) = self.depth_coding();
+        match self.is_perspective {
+            true => scale / (depth - offset),
+            false => scale * (depth - offset),
+        }
+    }
+
     pub fn clip_from_relative(&self) -> Mat4 {
         let (offset, scale) = self.depth_coding();
         let (z, w) = match self.is_perspective {

@@ -88,23 +88,14 @@ impl Explainer {
             let [first, last] = camera.pixels_of_box(bounds);
             (pixel + 1).cmpge(first).all() && pixel.cmple(last + 1).all()
         };
-        let opaque = geometry
-            .visible
-            .opaque
-            .iter()
-            .flat_map(|batch| batch.instances.clone());
-        let suspects = opaque
-            .map(|index| (index, geometry.instance(index).0))
-            .filter(|(_, instance)| may_cover(&instance.bounds));
-        let (batches, suspects): (Vec<_>, _) = suspects
-            .map(|(index, it)| {
-                (
-                    Batch {
-                        drawable: it.drawable,
-                        instances: index..index + 1,
-                    },
-                    (index, it.entity),
-                )
+        let (batches, suspects): (Vec<_>, _) = (geometry.visible.opaque.iter())
+            .flat_map(Batch::singly)
+            .filter_map(|batch| {
+                let (index, (instance, _)) = (
+                    batch.instances.start,
+                    geometry.instance(batch.instances.start),
+                );
+                may_cover(&instance.bounds).then_some((batch, (index, instance.entity)))
             })
             .unzip();
         let picked = GBuffer::pick(

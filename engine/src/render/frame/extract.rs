@@ -49,6 +49,11 @@ pub(crate) struct Source<'a> {
 }
 
 impl Scene {
+    /// How many meshes still lack some of their levels of detail.
+    pub fn meshes_waiting(&self) -> usize {
+        self.meshes.unsimplified()
+    }
+
     pub fn extract(&mut self, gpu: &mut Gpu, source: Source<'_>, table: &mut InstanceTable) {
         let Source {
             world,
@@ -102,7 +107,7 @@ impl Scene {
             assets,
             warnings: &mut self.warnings,
         };
-        table.update(
+        let is_loading = table.update(
             &reader,
             &mut Resources {
                 loader,
@@ -110,8 +115,10 @@ impl Scene {
                 materials: &mut self.materials,
             },
         );
+        self.meshes.simplify(gpu, assets, is_loading);
+        table.drawables.adopt_levels(&self.meshes);
         if !self.lights.shadows.is_empty() {
-            table.drawables.examine(&self.meshes, assets);
+            table.examine(&self.meshes, assets);
         }
     }
 }

@@ -4,12 +4,12 @@ use lampwick_shaders::{ShadingKey, Variant};
 
 use super::Scene;
 use crate::{
-    Aabb, Effects, Error, RenderPath, Settings, Stats,
+    Aabb, DebugView, Effects, Error, RenderPath, Settings, Stats,
     gpu::{Bindings, DriverProfile, Gpu, Recorder, Records, Shader, ShaderInputs},
     render::{
         camera::{Canvas, PlacedCamera},
         gbuffer::GBufferLayout,
-        geometry::{Geometry, InstanceBuffers, InstanceTable, ViewShading, Visible},
+        geometry::{Geometry, InstanceBuffers, InstanceTable, Shortcuts, ViewShading, Visible},
         indirect::ViewIndirect,
         lights::{LightLists, Lights, ListedLights, Listing, Slicing},
         shading::{
@@ -45,6 +45,8 @@ pub(crate) struct ViewRequest<'a> {
     pub settings: &'a Settings,
     /// Whether the table holds only stand-ins, and the frame is drawn for its pipelines alone.
     pub is_warm_up: bool,
+    /// Whether a pixel will be explained, for which each entity must be drawn by itself.
+    pub is_asked: bool,
 }
 
 /// One view's frame, once it is all on the device.
@@ -86,8 +88,9 @@ pub(crate) fn prepare<'a>(
     let effects = settings.effects_in_use();
     let fog = FogUniform::new(scene.fog.as_ref(), camera);
     let lights = &mut scene.lights;
-    let mut surfaces = Surfaces::find(recorder, &mut plans.visible, request, lights, fog)?;
-    let canvas = Canvas::new(recorder, camera, surfaces.path)?;
+    let path = request.path(recorder.gpu, lights, &fog)?;
+    let canvas = Canvas::new(recorder, camera, path)?;
+    let mut surfaces = Surfaces::find(recorder, &mut plans.visible, request, path, lights, fog)?;
 
     let casting = surfaces.casting(request, lights, recorder.gpu);
     let shadows = &mut plans.shadows;
@@ -164,31 +167,48 @@ pub(crate) fn prepare<'a>(
     })
 }
 
+impl ViewRequest<'_> {
+    fn has_shadows(&self, lights: &Lights) -> bool {
+        !self.settings.shadows.kinds_for(lights).is_empty()
+    }
+
+    fn path(&self, gpu: &Gpu, lights: &Lights, fog: &FogUniform) -> Result<RenderPath, Error> {
+        let has_ssao = self.settings.effects_in_use().ambient_occlusion.is_some();
+        let needs = PathNeeds {
+            wanted: self.settings.path,
+            lights,
+            favours_deferred: self.has_shadows(lights) || has_ssao || fog.scatters(),
+        };
+        choose_path(gpu, needs)
+    }
+}
+
 impl<'a> Surfaces<'a> {
     /// As yet, without the G-buffer's layout.
     fn find(
         recorder: &mut Recorder<'_>,
         visible: &'a mut Visible,
         request: ViewRequest<'a>,
+        path: RenderPath,
         lights: &Lights,
         fog: FogUniform,
     ) -> Result<Self, Error> {
         let ViewRequest {
             camera, settings, ..
         } = request;
-        let effects = settings.effects_in_use();
-        let has_shadows = !settings.shadows.kinds_for(lights).is_empty();
-        let needs = PathNeeds {
-            wanted: settings.path,
-            lights,
-            favours_deferred: has_shadows || effects.ambient_occlusion.is_some() || fog.scatters(),
-        };
-        let path = choose_path(recorder.gpu, needs)?;
         let shading = ViewShading {
-            has_shadows,
-            smooths_highlights: effects.smooth_highlights,
+            has_shadows: request.has_shadows(lights),
+            smooths_highlights: settings.effects_in_use().smooth_highlights,
+            shows_levels: settings.debug == Some(DebugView::LevelsOfDetail),
         };
-        let geometry = visible.find(request.table, camera, shading);
+        let shortcuts = Shortcuts {
+            culls_occluded: settings.cull_occluded,
+            simplifies: settings.levels_of_detail,
+            merges: settings.merge_meshes && !request.is_asked,
+        };
+        let shows_occluded = settings.debug == Some(DebugView::Occluded);
+        visible.find(request.table, camera, shortcuts, shows_occluded);
+        let geometry = Geometry::new(request.table, visible, shortcuts, shading);
         let froxels = (fog.scatters() && path == RenderPath::Deferred)
             .then(|| Froxels::prepare(recorder, fog, camera, &geometry, lights))
             .transpose()?;
@@ -261,6 +281,11 @@ impl PreparedView<'_> {
     pub fn count(&self, stats: &mut Stats) {
         stats.path = self.surfaces.path;
         stats.lights = self.lights.count() as u32;
+        let geometry = &self.surfaces.geometry;
+        stats.meshes = geometry.table.len() as u32;
+        stats.meshes_drawn = geometry.visible.counts.drawn;
+        stats.meshes_occluded = geometry.visible.counts.occluded;
+        stats.meshes_simplified = geometry.visible.counts.simplified;
         stats.rounds = self.rounds.len() as u32;
         if let Some(lights_per_pixel) = self.listed.lights_per_pixel() {
             stats.visible_lights = self.listed.uniform.light_count;

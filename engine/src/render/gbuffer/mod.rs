@@ -196,13 +196,7 @@ impl GBuffer {
                 cull_mode: drawable.cull_mode(),
                 blend: None,
             };
-            pass.draw(
-                recorder,
-                drawable,
-                key,
-                Some(&view),
-                batch.instances.clone(),
-            );
+            pass.draw(recorder, batch, key, Some(&view));
         }
     }
 }

@@ -2,8 +2,6 @@
 
 use std::collections::VecDeque;
 
-use glam::{Affine3A, Vec3};
-
 use super::{Drawable, Instance};
 use crate::{Aabb, Layers};
 
@@ -19,11 +17,7 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
-    pub(super) fn of(drawable: &Drawable, matrix: &Affine3A, bounds: Aabb, layers: Layers) -> Self {
-        // No direction is stretched more than this, by Gershgorin's theorem.
-        let stretch = ((matrix.matrix3.transpose() * matrix.matrix3).abs() * Vec3::ONE)
-            .max_element()
-            .sqrt();
+    pub(super) fn of(drawable: &Drawable, stretch: f32, bounds: Aabb, layers: Layers) -> Self {
         let rounding = 8.0 * f32::EPSILON * bounds.center().abs().max_element();
         let radius = drawable.mesh.radius * stretch + drawable.material.reach + rounding;
         Self {
@@ -48,6 +42,23 @@ impl Extent {
     }
 }
 
+/// A place whose shadows have changed.
+#[derive(Clone, Copy)]
+pub(crate) struct Change {
+    pub extent: Extent,
+    /// The most that anything there can be from where it has been at any time, in metres.
+    pub sway: f32,
+}
+
+impl From<Extent> for Change {
+    fn from(extent: Extent) -> Self {
+        Self {
+            extent,
+            sway: f32::INFINITY,
+        }
+    }
+}
+
 /// How far a reader has come in which table's changes.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct ChangeCursor {
@@ -56,7 +67,7 @@ pub(crate) struct ChangeCursor {
 }
 
 pub(crate) struct Changes {
-    extents: VecDeque<Extent>,
+    log: VecDeque<Change>,
     end: ChangeCursor,
 }
 
@@ -64,19 +75,19 @@ impl Changes {
     /// `table` tells this from every other table of the renderer, and is above zero.
     pub(super) fn new(table: u64) -> Self {
         Self {
-            extents: VecDeque::new(),
+            log: VecDeque::new(),
             end: ChangeCursor { table, position: 0 },
         }
     }
 
     /// Those since a cursor, which is moved to the end. `None` if they are forgotten, or it belongs
     /// to another table.
-    pub fn since(&self, cursor: &mut ChangeCursor) -> Option<Vec<Extent>> {
+    pub fn since(&self, cursor: &mut ChangeCursor) -> Option<Vec<Change>> {
         let ChangeCursor { table, position } = std::mem::replace(cursor, self.end);
         let missed = (table == self.end.table).then(|| self.end.position - position)?;
         Some(
-            self.extents
-                .range(self.extents.len().checked_sub(missed as usize)?..)
+            self.log
+                .range(self.log.len().checked_sub(missed as usize)?..)
                 .copied()
                 .collect(),
         )
@@ -89,23 +100,36 @@ impl Changes {
     /// Keeps only the latest. A view that has missed more is no worse off drawing its shadows
     /// afresh.
     pub(super) fn trim(&mut self, most: usize) {
-        self.extents
-            .drain(..self.extents.len().saturating_sub(most));
+        self.log.drain(..self.log.len().saturating_sub(most));
     }
 
-    /// Notes what a slot held and holds, if its shadow differs.
-    pub(super) fn note(&mut self, old: Option<&Instance>, new: Option<&Instance>) {
+    /// Notes what a slot held and holds, if its shadow differs. `reach` is its material's now.
+    pub(super) fn note(&mut self, old: Option<&Instance>, new: Option<&Instance>, reach: f32) {
         let [old, new] = [old, new].map(|instance| {
-            instance.and_then(|instance| Some((instance.matrix, instance.silhouette?)))
+            instance.and_then(|instance| {
+                Some(((instance.matrix, instance.range), instance.silhouette?))
+            })
         });
-        let before = self.extents.len();
-        match [old, new].map(|caster| caster.map(|(_, silhouette)| silhouette.extent)) {
+        let before = self.log.len();
+        match [old, new] {
             _ if old == new => {}
-            [Some(old), Some(new)] if old.bounds.contains(new.bounds.center()) => {
-                self.extents.push_back(old.union(new))
+            [Some((from, old)), Some((to, new))] if from == to && old.is_like(&new) => {
+                self.log.push_back(Change {
+                    extent: new.extent,
+                    sway: 2.0 * reach,
+                })
             }
-            both => self.extents.extend(both.into_iter().flatten()),
+            [Some((_, old)), Some((_, new))]
+                if old.extent.bounds.contains(new.extent.bounds.center()) =>
+            {
+                self.log.push_back(old.extent.union(new.extent).into())
+            }
+            both => self.log.extend(
+                both.into_iter()
+                    .flatten()
+                    .map(|(_, caster)| Change::from(caster.extent)),
+            ),
         }
-        self.end.position += (self.extents.len() - before) as u64;
+        self.end.position += (self.log.len() - before) as u64;
     }
 }

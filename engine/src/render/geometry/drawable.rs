@@ -134,9 +134,20 @@ impl Drawable {
         self.caster == Some(Variant::EMPTY)
     }
 
+    /// Whether it hides all that lies behind its triangles.
+    pub fn occludes(&self) -> bool {
+        self.is_opaque() && self.casts_plainly()
+    }
+
     /// Whether half of its faces will do for its shadow.
     pub fn casts_as_solid(&self) -> bool {
-        self.casts_plainly() && self.mesh.is_solid.get() == Some(&true)
+        self.may_cast_as_solid() && self.mesh.is_solid.get() == Some(&true)
+    }
+
+    /// Whether that is so if its mesh is solid. Skinning leaves a solid closed.
+    pub fn may_cast_as_solid(&self) -> bool {
+        self.caster
+            .is_some_and(|variant| variant - MeshKey::SKINNED == Variant::EMPTY)
     }
 
     /// Whether its back faces must be drawn before its front ones, to blend in the right order.

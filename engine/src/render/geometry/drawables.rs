@@ -2,12 +2,12 @@
 
 use std::ops::Index;
 
-use lampwick_shaders::{GBufferKey, IndirectKey, MeshKey, Variant};
+use lampwick_shaders::{GBufferKey, IndirectKey, MaterialKey, MeshKey, Variant};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use slotmap::SlotMap;
+use slotmap::{Key, SlotMap};
 
-use super::{Drawable, Meshes, drawable::DrawKey};
+use super::{Drawable, Meshes, drawable::DrawKey, level::MOST_LEVELS};
 use crate::{
     Appearance,
     render::{loader::Loader, materials::Materials},
@@ -15,6 +15,13 @@ use crate::{
 
 slotmap::new_key_type! {
     pub(crate) struct DrawableId;
+}
+
+impl DrawableId {
+    /// A small number that no other drawable has at the same time.
+    pub fn index(self) -> u32 {
+        self.data().as_ffi() as u32
+    }
 }
 
 /// Where drawables get their meshes and materials.
@@ -32,6 +39,9 @@ pub(crate) struct Drawables {
     /// last cast.
     touched: Vec<DrawableId>,
     unexamined: Vec<DrawableId>,
+    /// By index, the errors of the coarser levels of detail, as of so many levels being made.
+    errors: Vec<[f32; MOST_LEVELS - 1]>,
+    levels_made: u64,
     assets_stamp: u64,
     has_stale: bool,
     /// Every flag of any of them, and the G-buffer that the opaque ones need. Those off screen
@@ -128,11 +138,7 @@ impl Drawables {
                     resources
                         .meshes
                         .get(&mut resources.loader, key.mesh, material.tangent_set)?;
-                let id = self.entries.insert(Entry {
-                    drawable: Drawable::new(key, mesh, material),
-                    users: [0; 3],
-                    is_stale: false,
-                });
+                let id = self.insert(Drawable::new(key, mesh, material));
                 self.ids.insert(key, id);
                 self.unexamined.push(id);
                 id
@@ -140,6 +146,46 @@ impl Drawables {
         };
         self.count(id, usage, 1);
         Some(id)
+    }
+
+    /// A drawable with one user, that no entity asks for.
+    pub(super) fn acquire_merged(&mut self, drawable: Drawable) -> DrawableId {
+        let id = self.insert(drawable);
+        self.count(id, usage(None), 1);
+        id
+    }
+
+    fn insert(&mut self, drawable: Drawable) -> DrawableId {
+        let errors = errors_of(&drawable);
+        let id = self.entries.insert(Entry {
+            drawable,
+            users: [0; 3],
+            is_stale: false,
+        });
+        self.errors
+            .resize(self.errors.len().max(id.index() as usize + 1), errors);
+        self.errors[id.index() as usize] = errors;
+        id
+    }
+
+    pub(super) fn users(&self, id: DrawableId) -> u32 {
+        self.entries[id].users[0]
+    }
+
+    /// Takes in the levels of detail that have been made since the last call.
+    pub fn adopt_levels(&mut self, meshes: &Meshes) {
+        if std::mem::replace(&mut self.levels_made, meshes.levels.made) != meshes.levels.made {
+            for (id, entry) in &self.entries {
+                self.errors[id.index() as usize] = errors_of(&entry.drawable);
+            }
+        }
+    }
+
+    /// The coarsest level whose error is under `allowed`, in the mesh's own units.
+    #[inline(always)]
+    pub fn level_within(&self, index: u32, allowed: f32) -> u8 {
+        let errors = self.errors[index as usize].iter();
+        errors.take_while(|&&error| error < allowed).count() as u8
     }
 
     pub(super) fn release(&mut self, id: DrawableId, usage: [bool; 3]) {
@@ -207,7 +253,14 @@ impl Drawables {
         let casters = unexamined
             .par_iter()
             .map(|&id| &self[id])
-            .filter(|drawable| drawable.casts_plainly());
+            .filter(|drawable| drawable.may_cast_as_solid());
         casters.for_each(|drawable| meshes.examine(assets, drawable.key.mesh, &drawable.mesh));
     }
+}
+
+/// A user's shader may give a flat grid any shape, so such a mesh keeps all of its vertices.
+fn errors_of(drawable: &Drawable) -> [f32; MOST_LEVELS - 1] {
+    let levels = drawable.mesh.finest.chain().skip(1);
+    let mut levels = levels.filter(|_| !drawable.variant.has(MaterialKey::DISPLACED));
+    std::array::from_fn(|_| levels.next().map_or(f32::INFINITY, |level| level.error))
 }

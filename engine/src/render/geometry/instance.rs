@@ -6,8 +6,15 @@ use glam::{Affine3A, UVec2, UVec4, Vec3, Vec3A};
 use hecs::Entity;
 use rustc_hash::FxBuildHasher;
 
-use super::{Drawable, DrawableId, Extent, poses, reading::Reading};
-use crate::{Aabb, Appearance, Layers, scene::Hierarchy};
+use super::{
+    Drawable, DrawableId, Extent,
+    poses::{self, Posed},
+    reading::Reading,
+};
+use crate::{
+    Aabb, Appearance, Layers,
+    scene::{DrawRange, Hierarchy},
+};
 
 pub(crate) struct Instance {
     pub entity: Entity,
@@ -16,7 +23,10 @@ pub(crate) struct Instance {
     /// As of the time before the last that the world was read. For a new entity, it is `matrix`.
     pub previous_matrix: Affine3A,
     pub bounds: Aabb,
+    /// The most that any of its mesh is enlarged.
+    pub stretch: f32,
     pub layers: Layers,
+    pub range: Option<DrawRange>,
     pub(super) appearance: Option<Appearance>,
     pub lightmap_origin: Option<UVec2>,
     /// The first row of its pose in the table's.
@@ -25,6 +35,8 @@ pub(crate) struct Instance {
     pub is_billboard: bool,
     /// `None` if it casts no shadow.
     pub(super) silhouette: Option<Silhouette>,
+    /// The update that last changed it.
+    pub(super) written: u32,
 }
 
 /// All that decides an instance's shadow, besides its matrix.
@@ -33,6 +45,15 @@ pub(super) struct Silhouette {
     pub extent: Extent,
     /// Of its mesh, its pose, and whatever cuts holes in it.
     hash: u64,
+    /// Its material's stamp, if an edit to that can do no more than sway it within its reach.
+    sway: Option<u64>,
+}
+
+impl Silhouette {
+    /// Whether they differ at most in how they sway.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.extent, self.hash) == (other.extent, other.hash)
+    }
 }
 
 impl Instance {
@@ -52,7 +73,11 @@ impl Instance {
             lightmap_origin,
             ..
         } = reading;
-        let (mut bounds, pose) = poses::posed(reading, drawable, hierarchy)?;
+        let Posed {
+            mut bounds,
+            stretch,
+            rows: pose,
+        } = poses::posed(reading, drawable, hierarchy)?;
         if is_billboard {
             let scale = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec3A::length);
             let own = poses::morphed_bounds(reading, drawable);
@@ -81,8 +106,16 @@ impl Instance {
         let silhouette =
             (look.cast_shadows && !is_billboard && drawable.caster.is_some()).then(|| {
                 let material = &drawable.material;
+                let sways = material
+                    .shader
+                    .as_ref()
+                    .is_some_and(|shader| !shader.declarations.shades);
                 let holes = drawable.casts_by_material().then_some((
-                    material.stamp,
+                    if sways {
+                        material.kinship
+                    } else {
+                        material.stamp
+                    },
                     material.sources_stamp,
                     opacity.to_bits(),
                 ));
@@ -93,8 +126,9 @@ impl Instance {
                     material.occluder.with(&look),
                 ));
                 Silhouette {
-                    extent: Extent::of(drawable, &matrix, bounds, layers),
+                    extent: Extent::of(drawable, stretch, bounds, layers),
                     hash,
+                    sway: holes.filter(|_| sways).map(|_| material.stamp),
                 }
             });
         let instance = Self {
@@ -109,8 +143,30 @@ impl Instance {
             pose_row: 0,
             is_billboard,
             silhouette,
+            stretch,
+            range: reading.range,
+            written: 0,
         };
         Some((instance, pose))
+    }
+
+    /// One that draws a merged mesh, of which `self` is a part.
+    pub(super) fn merged(&self, id: DrawableId, drawable: &Drawable, bounds: Aabb) -> Self {
+        let matrix = Affine3A::from_translation(self.matrix.translation.into());
+        let extent = Extent::of(drawable, 1.0, bounds, self.layers);
+        Self {
+            drawable: id,
+            matrix,
+            previous_matrix: matrix,
+            bounds,
+            stretch: 1.0,
+            silhouette: self.silhouette.map(|part| Silhouette { extent, ..part }),
+            ..*self
+        }
+    }
+
+    pub fn is_in_range(&self, eye: Vec3) -> bool {
+        self.range.is_none_or(|range| range.holds(eye))
     }
 
     pub fn appearance(&self) -> Appearance {

@@ -8,70 +8,42 @@ use std::{
 };
 
 use bytemuck::Zeroable;
-use glam::{Affine3A, Mat3A, UVec4};
+use glam::{Affine3A, Mat3A, UVec4, Vec3};
 use rayon::prelude::*;
-use slotmap::Key;
+use rustc_hash::FxHashMap;
 
 use super::{
     Drawable, DrawableId, Instance, Reader, Resources,
-    changes::Changes,
+    changes::{Change, Changes},
     drawables::{Drawables, usage},
+    grid::{CullData, Grid},
+    merging::Merging,
     reading::{Components, Fingerprint, Reading},
     record::InstanceRecord,
 };
-use crate::{Aabb, Layers, render::camera::PlacedCamera};
+use crate::{Aabb, Layers, render::camera::PlacedCamera, scene::DrawRange};
 
 /// How many entities a thread takes at a time.
-pub(super) const CHUNK: usize = 4096;
+const CHUNK: usize = 4096;
 const NO_SLOT: u32 = u32::MAX;
 
-/// The little of an instance that culling reads for every one.
-#[derive(Clone, Copy)]
-pub(super) struct CullData {
-    pub bounds: Aabb,
-    /// None, for a vacant slot.
-    pub layers: Layers,
-    /// The index in its drawable's id.
-    pub drawable: u32,
-    pub is_opaque: bool,
-    pub is_billboard: bool,
-    pub casts_shadow: bool,
-}
-
-impl CullData {
-    const VACANT: Self = Self {
-        bounds: Aabb::EMPTY,
-        layers: Layers(0),
-        drawable: 0,
-        is_opaque: false,
-        is_billboard: false,
-        casts_shadow: false,
-    };
-
-    fn of(instance: &Instance, drawable: &Drawable) -> Self {
-        Self {
-            bounds: instance.bounds,
-            layers: instance.layers,
-            drawable: instance.drawable.data().as_ffi() as u32,
-            is_opaque: drawable.is_opaque(),
-            is_billboard: instance.is_billboard,
-            casts_shadow: instance.silhouette.is_some(),
-        }
-    }
-}
-
 pub(crate) struct InstanceTable {
-    // These five have an item for each slot.
+    // These four have an item for each slot.
     instances: Vec<Option<Instance>>,
-    pub(super) cull_data: Vec<CullData>,
-    records: Vec<InstanceRecord>,
+    pub(super) records: Vec<InstanceRecord>,
     fingerprints: Vec<Fingerprint>,
     /// The update that last found it in the world.
     last_seen: Vec<AtomicU32>,
     vacant: BTreeSet<u32>,
     /// By the ids of their entities.
     slots: Vec<u32>,
-    updates: u32,
+    pub(super) updates: u32,
+    /// The table's id, and how often any slot has changed.
+    pub(super) revision: [u64; 2],
+    pub grid: Grid,
+    pub merging: Merging,
+    /// Those of the casters that have one, by slot.
+    caster_ranges: FxHashMap<u32, DrawRange>,
     /// The slots that the last update wrote.
     changed: Vec<u32>,
     pub drawables: Drawables,
@@ -85,7 +57,10 @@ impl InstanceTable {
     pub(super) fn new(id: u64) -> Self {
         Self {
             instances: Vec::new(),
-            cull_data: Vec::new(),
+            revision: [id, 0],
+            grid: Grid::default(),
+            merging: Merging::default(),
+            caster_ranges: FxHashMap::default(),
             records: Vec::new(),
             fingerprints: Vec::new(),
             last_seen: Vec::new(),
@@ -108,31 +83,25 @@ impl InstanceTable {
         (instance, &self.drawables[instance.drawable])
     }
 
-    #[inline(always)]
-    pub(super) fn record(&self, slot: u32, camera: &PlacedCamera) -> InstanceRecord {
-        let record = self.records[slot as usize];
-        match self.cull_data[slot as usize].is_billboard {
-            true => record.facing(camera, &self.get(slot).0.matrix),
-            false => record,
-        }
+    /// How many entities it draws.
+    pub fn len(&self) -> usize {
+        self.instances.len() - self.vacant.len() - self.merging.count()
     }
 
-    /// The slots of those that cast shadows, and their bounds.
-    pub fn casters(&self) -> impl Iterator<Item = (u32, &Aabb)> {
-        (0..)
-            .zip(&self.cull_data)
-            .filter(|(_, data)| data.casts_shadow)
-            .map(|(slot, data)| (slot, &data.bounds))
+    /// The casters that are within their draw distance of only one of two eyes.
+    pub fn casters_between(&self, [from, to]: [Vec3; 2]) -> impl Iterator<Item = Change> {
+        let ranges = self.caster_ranges.iter().take_while(move |_| from != to);
+        ranges
+            .filter(move |(_, range)| range.holds(from) != range.holds(to))
+            .filter_map(|(&slot, _)| Some((*self.get(slot).0.caster_extent()?).into()))
     }
 
-    pub fn update(&mut self, reader: &Reader<'_>, resources: &mut Resources<'_>) {
+    /// Returns whether this update loaded most of the world, and so is slow in any case.
+    pub fn update(&mut self, reader: &Reader<'_>, resources: &mut Resources<'_>) -> bool {
         puffin::profile_scope!("read meshes");
         self.begin_update();
         self.drawables.mark_stale(resources);
-        let (changes_before, in_use) = (
-            self.caster_changes.end(),
-            self.instances.len() - self.vacant.len(),
-        );
+        let (changes_before, in_use) = (self.caster_changes.end(), self.len());
         let mut query = reader.world.query::<Components<'_>>();
         let chunks: Vec<_> = query.iter_batched(CHUNK as u32).collect();
         let (found, changed): (Vec<_>, Vec<_>) = chunks
@@ -176,12 +145,14 @@ impl InstanceTable {
             }
             self.write(reading, built);
         }
+        let is_loading = self.len() > 2 * in_use;
+        self.drawables.settle();
+        self.merge(resources, is_loading);
         self.drawables.settle();
         if self.caster_changes.end() != changes_before {
-            self.caster_bounds = self
-                .casters()
-                .fold(Aabb::EMPTY, |all, (_, bounds)| all.union(*bounds));
+            self.caster_bounds = self.grid.caster_bounds();
         }
+        is_loading
     }
 
     fn begin_update(&mut self) {
@@ -240,8 +211,11 @@ impl InstanceTable {
         let is_rest_current = |instance: &Instance| {
             !reading.is_posed()
                 && instance.pose_row == 0
-                && (instance.appearance.as_ref(), instance.lightmap_origin)
-                    == (reading.appearance, reading.lightmap_origin)
+                && (
+                    instance.appearance.as_ref(),
+                    instance.range,
+                    instance.lightmap_origin,
+                ) == (reading.appearance, reading.range, reading.lightmap_origin)
                 && !self.drawables.is_stale(instance.drawable)
         };
         self.fingerprints[slot] == reading.fingerprint()
@@ -275,10 +249,7 @@ impl InstanceTable {
             known.and_then(|slot| self.vacate(slot));
             return;
         };
-        let slot = known
-            .or_else(|| self.vacant.pop_first().map(|slot| slot as usize))
-            .unwrap_or(self.instances.len());
-        self.resize(self.instances.len().max(slot + 1));
+        let slot = known.unwrap_or_else(|| self.take_slot() as usize);
         self.slots.resize(self.slots.len().max(id + 1), NO_SLOT);
         self.slots[id] = slot as u32;
         if let Some(old) = self.instances[slot]
@@ -291,6 +262,7 @@ impl InstanceTable {
             instance.pose_row = self.poses.len() as u32;
             self.poses.extend(pose);
         }
+        instance.written = self.updates;
         self.fingerprints[slot] = reading.fingerprint();
         self.changed.push(slot as u32);
         self.replace(slot, Some(instance));
@@ -299,6 +271,7 @@ impl InstanceTable {
     fn remove_unseen(&mut self) {
         for slot in 0..self.instances.len() {
             if *self.last_seen[slot].get_mut() != self.updates
+                && !self.merging.is_merged(slot as u32)
                 && let Some(gone) = self.vacate(slot)
             {
                 self.drawables
@@ -310,25 +283,58 @@ impl InstanceTable {
     fn vacate(&mut self, slot: usize) -> Option<Instance> {
         let gone = self.replace(slot, None)?;
         self.slots[gone.entity.id() as usize] = NO_SLOT;
-        self.vacant.insert(slot as u32);
         Some(gone)
     }
 
+    pub(super) fn take_slot(&mut self) -> u32 {
+        self.vacant.pop_first().unwrap_or_else(|| {
+            self.resize(self.instances.len() + 1);
+            self.instances.len() as u32 - 1
+        })
+    }
+
+    /// Changes an entity's slot, and all that follows from it.
     fn replace(&mut self, slot: usize, instance: Option<Instance>) -> Option<Instance> {
+        let reach = instance
+            .as_ref()
+            .map_or(0.0, |new| self.drawables[new.drawable].material.reach);
         self.caster_changes
-            .note(self.instances[slot].as_ref(), instance.as_ref());
-        self.cull_data[slot] = CullData::VACANT;
-        if let Some(instance) = &instance {
-            let drawable = &self.drawables[instance.drawable];
-            self.cull_data[slot] = CullData::of(instance, drawable);
-            self.records[slot] = InstanceRecord::new(instance, drawable);
+            .note(self.instances[slot].as_ref(), instance.as_ref(), reach);
+        let slot = slot as u32;
+        self.unmerge(slot);
+        self.caster_ranges.remove(&slot);
+        match &instance {
+            None => self.grid.remove(slot),
+            Some(instance) => {
+                let cell = self.grid.set(CullData::of(
+                    slot,
+                    instance,
+                    &self.drawables[instance.drawable],
+                ));
+                if self.may_merge(instance) {
+                    self.merging.consider(cell, self.updates);
+                }
+                let range = instance.range.filter(|_| instance.silhouette.is_some());
+                self.caster_ranges.extend(range.map(|range| (slot, range)));
+            }
         }
-        std::mem::replace(&mut self.instances[slot], instance)
+        self.store(slot, instance)
+    }
+
+    pub(super) fn store(&mut self, slot: u32, instance: Option<Instance>) -> Option<Instance> {
+        self.revision[1] += 1;
+        match &instance {
+            Some(new) => {
+                self.records[slot as usize] =
+                    InstanceRecord::new(new, &self.drawables[new.drawable])
+            }
+            None => _ = self.vacant.insert(slot),
+        }
+        std::mem::replace(&mut self.instances[slot as usize], instance)
     }
 
     fn resize(&mut self, slots: usize) {
         self.instances.resize_with(slots, || None);
-        self.cull_data.resize(slots, CullData::VACANT);
         self.records.resize(slots, Zeroable::zeroed());
         self.fingerprints.resize_with(slots, Fingerprint::default);
         self.last_seen.resize_with(slots, AtomicU32::default);
@@ -340,6 +346,7 @@ impl InstanceTable {
         let distance =
             (camera.near + camera.near.abs() + 1.0).min(camera.near.midpoint(camera.far));
         let (center, mut shown) = (camera.eye + camera.forward * distance, BTreeSet::new());
+        self.merging = Merging::default();
         for slot in 0..self.instances.len() {
             let stand_in = self.instances[slot]
                 .take()
@@ -359,6 +366,7 @@ impl InstanceTable {
                         },
                         bounds: Aabb::around(center, 1e-3 * (center.abs() + 1.0)),
                         layers: Layers::ALL,
+                        range: None,
                         silhouette: None,
                         ..instance
                     }

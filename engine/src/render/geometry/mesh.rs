@@ -1,20 +1,22 @@
 //! One mesh on the device, in ranges of buffers that all meshes share.
 
-use std::{borrow::Cow, ops::Range, sync::OnceLock};
+use std::{ops::Range, sync::OnceLock};
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Vec3, Vec4};
 use lampwick_shaders::MeshKey;
 use wgpu::{VertexAttribute, vertex_attr_array};
 
+use super::level::Level;
 use crate::{
     Aabb, Error, Mesh, Topology,
     gpu::{Allocation, Gpu, Pool, Recorder, Texture, table},
+    render::materials::VertexFactors,
 };
 
 /// Each attribute has a slot of its own, so that a pass fetches only those it uses. Positions need
 /// no flag.
-const SLOTS: [(MeshKey, u64, &[VertexAttribute]); 8] = [
+const SLOTS: [(MeshKey, u64, &[VertexAttribute]); 9] = [
     (MeshKey::empty(), 12, &vertex_attr_array![0 => Float32x3]),
     (MeshKey::NORMALS, 12, &vertex_attr_array![1 => Float32x3]),
     (MeshKey::TANGENTS, 16, &vertex_attr_array![2 => Float32x4]),
@@ -31,12 +33,17 @@ const SLOTS: [(MeshKey, u64, &[VertexAttribute]); 8] = [
         8,
         &vertex_attr_array![15 => Float32x2],
     ),
+    (
+        MeshKey::MERGED,
+        20,
+        &vertex_attr_array![6 => Float32x4, 7 => Float32],
+    ),
 ];
 
 pub(crate) const INSTANCE_SLOT: usize = 7;
 
-/// The attributes that a key reads, each with its slot. There are only eight, so lightmap
-/// coordinates take that of the joints, which no lightmapped mesh has.
+/// The attributes that a key reads, each with its slot. There are only eight, so the last three
+/// share one: no mesh is more than one of skinned, lightmapped and merged.
 fn slots_of(key: MeshKey) -> impl Iterator<Item = (usize, usize)> {
     (0..SLOTS.len())
         .filter(move |&index| key.contains(SLOTS[index].0))
@@ -55,7 +62,7 @@ pub(crate) struct ResidentMesh {
     pub topology: Topology,
     /// The attributes that it has.
     pub attributes: MeshKey,
-    pub corners: u32,
+    pub(super) finest: Level,
     pub bounds: Aabb,
     /// From the middle of the bounds to the farthest vertex.
     pub radius: f32,
@@ -67,7 +74,6 @@ pub(crate) struct ResidentMesh {
     pub morphs: Option<Morphs>,
     vertices: Allocation,
     sections: [Range<u64>; SLOTS.len()],
-    indices: Option<(Allocation, wgpu::IndexFormat)>,
 }
 
 pub(crate) struct Morphs {
@@ -82,7 +88,7 @@ pub(crate) struct Morphs {
 /// WebGL2 allows no buffer to hold both vertices and indices.
 pub(super) struct MeshPools {
     vertices: Pool,
-    indices: Pool,
+    pub indices: Pool,
 }
 
 impl Default for MeshPools {
@@ -95,19 +101,15 @@ impl Default for MeshPools {
 }
 
 impl MeshPools {
-    /// `mesh` must be valid.
+    /// `mesh` must be valid. Only a merged one has `factors`.
     pub fn insert(
         &mut self,
         gpu: &mut Gpu,
         mesh: &Mesh,
-        tangent_set: Option<usize>,
+        factors: &[VertexFactors],
         stamp: u64,
     ) -> Result<ResidentMesh, Error> {
         puffin::profile_function!();
-        let mut mesh = Cow::Borrowed(mesh);
-        if let Some(set) = tangent_set {
-            mesh.to_mut().generate_tangents(set);
-        }
         let influences: Vec<Influence> = mesh
             .joints
             .iter()
@@ -123,6 +125,7 @@ impl MeshPools {
             cast_slice(&mesh.colors),
             cast_slice(&influences),
             cast_slice(&mesh.lightmap_uvs),
+            cast_slice(factors),
         ];
         let mut end = 0;
         let sections = attributes.map(|bytes| {
@@ -134,7 +137,7 @@ impl MeshPools {
             .zip(attributes)
             .map(|((flag, ..), bytes)| flag.when(!bytes.is_empty()));
         let morphs = (!mesh.morph_targets.is_empty())
-            .then(|| Morphs::upload(gpu, &mesh))
+            .then(|| Morphs::upload(gpu, mesh))
             .transpose()?;
         let bounds = mesh.bounds();
         Ok(ResidentMesh {
@@ -143,7 +146,7 @@ impl MeshPools {
             attributes: present.collect::<MeshKey>()
                 | MeshKey::MORPHED.when(morphs.is_some())
                 | MeshKey::CURVED.when(mesh.is_curved()),
-            corners: mesh.corner_count() as u32,
+            finest: Level::new(gpu, &mut self.indices, mesh, &mesh.indices, 0.0)?,
             bounds,
             radius: mesh
                 .positions
@@ -155,31 +158,7 @@ impl MeshPools {
             morphs,
             vertices: self.vertices.insert(gpu, attributes.concat())?,
             sections,
-            indices: (!mesh.indices.is_empty())
-                .then(|| self.insert_indices(gpu, &mesh))
-                .transpose()?,
         })
-    }
-
-    fn insert_indices(
-        &mut self,
-        gpu: &mut Gpu,
-        mesh: &Mesh,
-    ) -> Result<(Allocation, wgpu::IndexFormat), Error> {
-        let (bytes, format) = match mesh.positions.len() < usize::from(u16::MAX) {
-            true => (
-                mesh.indices
-                    .iter()
-                    .flat_map(|&index| (index as u16).to_le_bytes())
-                    .collect(),
-                wgpu::IndexFormat::Uint16,
-            ),
-            false => (
-                cast_slice(&mesh.indices).to_vec(),
-                wgpu::IndexFormat::Uint32,
-            ),
-        };
-        Ok((self.indices.insert(gpu, bytes)?, format))
     }
 
     pub fn upload(&mut self, recorder: &mut Recorder<'_>) {
@@ -215,19 +194,11 @@ impl ResidentMesh {
                 self.vertices.slice(self.sections[index].clone()),
             );
         }
-        if let Some((indices, format)) = &self.indices {
-            pass.set_index_buffer(
-                indices.slice(0..u64::from(self.corners) * u64::from(format.byte_size())),
-                *format,
-            );
-        }
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, instances: Range<u32>) {
-        match self.indices {
-            Some(_) => pass.draw_indexed(0..self.corners, 0, instances),
-            None => pass.draw(0..self.corners, instances),
-        }
+    /// Level 0 is the mesh itself.
+    pub fn level(&self, number: u8) -> &Level {
+        (self.finest.chain().nth(number.into())).expect("only levels that exist are chosen")
     }
 
     /// The same for one mesh all through a frame, and different for any other.
@@ -235,9 +206,9 @@ impl ResidentMesh {
         std::ptr::from_ref(self).addr()
     }
 
-    pub fn triangles(&self) -> u32 {
+    pub fn triangles(&self, level: u8) -> u32 {
         if self.topology == Topology::Triangles {
-            self.corners / 3
+            self.level(level).corners / 3
         } else {
             0
         }

@@ -1,10 +1,10 @@
 //! Issues the draws of meshes, and sets only the state that differs from one to the next.
 
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
 use lampwick_shaders::{MaterialKey, MeshKey, Variant};
 
-use super::{Drawable, Geometry, INSTANCE_SLOT, ResidentMesh, record::InstanceRecord};
+use super::{Batch, Drawable, Geometry, INSTANCE_SLOT, ResidentMesh, record::InstanceRecord};
 use crate::{
     Topology,
     gpu::{Binding, Bindings, Group, Recorder, RenderState},
@@ -37,6 +37,7 @@ pub(crate) struct MeshPass<'a, F> {
     pipeline: Option<Bound>,
     groups: [Option<wgpu::BindGroup>; 3],
     mesh: Option<(usize, MeshKey)>,
+    level: Option<(usize, u8)>,
 }
 
 impl<'a, F: Fn(&PipelineKey) -> RenderState> MeshPass<'a, F> {
@@ -54,6 +55,7 @@ impl<'a, F: Fn(&PipelineKey) -> RenderState> MeshPass<'a, F> {
             pipeline: None,
             groups: Default::default(),
             mesh: None,
+            level: None,
         }
     }
 
@@ -62,12 +64,11 @@ impl<'a, F: Fn(&PipelineKey) -> RenderState> MeshPass<'a, F> {
     pub fn draw(
         &mut self,
         recorder: &mut Recorder<'_>,
-        drawable: &Drawable,
+        batch: &Batch,
         key: PipelineKey,
         view: Option<&Group>,
-        instances: Range<u32>,
     ) {
-        let Drawable { mesh, material, .. } = drawable;
+        let drawable @ Drawable { mesh, material, .. } = self.geometry.drawable(batch);
         let deformation = drawable.is_deformed().then(|| {
             let offsets = mesh
                 .morphs
@@ -92,9 +93,13 @@ impl<'a, F: Fn(&PipelineKey) -> RenderState> MeshPass<'a, F> {
         if self.mesh.replace((mesh.id(), key.variant.mesh)) != self.mesh {
             mesh.bind(&mut self.raw, key.variant.mesh);
         }
+        let level = mesh.level(batch.level);
+        if self.level.replace((mesh.id(), batch.level)) != self.level {
+            level.bind(&mut self.raw);
+        }
         recorder.draws += 1;
-        recorder.triangles += u64::from(mesh.triangles()) * instances.len() as u64;
-        mesh.draw(&mut self.raw, instances);
+        recorder.triangles += u64::from(mesh.triangles(batch.level)) * batch.instances.len() as u64;
+        level.draw(&mut self.raw, batch.instances.clone());
     }
 
     fn set_pipeline(

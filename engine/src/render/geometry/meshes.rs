@@ -1,11 +1,22 @@
 //! The device's copy of the meshes that are in use.
 
-use std::sync::Arc;
+use std::{
+    borrow::Cow,
+    collections::VecDeque,
+    sync::{Arc, Weak},
+};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ResidentMesh, mesh::MeshPools, solids};
-use crate::{Assets, Handle, Mesh, gpu::Recorder, render::loader::Loader};
+use super::{ResidentMesh, level_queue::LevelQueue, mesh::MeshPools, solids, weld::welded};
+use crate::{
+    Assets, Error, Handle, Mesh,
+    gpu::{Gpu, Recorder},
+    render::loader::Loader,
+};
+
+/// For how many frames an edited mesh must be left alone before it is given levels of detail.
+const PATIENCE: u64 = 30;
 
 #[derive(Default)]
 pub(crate) struct Meshes {
@@ -13,7 +24,11 @@ pub(crate) struct Meshes {
     resident: FxHashMap<(Handle<Mesh>, Option<usize>), Entry>,
     /// Those that have changed since they were first drawn.
     edited: FxHashSet<Handle<Mesh>>,
-    pools: MeshPools,
+    /// The latest copies of those, oldest first, each with the frame that made it.
+    resting: VecDeque<(u64, Handle<Mesh>, Weak<ResidentMesh>)>,
+    frame: u64,
+    pub(super) pools: MeshPools,
+    pub(super) levels: LevelQueue,
     /// The assets' stamp for all meshes, as of `forget_stale`.
     stamp: u64,
 }
@@ -55,44 +70,97 @@ impl Meshes {
             return None;
         };
         let tangent_set = tangent_set.filter(|_| mesh.tangents.is_empty());
-        let entry = self
-            .resident
-            .entry((handle, tangent_set))
-            .or_insert_with(|| {
-                let uploaded = mesh
-                    .validate()
-                    .map_err(|error| error.to_string())
-                    .and_then(|()| {
-                        if mesh.is_inside_out() {
-                            warnings.report(format_args!(
-                                "mesh {handle:?} is inside out: its winding contradicts its \
-                         normals, and fronts are counter-clockwise"
-                            ));
-                        }
-                        self.pools
-                            .insert(gpu, mesh, tangent_set, stamp)
-                            .map_err(|error| error.to_string())
-                    });
-                let report = |error: &String| {
-                    warnings.report(format_args!("mesh {handle:?} is not drawn: {error}"))
-                };
-                Entry {
-                    stamp,
-                    mesh: uploaded
-                        .inspect_err(report)
-                        .ok()
-                        .filter(|mesh| mesh.corners > 0)
-                        .map(Arc::new),
+        if let Some(entry) = self.resident.get(&(handle, tangent_set)) {
+            return entry.mesh.clone();
+        }
+        let uploaded = mesh
+            .validate()
+            .map_err(|error| error.to_string())
+            .and_then(|()| {
+                if mesh.is_inside_out() {
+                    warnings.report(format_args!(
+                        "mesh {handle:?} is inside out: its winding contradicts its normals, and \
+                     fronts are counter-clockwise"
+                    ));
                 }
+                let mut mesh = Cow::Borrowed(mesh);
+                if let Some(set) = tangent_set {
+                    mesh.to_mut().generate_tangents(set);
+                }
+                self.insert(gpu, handle, mesh, stamp)
+                    .map_err(|error| error.to_string())
             });
-        entry.mesh.clone()
+        let mesh = uploaded
+            .inspect_err(|error| {
+                warnings.report(format_args!("mesh {handle:?} is not drawn: {error}"))
+            })
+            .ok()
+            .filter(|mesh| mesh.finest.corners > 0);
+        self.resident.insert(
+            (handle, tangent_set),
+            Entry {
+                stamp,
+                mesh: mesh.clone(),
+            },
+        );
+        mesh
     }
 
-    /// Works out whether a mesh is solid, unless it was edited: it may well be again, and that
-    /// would cost more than it saves.
+    fn insert(
+        &mut self,
+        gpu: &mut Gpu,
+        handle: Handle<Mesh>,
+        mesh: Cow<'_, Mesh>,
+        stamp: u64,
+    ) -> Result<Arc<ResidentMesh>, Error> {
+        let is_edited = self.was_edited(handle);
+        let mesh = (!is_edited)
+            .then(|| welded(&mesh))
+            .flatten()
+            .map_or(mesh, Cow::Owned);
+        let resident = Arc::new(self.pools.insert(gpu, &mesh, &[], stamp)?);
+        match mesh {
+            Cow::Borrowed(_) if is_edited => {
+                self.resting
+                    .push_back((self.frame, handle, Arc::downgrade(&resident)))
+            }
+            Cow::Owned(_) if is_edited => {}
+            _ => self.levels.add(&resident, handle, mesh),
+        }
+        Ok(resident)
+    }
+
+    /// Such a mesh may well be edited again, so work that would speed up its draws is put off.
+    pub(super) fn was_edited(&self, handle: Handle<Mesh>) -> bool {
+        self.edited.contains(&handle)
+    }
+
+    /// Does one frame's share of making levels of detail.
+    pub fn simplify(&mut self, gpu: &mut Gpu, assets: &Assets, is_loading: bool) {
+        self.frame += 1;
+        while let Some((_, handle, resident)) = self
+            .resting
+            .pop_front_if(|(made, ..)| self.frame - *made > PATIENCE)
+        {
+            if let Some((resident, (mesh, stamp))) = resident.upgrade().zip(assets.stamped(handle))
+                && resident.stamp == stamp
+            {
+                self.levels.add(&resident, handle, Cow::Borrowed(mesh));
+            }
+        }
+        self.levels
+            .advance(gpu, &mut self.pools.indices, assets, is_loading);
+    }
+
+    /// How many still lack some of their levels of detail.
+    pub fn unsimplified(&self) -> usize {
+        self.levels.len()
+    }
+
+    /// Works out whether a mesh is solid.
     pub fn examine(&self, assets: &Assets, handle: Handle<Mesh>, resident: &ResidentMesh) {
         resident.is_solid.get_or_init(|| {
-            !self.edited.contains(&handle)
+            !self.was_edited(handle)
                 && assets
                     .get(handle)
                     .is_some_and(|mesh| solids::is_solid(mesh, &resident.bounds))

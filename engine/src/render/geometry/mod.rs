@@ -1,29 +1,44 @@
 //! Meshes on the device, the instance table that all views share, and each view's draws of it.
 
 mod changes;
+mod culling;
 mod drawable;
 mod drawables;
+mod grid;
 mod instance;
 mod instance_table;
+mod level;
+mod level_queue;
+mod merge;
+mod merging;
 mod mesh;
 mod mesh_pass;
 mod meshes;
+mod occlusion;
 mod poses;
 mod reading;
 mod record;
+mod simplify;
 mod solids;
+mod sort_key;
 mod tables;
+mod view_geometry;
 mod visible;
+mod weld;
 
-pub(crate) use changes::{ChangeCursor, Extent};
+pub(crate) use changes::{Change, ChangeCursor, Extent};
+pub(crate) use culling::Shortcuts;
 pub(crate) use drawable::Drawable;
 pub(crate) use drawables::{DrawableId, Resources};
+pub(crate) use grid::Role;
 pub(crate) use instance::Instance;
 pub(crate) use instance_table::InstanceTable;
 pub(crate) use mesh::{INSTANCE_SLOT, ResidentMesh};
 pub(crate) use mesh_pass::{MeshPass, PipelineKey};
 pub(crate) use meshes::Meshes;
+pub(crate) use occlusion::OcclusionBuffer;
 pub(crate) use poses::rows_of;
 pub(crate) use reading::Reader;
 pub(crate) use tables::InstanceTables;
-pub(crate) use visible::{Batch, Geometry, InstanceBuffers, ViewShading, Visible};
+pub(crate) use view_geometry::{Geometry, InstanceBuffers, ViewShading};
+pub(crate) use visible::{Batch, Visible};

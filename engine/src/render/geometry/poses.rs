@@ -18,18 +18,28 @@ pub(super) fn anchor(skin: &Skin, hierarchy: &Hierarchy<'_>) -> Affine3A {
     }
 }
 
-/// An entity's bounds in the world, and the rows of its pose. It has none if it is at rest. `None`
-/// if it lacks a joint.
+pub(super) struct Posed {
+    /// In the world.
+    pub bounds: Aabb,
+    /// The most that any of the mesh is enlarged.
+    pub stretch: f32,
+    /// It has none if it is at rest.
+    pub rows: Vec<UVec4>,
+}
+
+/// `None` if it lacks a joint.
 pub(super) fn posed(
     reading: &Reading<'_>,
     drawable: &Drawable,
     hierarchy: &Hierarchy<'_>,
-) -> Option<(Aabb, Vec<UVec4>)> {
+) -> Option<Posed> {
+    let unskinned = |bounds: Aabb, rows| Posed {
+        bounds: bounds.transformed(&reading.matrix),
+        stretch: stretch_of(&reading.matrix),
+        rows,
+    };
     if !(drawable.is_deformed() && reading.is_posed()) {
-        return Some((
-            drawable.mesh.bounds.transformed(&reading.matrix),
-            Vec::new(),
-        ));
+        return Some(unskinned(drawable.mesh.bounds, Vec::new()));
     }
     let mut rows = vec![UVec4::ZERO];
     for (morphs, target, weight) in active_targets(reading, drawable) {
@@ -42,22 +52,32 @@ pub(super) fn posed(
         .skin
         .filter(|_| drawable.variant.has(MeshKey::SKINNED))
     else {
-        return Some((
-            sum(drawable.mesh.bounds, reach).transformed(&reading.matrix),
-            rows,
-        ));
+        return Some(unskinned(sum(drawable.mesh.bounds, reach), rows));
     };
     // A skinned vertex is a weighted mean of where its joints would put it, so their boxes together
     // hold it.
-    let (mut bounds, from_world) = (Aabb::EMPTY, reading.matrix.inverse());
+    let (mut bounds, mut stretch, from_world) = (Aabb::EMPTY, 0.0, reading.matrix.inverse());
+    rows.reserve(3 * drawable.mesh.joint_bounds.len());
     for (joint, moved) in drawable.mesh.joint_bounds.iter().enumerate() {
         let matrix = joint_matrix(skin, hierarchy, joint).filter(Affine3A::is_finite)?;
         rows.extend(rows_of(&(from_world * matrix)).map(bytemuck::cast::<_, UVec4>));
         if !moved.is_empty() {
             bounds = bounds.union(sum(*moved, reach).transformed(&matrix));
+            stretch = stretch_of(&matrix).max(stretch);
         }
     }
-    Some((bounds, rows))
+    Some(Posed {
+        bounds,
+        stretch,
+        rows,
+    })
+}
+
+/// No direction is stretched more than this, by Gershgorin's theorem.
+fn stretch_of(matrix: &Affine3A) -> f32 {
+    ((matrix.matrix3.transpose() * matrix.matrix3).abs() * Vec3::ONE)
+        .max_element()
+        .sqrt()
 }
 
 /// The mesh's own bounds, with what its morph targets add.

@@ -6,9 +6,9 @@ use lampwick_shaders::MeshKey;
 
 use super::{drawable::DrawKey, poses};
 use crate::{
-    Appearance, Assets, Billboard, Handle, Hidden, Layers, Material, Mesh, MorphWeights, Parent,
-    Skin, Transform,
-    scene::{BakedLight, Hierarchy, Lightmap},
+    Appearance, Assets, Billboard, DrawDistance, Handle, Hidden, Layers, Material, Mesh,
+    MorphWeights, Parent, Skin, Transform,
+    scene::{BakedLight, DrawRange, Hierarchy, Lightmap},
 };
 
 #[derive(hecs::Query)]
@@ -24,6 +24,7 @@ pub(super) struct Components<'a> {
     weights: Option<&'a MorphWeights>,
     lightmap: Option<&'a Lightmap>,
     billboard: Option<&'a Billboard>,
+    distance: Option<&'a DrawDistance>,
     hidden: Option<&'a Hidden>,
 }
 
@@ -47,6 +48,7 @@ pub(super) struct Reading<'a> {
     pub layers: Layers,
     pub is_billboard: bool,
     pub appearance: Option<&'a Appearance>,
+    pub range: Option<DrawRange>,
     pub lightmap_origin: Option<UVec2>,
     pub skin: Option<&'a Skin>,
     pub weights: Option<&'a MorphWeights>,
@@ -99,7 +101,12 @@ impl<'a> Reader<'a> {
             | MeshKey::PROBED.when(lightmap.is_none() && has_probes)
             // A drawable needs another pipeline whenever none of its instances has an appearance.
             | MeshKey::TINTED.when(self.is_warm_up && appearance.is_some());
+        let origin = matrix.translation.into();
+        let own_range = components
+            .distance
+            .map(|&distance| DrawRange { distance, origin });
         Some(Reading {
+            range: own_range.or_else(|| self.hierarchy.inherited_range(parent)),
             entity,
             matrix: skin.map_or(matrix, |skin| poses::anchor(skin, self.hierarchy)),
             mesh: lightmap.map_or(mesh, |lightmap| lightmap.unwrapped),
@@ -138,7 +145,10 @@ impl Reading<'_> {
     /// Whether there is more to compare than its fingerprint.
     #[inline(always)]
     pub fn has_extras(&self) -> bool {
-        self.appearance.is_some() || self.lightmap_origin.is_some() || self.is_posed()
+        self.appearance.is_some()
+            || self.range.is_some()
+            || self.lightmap_origin.is_some()
+            || self.is_posed()
     }
 
     #[inline(always)]

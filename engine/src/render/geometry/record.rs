@@ -12,7 +12,8 @@ use crate::{gpu::vertex_layout, render::camera::PlacedCamera};
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct InstanceRecord {
     rows: [[f32; 4]; 3],
-    material: u32,
+    material: u16,
+    level: u16,
     pose_row: u32,
     lightmap_origin: [u16; 2],
     layers: u32,
@@ -37,7 +38,8 @@ impl InstanceRecord {
         let appearance = instance.appearance();
         Self {
             rows: rows_of(&instance.matrix).map(Into::into),
-            material: drawable.material.slot.index,
+            material: drawable.material.slot.index as u16,
+            level: 0,
             pose_row: instance.pose_row,
             lightmap_origin: instance
                 .lightmap_origin
@@ -47,6 +49,21 @@ impl InstanceRecord {
             layers: instance.layers.0,
             tint: appearance.tint.extend(appearance.opacity).into(),
             emission: appearance.emission,
+        }
+    }
+
+    #[inline(always)]
+    pub fn at_level(self, level: u8) -> Self {
+        Self {
+            level: level.into(),
+            ..self
+        }
+    }
+
+    pub fn tinted(self, tint: Vec3) -> Self {
+        Self {
+            tint: tint.extend(self.tint[3]).into(),
+            ..self
         }
     }
 

@@ -33,6 +33,14 @@ pub(super) fn is_solid(mesh: &Mesh, bounds: &Aabb) -> bool {
         .map(|triangle| triangle.map(&mut weld))
         .collect();
 
+    // A seam whose sides follow different joints may open.
+    let influence = |vertex: usize| (mesh.joints.get(vertex), mesh.weights.get(vertex));
+    let mut corners = mesh.triangles().flatten().zip(triangles.iter().flatten());
+    if !mesh.joints.is_empty() && corners.any(|(own, &welded)| influence(own) != influence(welded))
+    {
+        return false;
+    }
+
     // Each edge of a closed surface is run along as often one way as the other.
     let edges = triangles
         .iter()

@@ -1,24 +1,21 @@
-//! Culls the instance table against one view's frustum, sorts what is left, and joins it into
-//! instanced draws.
+//! Sorts what one view sees, and joins it into instanced draws.
 
 use std::ops::Range;
 
-use glam::UVec4;
-use lampwick_shaders::{MaterialKey, MeshKey, Variant};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Drawable, DrawableId, Instance, InstanceTable, instance_table::CHUNK, record::InstanceRecord,
+    DrawableId, InstanceTable, OcclusionBuffer,
+    culling::{CullCounts, Culler, Seen, Shortcuts},
+    sort_key::SortKey,
 };
-use crate::{
-    Aabb, Error,
-    gpu::{Binding, Mirror, Recorder},
-    render::camera::{Frustum, PlacedCamera},
-};
+use crate::{Aabb, render::camera::PlacedCamera};
 
+/// One draw.
 pub(crate) struct Batch {
     pub drawable: DrawableId,
+    pub level: u8,
     pub instances: Range<u32>,
 }
 
@@ -27,26 +24,17 @@ pub(crate) struct Visible {
     pub opaque: Vec<Batch>,
     /// Back to front.
     pub blended: Vec<Batch>,
-    /// The slot of each instance that is drawn. The opaque ones come first.
-    slots: Vec<u32>,
+    /// Each instance that is drawn. The opaque ones come first.
+    pub(super) drawn: Vec<SortKey>,
     pub bounds: Aabb,
-    seen: Vec<Seen>,
-    keys: Vec<SortKey>,
-}
-
-/// The device's copy of one view's instances.
-pub(crate) struct InstanceBuffers {
-    records: Mirror<InstanceRecord>,
-    poses: Mirror<UVec4>,
-}
-
-impl Default for InstanceBuffers {
-    fn default() -> Self {
-        Self {
-            records: Mirror::buffer("the visible instances", wgpu::BufferUsages::VERTEX),
-            poses: Mirror::table("the poses"),
-        }
-    }
+    pub counts: CullCounts,
+    pub occlusion: Option<OcclusionBuffer>,
+    pub(super) has_billboards: bool,
+    /// It changes whenever `drawn` does, or any of those instances may have.
+    pub(super) stamp: u64,
+    /// The opaque ones as they were found when they were last sorted, and the table's revision.
+    unsorted: Vec<SortKey>,
+    revision: [u64; 2],
 }
 
 impl Default for Visible {
@@ -54,226 +42,119 @@ impl Default for Visible {
         Self {
             opaque: Vec::new(),
             blended: Vec::new(),
-            slots: Vec::new(),
+            drawn: Vec::new(),
             bounds: Aabb::EMPTY,
-            seen: Vec::new(),
-            keys: Vec::new(),
+            counts: CullCounts::default(),
+            occlusion: None,
+            has_billboards: false,
+            stamp: 0,
+            unsorted: Vec::new(),
+            revision: [0; 2],
         }
     }
-}
-
-/// Sorts opaque instances by drawable, then by distance in sixteenths of a doubling, and then by
-/// slot. So coarse a distance keeps the order steady as the camera moves, and near that of memory.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct SortKey(u64);
-
-impl SortKey {
-    const SLOT_BITS: u32 = 26;
-    const DISTANCE_BITS: u32 = 12;
-
-    fn new(drawable: u32, distance: f32, slot: u32) -> Self {
-        let band = distance.max(0.0).to_bits() << 1 >> (32 - Self::DISTANCE_BITS);
-        let major = u64::from(drawable) << Self::DISTANCE_BITS | u64::from(band);
-        Self(major << Self::SLOT_BITS | u64::from(slot))
-    }
-
-    fn drawable(self) -> u64 {
-        self.0 >> (Self::SLOT_BITS + Self::DISTANCE_BITS)
-    }
-
-    fn band(self) -> u64 {
-        (self.0 >> Self::SLOT_BITS) % (1 << Self::DISTANCE_BITS)
-    }
-
-    fn slot(self) -> u32 {
-        self.0 as u32 % (1 << Self::SLOT_BITS)
-    }
-}
-
-/// What one thread has found in view. It is kept for its memory.
-#[derive(Default)]
-struct Seen {
-    opaque: Vec<SortKey>,
-    /// Each one's distance and slot.
-    blended: Vec<(f32, u32)>,
 }
 
 impl Visible {
-    pub fn find<'a>(
-        &'a mut self,
-        table: &'a InstanceTable,
+    /// With `is_inverted`, it finds what is occluded in place of what isn't.
+    pub fn find(
+        &mut self,
+        table: &InstanceTable,
         camera: &PlacedCamera,
-        shading: ViewShading,
-    ) -> Geometry<'a> {
+        shortcuts: Shortcuts,
+        is_inverted: bool,
+    ) {
         puffin::profile_scope!("batch meshes");
-        self.cull(table, camera);
-        self.slots.clear();
-        self.batch_opaque(table);
-        self.batch_blended(table);
-        Geometry {
-            table,
-            visible: self,
-            records: None,
-            poses: None,
-            shading,
-        }
-    }
-
-    fn cull(&mut self, table: &InstanceTable, camera: &PlacedCamera) {
-        const SHARE: usize = 4 * CHUNK;
-        let frustum = Frustum::of(camera);
-        self.seen
-            .resize_with(table.cull_data.len().div_ceil(SHARE), Seen::default);
-        let shares = table
-            .cull_data
-            .par_chunks(SHARE)
-            .zip(&mut self.seen)
-            .enumerate();
-        let bounds = shares.map(|(share, (all, seen))| {
-            let mut bounds = Aabb::EMPTY;
-            seen.opaque.clear();
-            seen.blended.clear();
-            for (slot, data) in ((share * SHARE) as u32..).zip(all) {
-                if camera.layers.meets(data.layers) && frustum.sees(&data.bounds) {
-                    let (nearest, farthest) = camera.distances_of(&data.bounds);
-                    // Opaque ones go by their far side, so that floors and walls come after what
-                    // stands before them.
-                    match data.is_opaque {
-                        true => seen
-                            .opaque
-                            .push(SortKey::new(data.drawable, farthest, slot)),
-                        false => seen.blended.push((nearest.midpoint(farthest), slot)),
-                    }
-                    bounds = bounds.union(data.bounds);
-                }
-            }
-            bounds
-        });
-        self.bounds = bounds.reduce(|| Aabb::EMPTY, Aabb::union);
-    }
-
-    fn batch_opaque(&mut self, table: &InstanceTable) {
-        self.keys.clear();
-        self.seen
+        let culler = Culler::new(table, camera, shortcuts);
+        let occlusion = culler.occlusion();
+        let seen = culler.cull(occlusion.as_ref(), is_inverted);
+        self.occlusion = occlusion.filter(|_| !is_inverted);
+        self.bounds = seen
             .iter()
-            .for_each(|seen| self.keys.extend(&seen.opaque));
-        self.keys.par_sort_unstable();
-        let runs = self.keys.chunk_by(|a, b| a.drawable() == b.drawable());
-        let mut runs: Vec<_> = runs
-            .map(|run| (table.get(run[0].slot()).0.drawable, run))
-            .collect();
+            .map(|seen| seen.bounds)
+            .fold(Aabb::EMPTY, Aabb::union);
+        self.has_billboards = seen.iter().any(|seen| seen.has_billboards);
+        let total =
+            |count: fn(&CullCounts) -> u32| seen.iter().map(|seen| count(&seen.counts)).sum();
+        self.counts = CullCounts {
+            drawn: total(|counts| counts.drawn),
+            occluded: total(|counts| counts.occluded),
+            simplified: total(|counts| counts.simplified),
+        };
+
+        if std::mem::replace(&mut self.revision, table.revision) != table.revision
+            || !self.is_still_in_order(&seen)
+        {
+            self.batch_opaque(table, &seen);
+            self.stamp += 1;
+        }
+        let before = self.drawn.split_off(self.unsorted.len());
+        self.batch_blended(table, &seen);
+        self.stamp += u64::from(before != self.drawn[self.unsorted.len()..]);
+    }
+
+    fn is_still_in_order(&self, seen: &[Seen]) -> bool {
+        let mut old = &self.unsorted[..];
+        let is_like = |seen: &Seen| {
+            let old = old.split_off(..seen.opaque.len());
+            old.is_some_and(|old| {
+                old.iter()
+                    .zip(&seen.opaque)
+                    .all(|(old, &new)| old.is_like(new))
+            })
+        };
+        seen.iter().all(is_like) && old.is_empty()
+    }
+
+    fn batch_opaque(&mut self, table: &InstanceTable, seen: &[Seen]) {
+        self.unsorted.clear();
+        seen.iter()
+            .for_each(|seen| self.unsorted.extend(&seen.opaque));
+        let mut keys = self.unsorted.clone();
+        keys.par_sort_unstable();
+        let mut runs: Vec<_> = keys.chunk_by(|a, b| a.batch() == b.batch()).collect();
         // An edit gives a drawable a new index, which mustn't change the order.
-        runs.sort_unstable_by_key(|(_, run)| (run[0].band(), run[0].slot()));
+        runs.sort_unstable_by_key(|run| (run[0].band(), run[0].slot()));
         // Pipelines take their turns in the order of their nearest draws.
         let mut turns = FxHashMap::default();
-        runs.sort_by_cached_key(|&(drawable, _)| {
+        runs.sort_by_cached_key(|run| {
             let next = turns.len();
             *turns
-                .entry(table.drawables[drawable].pipeline)
+                .entry(table.get(run[0].slot()).1.pipeline)
                 .or_insert(next)
         });
-        let batch = |(drawable, run): (DrawableId, &[SortKey])| {
-            Batch::append(&mut self.slots, drawable, run.iter().map(|key| key.slot()))
-        };
-        self.opaque = runs.into_iter().map(batch).collect();
+        self.drawn.clear();
+        self.opaque = runs
+            .into_iter()
+            .map(|run| self.append(table, run))
+            .collect();
     }
 
-    fn batch_blended(&mut self, table: &InstanceTable) {
-        let mut all: Vec<_> = self.seen.iter().flat_map(|seen| &seen.blended).collect();
-        all.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let drawable_of = |&(_, slot): &(f32, u32)| table.get(slot).0.drawable;
-        let runs = all.chunk_by(|a, b| {
-            drawable_of(a) == drawable_of(b) && table.drawables[drawable_of(a)].blends_in_one_draw()
-        });
-        let batch = |run: &[&(f32, u32)]| {
-            Batch::append(
-                &mut self.slots,
-                drawable_of(run[0]),
-                run.iter().map(|seen| seen.1),
-            )
-        };
-        self.blended = runs.map(batch).collect();
+    fn batch_blended(&mut self, table: &InstanceTable, seen: &[Seen]) {
+        let mut all: Vec<_> = seen.iter().flat_map(|seen| &seen.blended).collect();
+        all.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.slot().cmp(&b.1.slot())));
+        let keys: Vec<_> = all.into_iter().map(|&(_, key)| key).collect();
+        let runs = keys
+            .chunk_by(|a, b| a.batch() == b.batch() && table.get(a.slot()).1.blends_in_one_draw());
+        self.blended = runs.map(|run| self.append(table, run)).collect();
+    }
+
+    fn append(&mut self, table: &InstanceTable, run: &[SortKey]) -> Batch {
+        let first = self.drawn.len() as u32;
+        self.drawn.extend(run);
+        Batch {
+            drawable: table.get(run[0].slot()).0.drawable,
+            level: run[0].level(),
+            instances: first..self.drawn.len() as u32,
+        }
     }
 }
 
 impl Batch {
-    fn append(slots: &mut Vec<u32>, drawable: DrawableId, more: impl Iterator<Item = u32>) -> Self {
-        let first = slots.len() as u32;
-        slots.extend(more);
-        Self {
-            drawable,
-            instances: first..slots.len() as u32,
-        }
-    }
-}
-
-/// What a view changes in how every surface is worked out.
-#[derive(Clone, Copy)]
-pub(crate) struct ViewShading {
-    pub has_shadows: bool,
-    pub smooths_highlights: bool,
-}
-
-/// One view's meshes.
-pub(crate) struct Geometry<'a> {
-    pub table: &'a InstanceTable,
-    pub visible: &'a Visible,
-    records: Option<wgpu::BufferSlice<'a>>,
-    pub(super) poses: Option<Binding>,
-    shading: ViewShading,
-}
-
-impl<'a> Geometry<'a> {
-    pub fn upload(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        buffers: &'a mut InstanceBuffers,
-        camera: &PlacedCamera,
-    ) -> Result<(), Error> {
-        let (table, slots) = (self.table, &self.visible.slots);
-        buffers
-            .records
-            .set_each(slots.len(), |index| table.record(slots[index], camera));
-        buffers.records.upload(recorder)?;
-        if table
-            .drawables
-            .flags
-            .has(MeshKey::SKINNED | MeshKey::MORPHED)
-        {
-            self.poses = Some(buffers.poses.send(recorder, &table.poses)?);
-        }
-        self.records = Some(buffers.records.slice());
-        Ok(())
-    }
-
-    pub fn drawable(&self, batch: &Batch) -> &Drawable {
-        &self.table.drawables[batch.drawable]
-    }
-
-    pub fn variant_of(&self, drawable: &Drawable) -> Variant {
-        (drawable.variant - MeshKey::CURVED.when(!self.shading.has_shadows))
-            | MaterialKey::SMOOTH_HIGHLIGHTS.when(self.shading.smooths_highlights)
-    }
-
-    /// One that is drawn, by its index among the records.
-    pub fn instance(&self, index: u32) -> (&Instance, &Drawable) {
-        self.table.get(self.visible.slots[index as usize])
-    }
-
-    /// All that are drawn.
-    pub fn instances(&self) -> impl Iterator<Item = (&Instance, &Drawable)> {
-        self.visible.slots.iter().map(|&slot| self.table.get(slot))
-    }
-
-    pub fn blended_bounds(&self) -> impl Iterator<Item = &Aabb> {
-        self.visible
-            .blended
-            .iter()
-            .flat_map(|batch| batch.instances.clone())
-            .map(|index| &self.instance(index).0.bounds)
-    }
-
-    pub(super) fn records(&self) -> wgpu::BufferSlice<'_> {
-        self.records.expect("a view is uploaded before it is drawn")
+    /// A batch for each of its instances.
+    pub fn singly(&self) -> impl Iterator<Item = Self> {
+        self.instances.clone().map(|index| Self {
+            instances: index..index + 1,
+            ..*self
+        })
     }
 }

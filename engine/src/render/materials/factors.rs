@@ -42,6 +42,40 @@ pub(crate) struct Factors {
 test_layout!(factors_layout: Factors = "Factors" in "gbuffer" => albedo emission metallic f0 specular roughness
     occlusion coat coat_roughness transmission cutoff translucent covers);
 
+/// The factors that a merged mesh keeps in its vertices, so that its parts may differ in them.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct VertexFactors {
+    albedo: Vec3,
+    metallic: f32,
+    roughness: f32,
+}
+
+impl Factors {
+    /// Those that a vertex can hold, and the rest.
+    pub(super) fn split(self) -> (VertexFactors, Self) {
+        let Self {
+            albedo,
+            metallic,
+            roughness,
+            ..
+        } = self;
+        (
+            VertexFactors {
+                albedo: albedo.truncate(),
+                metallic,
+                roughness,
+            },
+            Self {
+                albedo: Vec4::W * albedo.w,
+                metallic: 0.0,
+                roughness: 0.0,
+                ..self
+            },
+        )
+    }
+}
+
 /// Expresses every class in the terms of the PBR one. `limit(value, most)` keeps a value from 0 to
 /// `most`.
 pub(super) fn factors(

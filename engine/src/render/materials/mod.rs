@@ -11,7 +11,7 @@ mod textures;
 
 use std::sync::Arc;
 
-pub(crate) use factors::Blending;
+pub(crate) use factors::{Blending, VertexFactors};
 pub(crate) use resident::ResidentMaterial;
 use rustc_hash::FxHashMap;
 

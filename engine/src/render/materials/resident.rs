@@ -1,7 +1,7 @@
 //! Makes a material ready to be drawn.
 
 use std::{
-    hash::{Hash, Hasher},
+    hash::{DefaultHasher, Hash, Hasher},
     sync::Arc,
 };
 
@@ -12,7 +12,7 @@ use super::{
     Materials,
     blocks::{FamilyKey, MaterialSlot},
     custom::Custom,
-    factors::{Blending, class_and_planes, factors},
+    factors::{Blending, VertexFactors, class_and_planes, factors},
     maps,
 };
 use crate::{Assets, Handle, Material, render::loader::Loader, scene::Occluder};
@@ -33,6 +33,9 @@ pub(crate) struct ResidentMaterial {
     /// How far that may move a vertex, in metres.
     pub reach: f32,
     pub slot: MaterialSlot,
+    pub vertex_factors: VertexFactors,
+    /// Equal for those that differ in nothing else.
+    pub kinship: u64,
 }
 
 /// A stamp that changes whenever the material's shader or one of its textures does.
@@ -104,6 +107,8 @@ impl Materials {
             placements: bytemuck::cast(maps.placements),
             custom: handle.filter(|_| custom.is_some()),
         };
+        let ((vertex_factors, rest), mut kinship) = (factors.split(), DefaultHasher::new());
+        (&family, bytemuck::bytes_of(&rest), material.double_sided).hash(&mut kinship);
         let slot = self.blocks.insert(
             loader.gpu,
             family,
@@ -131,6 +136,8 @@ impl Materials {
             reach: custom.as_ref().map_or(0.0, |custom| custom.record.reach),
             shader: custom.map(|custom| custom.shader),
             slot,
+            vertex_factors,
+            kinship: kinship.finish(),
         })
     }
 }

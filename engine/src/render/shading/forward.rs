@@ -139,10 +139,9 @@ pub(crate) fn draw_batches(
                 };
                 pass.draw(
                     recorder,
-                    drawable,
+                    batch,
                     key,
                     Some(lean_group.as_ref().unwrap_or(&whole_group)),
-                    batch.instances.clone(),
                 );
             }
         }

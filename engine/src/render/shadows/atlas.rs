@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use glam::{UVec2, uvec2};
 use rustc_hash::FxHashMap;
 
-use super::map::MapKey;
+use super::{cells::Cells, map::MapKey};
 use crate::ShadowSettings;
 
 const SMALLEST: u32 = 16;
@@ -37,6 +37,12 @@ pub(crate) struct Tile {
 }
 
 impl Tile {
+    /// Whether a map's texels may wrap round it. Only a page's edges wrap, and `packed` has room for
+    /// no finer a corner than a smallest tile.
+    pub(super) fn can_wrap(self, page_size: u32) -> bool {
+        self.size == page_size && Cells::width(self.size) >= SMALLEST as f32
+    }
+
     /// As `shadow_filter.wesl` reads it. It is never zero.
     pub(super) fn packed(self) -> u32 {
         (self.corner.x / SMALLEST)
@@ -83,11 +89,6 @@ impl Atlas {
             / self.capacity().max(1) as f32
     }
 
-    /// The texture keeps its contents while this stays the same.
-    pub fn shape(&self) -> (u32, u32) {
-        (self.page_size, self.pages)
-    }
-
     /// How many maps fit at their smallest.
     pub(super) fn capacity(&self) -> u64 {
         u64::from(self.most_pages * cells(self.page_size))
@@ -130,7 +131,7 @@ impl Atlas {
             .collect();
         let needed = tiles.iter().map(|tile| tile.page + 1).max().unwrap_or(0);
         if needed.max(1) > self.pages {
-            // Growing loses the contents, so it is done in strides.
+            // Growing copies the contents, so it is done in strides.
             self.pages = (needed + needed / 4..self.most_pages)
                 .find(|&pages| is_array(pages))
                 .unwrap_or(self.most_pages);

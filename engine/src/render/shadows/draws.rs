@@ -1,17 +1,16 @@
 //! Builds the draws that cover the stale parts of one map.
 
-use std::ops::Range;
-
 use lampwick_shaders::ShadowKey;
 
 use super::{
     caster_records::{CasterIndex, CasterRecords},
-    map::ShadowMap,
+    map::{ShadowInputs, ShadowMap},
+    nearby::casters_over,
     projector::Rect,
     stale::Texels,
 };
 use crate::{
-    render::geometry::{Drawable, DrawableId, Instance, PipelineKey},
+    render::geometry::{Batch, Drawable, Instance, PipelineKey},
     scene::Blocking,
 };
 
@@ -21,18 +20,21 @@ use crate::{
 const SPILL: u32 = 128 * 128;
 const MOST_PIECES: usize = 64;
 const MOST_PIECE_TRIANGLES: usize = 2048;
+/// How far a caster's level of detail may stray, in texels. That is less than receivers are lifted
+/// by, so that it doesn't shadow its own finer surface.
+const LEVEL_ERROR: f32 = 0.3;
 
 pub(super) struct Draw {
-    pub drawable: DrawableId,
+    pub batch: Batch,
     pub key: PipelineKey,
     /// Which of `CasterRecords::buffers` its instances are in.
     pub buffer: usize,
-    pub instances: Range<u32>,
     pub scissor: Rect,
 }
 
 /// A caster, or the part of it within a rectangle.
-struct Piece<'a> {
+pub(super) struct Piece<'a> {
+    level: u8,
     instance: &'a Instance,
     drawable: &'a Drawable,
     key: PipelineKey,
@@ -48,6 +50,7 @@ impl Piece<'_> {
             drawable,
             key,
             scissor,
+            level,
         } = self;
         let material = drawable.casts_by_material().then_some(instance.drawable);
         let winding = key.cull_mode.map(|_| drawable.is_mirrored());
@@ -56,7 +59,7 @@ impl Piece<'_> {
             key.variant.material,
             key.variant.shadows,
             winding,
-            drawable.mesh.id(),
+            (drawable.mesh.id(), *level),
             material,
             scissor.start.to_array(),
             scissor.end.to_array(),
@@ -65,14 +68,11 @@ impl Piece<'_> {
 }
 
 /// Adds their instances to `records`.
-pub(super) fn draws<'a>(
+pub(super) fn draws(
     map: &ShadowMap,
-    stale: &[Rect],
-    nearby: impl Iterator<Item = (&'a Instance, &'a Drawable)>,
+    pieces: &[Piece<'_>],
     records: &mut CasterRecords,
 ) -> Vec<Draw> {
-    let mut pieces = pieces(map, stale, nearby);
-    pieces.sort_by_cached_key(Piece::likeness);
     let mut draws = Vec::<Draw>::new();
     for run in pieces.chunk_by(|a, b| a.likeness() == b.likeness()) {
         let first_draw = draws.len();
@@ -81,6 +81,7 @@ pub(super) fn draws<'a>(
             drawable,
             key,
             scissor,
+            level,
         } in run
         {
             let CasterIndex {
@@ -91,12 +92,15 @@ pub(super) fn draws<'a>(
                 .last_mut()
                 .filter(|draw| draw.buffer == buffer)
             {
-                Some(draw) => draw.instances.end += 1,
+                Some(draw) => draw.batch.instances.end += 1,
                 None => draws.push(Draw {
-                    drawable: instance.drawable,
+                    batch: Batch {
+                        drawable: instance.drawable,
+                        level,
+                        instances: index..index + 1,
+                    },
                     key,
                     buffer,
-                    instances: index..index + 1,
                     scissor,
                 }),
             }
@@ -105,27 +109,27 @@ pub(super) fn draws<'a>(
     draws
 }
 
-fn pieces<'a>(
+/// The casters that cover stale texels, in the order to draw them. `nearby` has the slots of those
+/// near a local light.
+pub(super) fn pieces<'a>(
+    inputs: &ShadowInputs<'a>,
     map: &ShadowMap,
     stale: &[Rect],
-    nearby: impl Iterator<Item = (&'a Instance, &'a Drawable)>,
+    nearby: &[u32],
 ) -> Vec<Piece<'a>> {
-    let (projector, all_stale) = (
-        &map.projector,
-        stale
-            .iter()
-            .copied()
-            .reduce(Rect::union)
-            .expect("something is stale"),
-    );
-    let texels = (stale.len() > 1).then(|| Texels::of(stale, map.tile.size));
+    let (table, simplifies) = (inputs.geometry.table, inputs.geometry.shortcuts.simplifies);
+    let (projector, texels) = (&map.projector, Texels::of(stale, map.tile.size));
+    let slots = match projector.bulb {
+        Some(_) => nearby,
+        None => &casters_over(map, &texels, inputs.geometry),
+    };
     let mut pieces = Vec::new();
-    for (instance, drawable) in nearby {
+    for (instance, drawable) in slots.iter().map(|&slot| table.get(slot)) {
         let rect = instance
             .caster_extent()
-            .and_then(|extent| map.texels_of(extent)?.intersection(all_stale));
+            .and_then(|extent| map.texels_of(extent)?.intersection(texels.bounds));
         let Some(rect) =
-            rect.filter(|&rect| texels.as_ref().is_none_or(|texels| texels.any_in(rect)))
+            rect.filter(|&rect| texels.meet(rect) && instance.is_in_range(inputs.camera.eye))
         else {
             continue;
         };
@@ -143,17 +147,25 @@ fn pieces<'a>(
             cull_mode: is_halved.then(|| projector.far_side()),
             blend: None,
         };
+        let allowed = LEVEL_ERROR
+            * f32::from(simplifies)
+            * projector.texel_at(&instance.bounds, map.tile.size);
+        let level = table
+            .drawables
+            .level_within(instance.drawable.index(), allowed / instance.stretch);
         let piece = |scissor| Piece {
+            level,
             instance,
             drawable,
             key,
             scissor,
         };
-        match cheaper_parts(rect, stale, drawable.mesh.triangles()) {
+        match cheaper_parts(rect, stale, drawable.mesh.triangles(level)) {
             Some(parts) => pieces.extend(parts.into_iter().map(piece)),
-            None => pieces.push(piece(all_stale)),
+            None => pieces.push(piece(texels.bounds)),
         }
     }
+    pieces.sort_by_cached_key(Piece::likeness);
     pieces
 }
 

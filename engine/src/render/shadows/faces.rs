@@ -13,6 +13,8 @@ use crate::{
 
 /// Wider spots use a cube: one face would spend most of its texels near the rim.
 const WIDEST_SINGLE_FACE: f32 = 0.57;
+/// Once a range has changed, casters are drawn out to this multiple of it.
+const RANGE_SLACK: f32 = 1.25;
 /// Texels around a face that lie outside its share of directions, so that filtering leaves no seam.
 pub(super) const LEAST_BORDER: f32 = 2.5;
 
@@ -125,14 +127,11 @@ pub(super) fn wanted(inputs: &ShadowInputs<'_>) -> Vec<Face> {
                     .iter()
                     .all(|point| plane.dot(point.extend(1.0)) < 0.0)
             };
-            let around = Aabb::of(pyramid);
-            let lit = Aabb {
-                min: around.min.max(receivers.min),
-                max: around.max.min(receivers.max),
-            };
-            if lit.is_empty() || camera.planes.iter().any(is_outside) {
-                continue;
-            }
+            let lit = Aabb::of(pyramid).intersection(receivers).filter(|lit| {
+                !camera.planes.iter().any(is_outside)
+                    && !inputs.hides(&lit.relative_to(-camera.eye))
+            });
+            let Some(lit) = lit else { continue };
             let pixel = camera.pixel_at(lit.distance_to(Vec3::ZERO).max(0.25 * reach));
             faces.push(Face {
                 key: MapKey::of(light, face),
@@ -145,7 +144,14 @@ pub(super) fn wanted(inputs: &ShadowInputs<'_>) -> Vec<Face> {
 }
 
 impl Face {
-    pub fn projector(&self, inputs: &ShadowInputs<'_>, size: u32) -> Projector {
+    /// `drawn_range` is that of its light's maps on the last frame. It is kept while it will do, so that
+    /// a flame whose range flickers isn't drawn again.
+    pub fn projector(
+        &self,
+        inputs: &ShadowInputs<'_>,
+        size: u32,
+        drawn_range: Option<f32>,
+    ) -> Projector {
         let light = &inputs.lights.extended[self.light];
         let (cube, place, size) = (
             Cube::new(inputs, light),
@@ -164,7 +170,11 @@ impl Face {
             origin: place.position.as_dvec3(),
             matrix: Mat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose(),
             bulb: Some(Bulb {
-                range: place.range,
+                range: match drawn_range {
+                    Some(drawn) if (place.range..=2.0 * place.range).contains(&drawn) => drawn,
+                    Some(_) => RANGE_SLACK * place.range,
+                    None => place.range,
+                },
                 radius: light.radius,
                 arms: light.arms,
                 tangent,

@@ -1,16 +1,18 @@
 //! What shadows are planned from, and one map of the plan.
 
+use glam::{IVec2, UVec2, Vec2};
 use hecs::Entity;
 
 use super::{
     atlas::Tile,
+    cells::Cells,
     projector::{Projector, Rect},
 };
 use crate::{
     Aabb, Layers, ShadowSettings,
     render::{
         camera::PlacedCamera,
-        geometry::Geometry,
+        geometry::{Geometry, OcclusionBuffer},
         lights::{ExtendedLight, Lights},
     },
     scene::LightType,
@@ -34,6 +36,26 @@ impl ShadowInputs<'_> {
             .bounds
             .union(self.air.unwrap_or(Aabb::EMPTY))
     }
+
+    /// The greatest distance at which a shadow may be seen between two pixels.
+    pub(super) fn farthest_between(&self, first: Vec2, last: Vec2) -> f32 {
+        self.occlusion()
+            .map_or(f32::INFINITY, |buffer| buffer.farthest_between(first, last))
+    }
+
+    /// Whether no shadow in a box can be seen.
+    pub(super) fn hides(&self, bounds: &Aabb) -> bool {
+        self.occlusion().is_some_and(|buffer| buffer.hides(bounds))
+    }
+
+    /// Fog is lit in froxels, which reach behind the edges of occluders.
+    fn occlusion(&self) -> Option<&OcclusionBuffer> {
+        self.geometry
+            .visible
+            .occlusion
+            .as_ref()
+            .filter(|_| self.air.is_none())
+    }
 }
 
 /// Names a map from frame to frame.
@@ -53,6 +75,11 @@ impl MapKey {
             index,
         }
     }
+
+    /// The same for all of a light's maps.
+    pub fn light(self) -> Self {
+        Self { index: 0, ..self }
+    }
 }
 
 /// A cascade or a face.
@@ -67,8 +94,55 @@ pub(super) struct ShadowMap {
     pub projector: Projector,
     /// Whether the atlas holds nothing of it yet.
     pub is_new: bool,
-    /// The part that a finer cascade stands in for. It is never read, and so not kept up to date.
-    pub covered: Option<Rect>,
-    /// What was covered on the last frame, if that has changed.
-    pub uncovered: Option<Rect>,
+    /// Only a cascade has one. A face is kept whole.
+    pub coverage: Option<Box<Coverage>>,
+}
+
+pub(super) struct Coverage {
+    /// The cells that this frame reads.
+    pub needed: Cells,
+    /// Those that are up to date, or will be once this frame is drawn.
+    pub valid: Cells,
+    /// Where in the tile the map's first texel lies. The rest wrap round from there.
+    pub wrap: UVec2,
+}
+
+impl ShadowMap {
+    /// Where its first texel lies in its page, with its size.
+    pub fn wrapped_tile(&self) -> Tile {
+        let wrap = self
+            .coverage
+            .as_ref()
+            .map_or(UVec2::ZERO, |coverage| coverage.wrap);
+        Tile {
+            corner: self.tile.corner + wrap,
+            ..self.tile
+        }
+    }
+
+    /// The up to four maps that don't wrap, and that make up this one between them. Each comes with
+    /// its part of some texels, as they lie in the tile.
+    pub fn unwrapped(&self, rects: &[Rect]) -> impl Iterator<Item = (Self, Vec<Rect>)> {
+        let (size, wrap) = (
+            self.tile.size as i32,
+            (self.wrapped_tile().corner - self.tile.corner).as_ivec2(),
+        );
+        let turns = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].into_iter();
+        turns.filter_map(move |turn| {
+            let shift = wrap - turn * size;
+            let rects: Vec<_> = rects
+                .iter()
+                .filter_map(|rect| rect.shifted(shift, self.tile.size))
+                .collect();
+            let projector = self.projector.shifted(shift.as_dvec2() / f64::from(size));
+            (!rects.is_empty()).then_some((
+                Self {
+                    projector,
+                    coverage: None,
+                    ..*self
+                },
+                rects,
+            ))
+        })
+    }
 }

@@ -4,19 +4,23 @@
 mod atlas;
 mod cascades;
 mod caster_records;
+mod cells;
 mod draws;
 mod faces;
 mod fixtures;
 mod map;
+mod nearby;
 mod parts;
 mod pass;
 mod projector;
+mod receivers;
 mod records;
 mod redraw;
 mod stale;
+mod suns;
 
 pub(crate) use caster_records::shader_trial;
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use lampwick_shaders::ShadowKey;
 pub(crate) use map::ShadowInputs;
 pub(crate) use records::ShadowAtlasUniform;
@@ -24,10 +28,10 @@ use rustc_hash::FxHashMap;
 
 use self::{
     atlas::{Atlas, Request, Tile},
-    cascades::{Cascade, Slice},
     faces::Face,
-    map::{MapKey, ShadowMap},
+    map::{Coverage, MapKey, ShadowMap},
     redraw::Redraw,
+    suns::{Fitted, Splits, Suns},
 };
 use super::{geometry::ChangeCursor, lights::Lights};
 use crate::{
@@ -41,9 +45,12 @@ pub(crate) struct Shadows {
     texture: Option<wgpu::TextureView>,
     /// Those of each light lie together.
     maps: Vec<ShadowMap>,
-    cascades: FxHashMap<MapKey, Cascade>,
+    suns: Suns,
     changes_read: ChangeCursor,
-    epoch: u64,
+    /// Where the camera was, which decides the casters that are within their draw distance.
+    eye: Vec3,
+    /// The device's epoch, and whether casters were simplified.
+    drawn_with: (u64, bool),
     /// The kinds of shadow that are cast.
     kinds: ShadowKey,
     /// The slot of the first light of each part. There is one part, unless the maps can't all fit
@@ -78,11 +85,9 @@ impl Shadows {
                 && !table.caster_bounds.is_empty()
                 && !inputs.receivers().is_empty()
         };
-        let slices = if is_cast(ShadowKey::SUN_SHADOWS) {
-            cascades::wanted(inputs)
-        } else {
-            Vec::new()
-        };
+        let splits = is_cast(ShadowKey::SUN_SHADOWS)
+            .then(|| Splits::of(inputs))
+            .flatten();
         let mut faces = if is_cast(ShadowKey::LOCAL_SHADOWS) {
             faces::wanted(inputs)
         } else {
@@ -90,11 +95,14 @@ impl Shadows {
         };
         let slot_of = |light: usize| inputs.lights.extended[light].slot;
         faces.sort_by_key(|face| slot_of(face.light));
-        let cascades = slices.iter().map(|slice| Request {
-            key: slice.key,
-            slot: slot_of(slice.light),
-            ideal_size: None,
-        });
+        let cascades = splits
+            .iter()
+            .flat_map(|splits| &splits.wanted)
+            .map(|&(key, light)| Request {
+                key,
+                slot: slot_of(light),
+                ideal_size: None,
+            });
         let sides = faces.iter().map(|face| Request {
             key: face.key,
             slot: slot_of(face.light),
@@ -102,9 +110,40 @@ impl Shadows {
         });
         let requests: Vec<_> = cascades.chain(sides).collect();
 
-        let (shape, part_count) = (self.atlas.shape(), self.part_starts.len());
-        self.atlas.adopt(&gpu.limits, settings, inputs.camera.size);
-        let parts = parts::split(&requests, self.atlas.capacity() as usize)?;
+        let part_count = self.part_starts.len();
+        let (tiles, is_kept) = self.place(gpu, inputs, &requests)?;
+        let changes = table.caster_changes.since(&mut self.changes_read);
+        let drawn_with = (gpu.epoch, inputs.geometry.shortcuts.simplifies);
+        let is_trusted = std::mem::replace(&mut self.drawn_with, drawn_with) == drawn_with
+            && is_kept
+            && part_count.max(self.part_starts.len()) == 1
+            && changes.is_some()
+            && settings.cache;
+        self.fit(inputs, splits.as_ref(), &faces, &tiles, is_trusted);
+
+        let eyes = [
+            std::mem::replace(&mut self.eye, inputs.camera.eye),
+            inputs.camera.eye,
+        ];
+        let mut changes = changes.unwrap_or_default();
+        changes.extend(table.casters_between(eyes));
+        let (page_size, most_bytes) = (self.atlas.page_size, gpu.limits.max_buffer_size);
+        self.redraw
+            .plan(inputs, &mut self.maps, &changes, page_size, most_bytes)
+    }
+
+    /// Each request's part and tile, and whether the atlas keeps what it held.
+    fn place(
+        &mut self,
+        gpu: &Gpu,
+        inputs: &ShadowInputs<'_>,
+        requests: &[Request],
+    ) -> Result<(Vec<(usize, Tile)>, bool), Error> {
+        let pages = self.atlas.pages;
+        self.atlas
+            .adopt(&gpu.limits, inputs.settings, inputs.camera.size);
+        let is_same_atlas = self.atlas.pages == pages;
+        let parts = parts::split(requests, self.atlas.capacity() as usize)?;
         self.part_starts = std::iter::once(0)
             .chain(parts[1..].iter().map(|part| part[0].slot))
             .collect();
@@ -117,87 +156,112 @@ impl Shadows {
                     .map(|tile| (number, tile)),
             );
         }
-        let changes = table.caster_changes.since(&mut self.changes_read);
-        let is_intact =
-            shape == self.atlas.shape() && part_count.max(parts.len()) == 1 && changes.is_some();
-        let is_trusted = std::mem::replace(&mut self.epoch, gpu.epoch) == gpu.epoch
-            && is_intact
-            && settings.cache;
-
-        let old: FxHashMap<_, _> = self
-            .maps
-            .drain(..)
-            .filter(|_| is_trusted)
-            .map(|map| (map.key, map))
-            .collect();
-        self.fit(inputs, &slices, &faces, &tiles, &old);
-        self.redraw.plan(
-            table,
-            &self.maps,
-            &changes.unwrap_or_default(),
-            self.atlas.page_size,
-            gpu.limits.max_buffer_size,
-        )
+        Ok((
+            tiles,
+            is_same_atlas && (self.atlas.pages == pages || gpu.driver.copies_depth),
+        ))
     }
 
-    /// Aims each map into its part's tile, and says which of the `old` ones still hold.
+    /// Aims each map into its part's tile, and says which still hold what was drawn in them.
     fn fit(
         &mut self,
         inputs: &ShadowInputs<'_>,
-        slices: &[Slice],
+        splits: Option<&Splits>,
         faces: &[Face],
         tiles: &[(usize, Tile)],
-        old: &FxHashMap<MapKey, ShadowMap>,
+        is_trusted: bool,
     ) {
-        let mut add = |key, light: usize, (part, tile), projector, covered| {
-            let layers = inputs.lights.extended[light].layers;
-            let old = old
-                .get(&key)
-                .filter(|old| (old.layers, old.tile, old.projector) == (layers, tile, projector));
-            let uncovered = old
-                .and_then(|old| old.covered)
-                .filter(|&before| Some(before) != covered);
-            self.maps.push(ShadowMap {
-                key,
-                light,
-                layers,
-                part,
-                tile,
-                projector,
-                is_new: old.is_none(),
-                covered,
-                uncovered,
-            });
+        let old = self.maps.drain(..).filter(|_| is_trusted);
+        let old: FxHashMap<_, _> = old.map(|map| (map.key, map)).collect();
+        let new_map = |(key, light): (MapKey, usize), (part, tile), projector| ShadowMap {
+            key,
+            light,
+            layers: inputs.lights.extended[light].layers,
+            part,
+            tile,
+            projector,
+            is_new: true,
+            coverage: None,
         };
-        let (fitted, mut finer) = (std::mem::take(&mut self.cascades), None::<(usize, Cascade)>);
-        for (slice, &(part, tile)) in slices.iter().zip(tiles) {
-            let cascade = slice.fit(
-                fitted.get(&slice.key),
-                &inputs.geometry.table.caster_bounds,
-                tile.size,
-            );
-            let finer = finer
-                .replace((slice.light, cascade))
-                .filter(|&(light, _)| light == slice.light);
-            let covered = finer.and_then(|(_, finer)| cascade.covered_by(&finer));
-            add(
-                slice.key,
-                slice.light,
-                (part, tile),
-                cascade.projector(),
-                covered,
-            );
-            self.cascades.insert(slice.key, cascade);
+        let before = |map: &ShadowMap| {
+            old.get(&map.key)
+                .filter(|old| (old.layers, old.tile) == (map.layers, map.tile))
+        };
+        let (for_cascades, for_faces) = tiles.split_at(tiles.len() - faces.len());
+        if let Some(splits) = splits {
+            let tiles = for_cascades.iter().map(|&(_, tile)| tile);
+            let fitted = self
+                .suns
+                .fit(inputs, splits, tiles, self.atlas.page_size, is_trusted);
+            for (index, needed) in splits.needs(inputs, &fitted).into_iter().enumerate() {
+                let Fitted {
+                    cascade, scrolled, ..
+                } = fitted[index];
+                let map = new_map(
+                    splits.wanted[index],
+                    for_cascades[index],
+                    cascade.projector(),
+                );
+                let valid = before(&map)
+                    .and_then(|old| Some(old.coverage.as_ref()?.valid.scrolled(scrolled?)));
+                let coverage = Coverage {
+                    needed,
+                    valid: valid.unwrap_or_default(),
+                    wrap: cascade.wrap(),
+                };
+                self.maps.push(ShadowMap {
+                    is_new: valid.is_none(),
+                    coverage: Some(Box::new(coverage)),
+                    ..map
+                });
+            }
         }
-        for (face, &(part, tile)) in faces.iter().zip(&tiles[slices.len()..]) {
-            add(
-                face.key,
-                face.light,
+        let ranges = old
+            .values()
+            .filter_map(|map| Some((map.key.light(), map.projector.bulb?.range)));
+        let ranges: FxHashMap<_, _> = ranges.collect();
+        for (face, &(part, tile)) in faces.iter().zip(for_faces) {
+            let range = ranges.get(&face.key.light()).copied();
+            let map = new_map(
+                (face.key, face.light),
                 (part, tile),
-                face.projector(inputs, tile.size),
-                None,
+                face.projector(inputs, tile.size, range),
+            );
+            let is_new = before(&map).is_none_or(|old| old.projector != map.projector);
+            self.maps.push(ShadowMap { is_new, ..map });
+        }
+    }
+
+    /// The atlas's texture. When that gains pages, it is given what the old one held.
+    fn texture(&mut self, recorder: &mut Recorder<'_>) -> Result<&wgpu::TextureView, Error> {
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT
+            | wgpu::TextureUsages::COPY_SRC
+            | wgpu::TextureUsages::COPY_DST;
+        let page = Image::new(
+            UVec2::splat(self.atlas.page_size),
+            wgpu::TextureFormat::Depth32Float,
+            usage,
+        );
+        let view = recorder.texture(
+            "the shadow atlas",
+            Image {
+                layers: self.atlas.pages,
+                ..page
+            },
+        )?;
+        let (old, new) = (
+            self.texture.as_ref().map(wgpu::TextureView::texture),
+            view.texture(),
+        );
+        if let Some(old) = old.filter(|&old| old != new && self.maps.iter().any(|map| !map.is_new))
+        {
+            recorder.encoder.copy_texture_to_texture(
+                old.as_image_copy(),
+                new.as_image_copy(),
+                old.size(),
             );
         }
+        Ok(self.texture.insert(view))
     }
 
     /// Sends the plan to the device, and adds its records.
@@ -211,18 +275,7 @@ impl Shadows {
             return Ok((ShaderInputs::default(), bytemuck::Zeroable::zeroed()));
         }
         self.redraw.upload(recorder)?;
-        let page = Image::new(
-            UVec2::splat(self.atlas.page_size),
-            wgpu::TextureFormat::Depth32Float,
-            wgpu::TextureUsages::RENDER_ATTACHMENT,
-        );
-        let atlas = self.texture.insert(recorder.texture(
-            "the shadow atlas",
-            Image {
-                layers: self.atlas.pages,
-                ..page
-            },
-        )?);
+        let atlas = self.texture(recorder)?;
         let filter = match inputs.settings.filter {
             ShadowFilter::Hard => ShadowKey::HARD_FILTER,
             ShadowFilter::Pcf => ShadowKey::empty(),

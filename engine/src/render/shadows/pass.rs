@@ -38,12 +38,7 @@ impl Shadows {
             if !is_cleared {
                 self.wipe(recorder, &mut pass, jobs);
             }
-            self.draw_casters(
-                recorder,
-                MeshPass::new(pass, geometry, caster_state),
-                geometry,
-                jobs,
-            );
+            self.draw_casters(recorder, MeshPass::new(pass, geometry, caster_state), jobs);
         }
     }
 
@@ -70,7 +65,6 @@ impl Shadows {
         &self,
         recorder: &mut Recorder<'_>,
         mut pass: MeshPass<'_, impl Fn(&PipelineKey) -> RenderState>,
-        geometry: &Geometry<'_>,
         jobs: &[Job],
     ) {
         let mut buffer = None;
@@ -98,13 +92,7 @@ impl Shadows {
                     );
                     pass.raw.set_scissor_rect(start.x, start.y, size.x, size.y);
                 }
-                pass.draw(
-                    recorder,
-                    &geometry.table.drawables[draw.drawable],
-                    draw.key,
-                    None,
-                    draw.instances.clone(),
-                );
+                pass.draw(recorder, &draw.batch, draw.key, None);
             }
         }
     }

@@ -1,6 +1,9 @@
 //! How a shadow map sees the world.
 
-use glam::{Affine3A, BVec4A, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles, vec3, vec4};
+use glam::{
+    Affine3A, BVec4A, DVec2, DVec3, IVec2, Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4,
+    Vec4Swizzles, vec3, vec4,
+};
 
 use crate::{Aabb, render::geometry::Extent, scene::Arms};
 
@@ -65,6 +68,12 @@ impl Rect {
         common.start.cmplt(common.end).all().then_some(common)
     }
 
+    /// What is left of it in a tile of this size, once it is moved.
+    pub fn shifted(self, by: IVec2, size: u32) -> Option<Self> {
+        let [start, end] = [self.start, self.end].map(|corner| corner.saturating_add_signed(by));
+        Self { start, end }.intersection(Self::square(size))
+    }
+
     pub fn area(self) -> u32 {
         (self.end - self.start).element_product()
     }
@@ -73,6 +82,17 @@ impl Rect {
 impl Projector {
     pub fn offset_of(&self, point: Vec3) -> Vec3 {
         (point.as_dvec3() - self.origin).as_vec3()
+    }
+
+    /// A cascade's, with what it sees moved across its tile by these shares of a side.
+    pub fn shifted(self, shares: DVec2) -> Self {
+        let [across, down] = [0, 1].map(|row| self.matrix.row(row).xyz().as_dvec3());
+        let sides =
+            across / across.length_squared() * shares.x + down / down.length_squared() * shares.y;
+        Self {
+            origin: self.origin - 2.0 * sides,
+            ..self
+        }
     }
 
     /// The box around all that a local light reaches.
@@ -93,6 +113,16 @@ impl Projector {
             bounds.distance_to(self.origin.as_vec3())
                 > bulb.radius.max(near * (1.0 + 2.0 * bulb.tangent))
         })
+    }
+
+    /// The least width of a texel that falls on a box, in a tile of this size.
+    pub fn texel_at(&self, bounds: &Aabb, size: u32) -> f32 {
+        let zoom = self.matrix.row(0).length().max(self.matrix.row(1).length());
+        // Towards a face's corner, its depth is only this much of the distance.
+        let depth = self
+            .bulb
+            .map_or(1.0, |_| 0.577 * bounds.distance_to(self.origin.as_vec3()));
+        2.0 * depth / (zoom * size as f32)
     }
 
     /// Which faces, as the device sees them in the tile, look away from the light.
@@ -133,15 +163,23 @@ impl Projector {
                 CORNERS.map(|sign| center + x * sign.x + y * sign.y + z * sign.z),
             )?,
         };
-        // A texel is drawn if its centre is covered. The margin allows for the rasteriser's
-        // rounding.
-        let texel =
-            |clip: Vec2, shift: f32| ((clip + 1.0) * (0.5 * size as f32) + shift).as_uvec2();
-        Rect {
-            start: texel(low, 0.4),
-            end: texel(high, 0.6),
+        texels_between(low, high, size)
+    }
+
+    /// For a cascade, what finds the texels that any box may cover, in less time.
+    pub fn box_finder(&self, size: u32) -> impl Fn(&Aabb) -> Option<Rect> {
+        let matrix = Mat3A::from_mat4(self.matrix);
+        let (sizes, origin) = (matrix.abs(), self.origin.as_vec3());
+        let rounding = matrix * Vec3A::from(self.offset_of(origin));
+        move |bounds| {
+            let center = matrix * Vec3A::from(bounds.center() - origin) + rounding;
+            let reach = sizes * Vec3A::from(bounds.half());
+            texels_between(
+                (center - reach).truncate(),
+                (center + reach).truncate(),
+                size,
+            )
         }
-        .intersection(Rect::square(size))
     }
 
     /// The rows of the matrix that takes a mesh to the device's clip space, where y runs up.
@@ -153,6 +191,18 @@ impl Projector {
         let rows = (self.matrix * Mat4::from(offset)).transpose();
         [rows.x_axis, -rows.y_axis, rows.z_axis, rows.w_axis]
     }
+}
+
+/// From two corners in clip space. A texel is drawn if its centre is covered, and the margin allows
+/// for the rasteriser's rounding.
+#[inline]
+fn texels_between(low: Vec2, high: Vec2, size: u32) -> Option<Rect> {
+    let texel = |clip: Vec2, shift: f32| ((clip + 1.0) * (0.5 * size as f32) + shift).as_uvec2();
+    Rect {
+        start: texel(low, 0.4),
+        end: texel(high, 0.6),
+    }
+    .intersection(Rect::square(size))
 }
 
 fn perspective_extent(corners: [Vec4; 8]) -> Option<(Vec2, Vec2)> {

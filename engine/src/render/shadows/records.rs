@@ -1,10 +1,10 @@
 //! Writes the records that `shadow_lookup.wesl` reads: one for each light that casts shadows.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, vec3};
+use glam::{Vec3, Vec4, vec3};
 
 use super::{
-    cascades::{self, MOST_CASCADES},
+    cascades::MOST_CASCADES,
     faces::{Cube, LEAST_BORDER},
     map::{ShadowInputs, ShadowMap},
 };
@@ -28,10 +28,9 @@ test_layout!(atlas_layout: ShadowAtlasUniform = "ShadowAtlas" in "forward" => te
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct SunRecord {
-    across: Vec3,
     cascade_count: u32,
-    up: Vec3,
     spread: f32,
+    _padding: [u32; 2],
     cascades: [CascadeRecord; MOST_CASCADES as usize],
 }
 
@@ -43,6 +42,8 @@ struct CascadeRecord {
     tile: u32,
     offset: Vec3,
     _padding: u32,
+    /// Across and up.
+    axes: [Vec4; 2],
 }
 
 /// See `faces_of`.
@@ -94,7 +95,6 @@ pub(super) fn append(
 
 impl SunRecord {
     fn new(inputs: &ShadowInputs<'_>, light: &ExtendedLight, maps: &[ShadowMap]) -> Self {
-        let axes = cascades::axes(inputs.lights.get(light.slot).position.position);
         let mut cascades = [CascadeRecord::zeroed(); MOST_CASCADES as usize];
         for (map, cascade) in maps.iter().zip(&mut cascades) {
             // From clip space to the tile's 0 to 1, for positions that are relative to the eye.
@@ -106,15 +106,15 @@ impl SunRecord {
                 .as_vec3();
             *cascade = CascadeRecord {
                 scale,
-                tile: map.tile.packed(),
+                tile: map.wrapped_tile().packed(),
+                axes: [0, 1].map(|row| matrix.row(row).normalize()),
                 offset: eye * halve + vec3(0.5, 0.5, 0.0),
                 _padding: 0,
             };
         }
         Self {
-            across: axes.x_axis,
             cascade_count: maps.len() as u32,
-            up: axes.y_axis,
+            _padding: [0; 2],
             spread: light.radius.tan(),
             cascades,
         }

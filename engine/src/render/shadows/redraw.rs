@@ -8,27 +8,25 @@ use std::ops::Range;
 
 use glam::{UVec2, Vec4, vec4};
 use lampwick_shaders::ShadowKey;
-use rstar::{
-    AABB, RTree,
-    primitives::{GeomWithData, Rectangle},
-};
+use rayon::prelude::*;
 
 use super::{
     atlas::Tile,
     caster_records::CasterRecords,
-    draws::{Draw, draws},
-    map::ShadowMap,
+    draws::{Draw, draws, pieces},
+    map::{ShadowInputs, ShadowMap},
+    nearby::{Reaches, check_pairs},
     projector::Rect,
-    stale::stale_rects,
+    stale::Stale,
 };
 use crate::{
-    Aabb, Error,
+    Error,
     gpu::{Mirror, Recorder},
-    render::geometry::{Extent, InstanceTable, PipelineKey},
+    render::geometry::{Batch, Change, InstanceTable, PipelineKey},
 };
 
-/// All of a frame's work is in memory until it is submitted, and this much of it takes over 10 GB.
-const MOST_PAIRS: u64 = 1 << 26;
+/// How many maps' casters are held in memory at once, as all cores sort them.
+const MAPS_AT_ONCE: usize = 64;
 
 /// What to draw in one tile.
 pub(super) struct Job {
@@ -78,7 +76,7 @@ impl Redraw {
             };
             for bulb in [ShadowKey::empty(), ShadowKey::BULB.when(has_bulbs)] {
                 // Only a solid or a glowing mesh is ever drawn without its far side.
-                let may_be_halved = glows || (drawable.casts_plainly() && bulb.is_empty());
+                let may_be_halved = glows || (drawable.may_cast_as_solid() && bulb.is_empty());
                 let halves =
                     [wgpu::Face::Front, wgpu::Face::Back].map(|face| may_be_halved.then_some(face));
                 draws.extend(halves.into_iter().chain([None]).map(|cull_mode| {
@@ -88,10 +86,13 @@ impl Redraw {
                         blend: None,
                     };
                     Draw {
-                        drawable: id,
+                        batch: Batch {
+                            drawable: id,
+                            level: 0,
+                            instances: 0..1,
+                        },
                         key,
                         buffer: 0,
-                        instances: 0..1,
                         scissor: Rect::square(1),
                     }
                 }));
@@ -117,65 +118,60 @@ impl Redraw {
 
     pub(super) fn plan(
         &mut self,
-        table: &InstanceTable,
-        maps: &[ShadowMap],
-        changes: &[Extent],
+        inputs: &ShadowInputs<'_>,
+        maps: &mut [ShadowMap],
+        changes: &[Change],
         page_size: u32,
         most_bytes: u64,
     ) -> Result<(), Error> {
         self.jobs.clear();
-        let lights: Vec<&[ShadowMap]> = maps.chunk_by(|a, b| a.light == b.light).collect();
-        let nearby = within_reach(
-            &lights,
-            (0..).zip(changes.iter().map(|change| &change.bounds)),
-        )?;
-        let stale = lights.into_iter().zip(nearby).map(|(maps, nearby)| {
-            (
-                maps,
-                maps.iter()
-                    .map(|map| {
-                        stale_rects(map, nearby.iter().map(|&change| &changes[change as usize]))
-                    })
-                    .collect::<Vec<_>>(),
-            )
-        });
-        let (lights, stale): (Vec<_>, Vec<_>) = stale
-            .filter(|(_, stale)| stale.iter().any(|rects| !rects.is_empty()))
-            .unzip();
+        let lights = stale_lights(maps, changes)?;
         if lights.is_empty() {
             return Ok(());
         }
-
-        let nearby = within_reach(&lights, table.casters())?;
-        let mut wipes = Vec::new();
-        self.casters.begin(most_bytes);
-        let mut work = Vec::new();
-        for ((maps, stale), nearby) in lights.iter().zip(&stale).zip(&nearby) {
-            work.extend(
-                maps.iter()
-                    .zip(stale)
-                    .filter(|(_, rects)| !rects.is_empty())
-                    .map(|(map, rects)| (map, rects, nearby)),
-            );
-        }
+        let nearby = Reaches::of(lights.iter().map(|maps| maps[0].0)).casters(inputs.geometry)?;
+        let lights = lights.iter().zip(&nearby);
+        let mut work: Vec<_> = lights
+            .flat_map(|(maps, nearby)| maps.iter().map(move |(map, stale)| (*map, stale, nearby)))
+            .collect();
         work.sort_by_key(|(map, ..)| (map.part, map.tile.page));
-        for (map, rects, nearby) in work {
-            let (first_wipe, is_whole) =
-                (wipes.len() as u32, rects[0].area() == map.tile.size.pow(2));
-            wipes.extend(
-                rects
+
+        let (mut wipes, mut sun_pairs) = (Vec::new(), 0);
+        self.casters.begin(most_bytes);
+        for work in work.chunks(MAPS_AT_ONCE) {
+            let casters_of = |&(map, stale, nearby): &(&ShadowMap, &Stale, &Vec<u32>)| {
+                let parts = map.unwrapped(&stale.rects);
+                parts
+                    .map(|(part, rects)| (pieces(inputs, &part, &rects, nearby), part, rects))
+                    .collect::<Vec<_>>()
+            };
+            for (&(map, stale, _), parts) in work
+                .iter()
+                .zip(work.par_iter().map(casters_of).collect::<Vec<_>>())
+            {
+                sun_pairs += map
+                    .coverage
+                    .as_ref()
+                    .map_or(0, |_| parts.iter().map(|part| part.0.len()).sum());
+                check_pairs(sun_pairs)?;
+                let (first_wipe, corners) = (wipes.len() as u32, |rect: &Rect| {
+                    clip_corners(rect, map.tile, page_size)
+                });
+                match stale.is_whole {
+                    true => wipes.push(corners(&Rect::square(map.tile.size))),
+                    false => wipes.extend(parts.iter().flat_map(|(.., rects)| rects).map(corners)),
+                }
+                let draws = parts
                     .iter()
-                    .map(|rect| clip_corners(rect, map.tile, page_size)),
-            );
-            let nearby = nearby.iter().map(|&slot| table.get(slot));
-            let draws = draws(map, rects, nearby, &mut self.casters);
-            self.jobs.push(Job {
-                part: map.part,
-                tile: map.tile,
-                is_whole,
-                wipes: first_wipe..wipes.len() as u32,
-                draws,
-            });
+                    .flat_map(|(pieces, part, _)| draws(part, pieces, &mut self.casters));
+                self.jobs.push(Job {
+                    part: map.part,
+                    tile: map.tile,
+                    is_whole: stale.is_whole,
+                    wipes: first_wipe..wipes.len() as u32,
+                    draws: draws.collect(),
+                });
+            }
         }
         self.wipes.set(&wipes);
         self.casters.finish();
@@ -183,50 +179,34 @@ impl Redraw {
     }
 }
 
-/// For each light, the numbers of the boxes that it may reach.
-fn within_reach<'a>(
-    lights: &[&[ShadowMap]],
-    boxes: impl Iterator<Item = (u32, &'a Aabb)>,
-) -> Result<Vec<Vec<u32>>, Error> {
-    let mut boxes = boxes.peekable();
-    let mut found = vec![Vec::new(); lights.len()];
-    if boxes.peek().is_none() {
-        return Ok(found);
-    }
-    let envelope = |bounds: &Aabb| AABB::from_corners(bounds.min.to_array(), bounds.max.to_array());
-    let reaches = lights
-        .iter()
-        .map(|maps| maps[0].projector.reach())
-        .enumerate();
-    let suns: Vec<usize> = reaches
-        .clone()
-        .filter(|(_, reach)| reach.is_none())
-        .map(|(light, _)| light)
-        .collect();
-    let locals = reaches.filter_map(|(light, reach)| {
-        Some(GeomWithData::new(
-            Rectangle::from_aabb(envelope(&reach?)),
-            light,
-        ))
-    });
-    let locals = RTree::bulk_load(locals.collect());
-    let mut pairs = 0;
-    for (number, bounds) in boxes {
-        let near = locals
-            .locate_in_envelope_intersecting(&envelope(bounds))
-            .map(|entry| entry.data);
-        near.chain(suns.iter().copied()).for_each(|light| {
-            found[light].push(number);
-            pairs += 1;
+/// For each light that has any, its maps that have something to draw again.
+fn stale_lights<'a>(
+    maps: &'a mut [ShadowMap],
+    changes: &[Change],
+) -> Result<Vec<Vec<(&'a ShadowMap, Stale)>>, Error> {
+    let lights: Vec<_> = maps.chunk_by_mut(|a, b| a.light == b.light).collect();
+    let nearby = match changes.is_empty() {
+        true => vec![Vec::new(); lights.len()],
+        false => Reaches::of(lights.iter().map(|maps| &maps[0])).changes(changes)?,
+    };
+    let of_light = |(maps, nearby): (&'a mut [ShadowMap], Vec<&Change>)| {
+        let stale = maps.iter_mut().map(|map| {
+            let stale = match map.projector.bulb {
+                Some(_) => map.take_stale(nearby.iter().copied()),
+                None => map.take_stale(changes.iter()),
+            };
+            (&*map, stale)
         });
-        Error::unless_within(
-            "the shadows to draw in one frame",
-            pairs,
-            MOST_PAIRS,
-            "or more pairs of a caster and a light",
-        )?;
-    }
-    Ok(found)
+        stale
+            .filter(|(_, stale)| !stale.rects.is_empty())
+            .collect::<Vec<_>>()
+    };
+    Ok(lights
+        .into_iter()
+        .zip(nearby)
+        .map(of_light)
+        .filter(|maps| !maps.is_empty())
+        .collect())
 }
 
 fn clip_corners(rect: &Rect, tile: Tile, page_size: u32) -> Vec4 {

@@ -1,0 +1,168 @@
+//! Makes meshes' levels of detail a few patches at a time, so that no frame stalls for them.
+
+use std::{
+    borrow::Cow,
+    collections::VecDeque,
+    ops::Range,
+    sync::{Arc, Weak},
+};
+
+use optimesh::spatialorder::spatial_sort_triangles;
+use rayon::prelude::*;
+
+use super::{
+    ResidentMesh,
+    level::{Level, MOST_LEVELS},
+    simplify::halve,
+};
+use crate::{
+    Assets, Handle, Mesh, Topology,
+    gpu::{Gpu, Pool},
+};
+
+/// In corners, as all sizes here are. A patch takes a core 2 to 3 ms.
+const PATCH: usize = 3 * 2048;
+/// What a frame that loads most of its world may work through.
+const LOADING_BUDGET: usize = 3 << 18;
+/// Fewer than this cost less to draw than their instance does.
+const LEAST_CORNERS: usize = 3 * 40;
+/// A level must get down to this share of the one before.
+const LEAST_GAIN: f32 = 0.8;
+
+#[derive(Default)]
+pub(super) struct LevelQueue {
+    jobs: VecDeque<Job>,
+    /// How many levels it has ever made.
+    pub made: u64,
+}
+
+struct Job {
+    resident: Weak<ResidentMesh>,
+    handle: Handle<Mesh>,
+    /// The device's mesh, if its vertices aren't the asset's.
+    own: Option<Box<Mesh>>,
+    /// The coarsest level so far, and how much of that has been taken.
+    finer: Vec<u32>,
+    taken: usize,
+    /// What has come of it, and the greatest error among those patches.
+    coarser: Vec<u32>,
+    error: f32,
+}
+
+impl LevelQueue {
+    /// `mesh` is what `resident` was made from.
+    pub fn add(&mut self, resident: &Arc<ResidentMesh>, handle: Handle<Mesh>, mesh: Cow<'_, Mesh>) {
+        let indices = mesh.indices.as_chunks::<3>().0.as_flattened();
+        if indices.len() < LEAST_CORNERS || mesh.topology != Topology::Triangles {
+            return;
+        }
+        let mut finer = indices.to_vec();
+        if indices.len() > PATCH {
+            let positions = bytemuck::cast_slice(&mesh.positions);
+            spatial_sort_triangles(&mut finer, indices, positions, mesh.positions.len(), 12);
+        }
+        self.jobs.push_back(Job {
+            resident: Arc::downgrade(resident),
+            handle,
+            own: match mesh {
+                Cow::Owned(own) => Some(Box::new(own)),
+                Cow::Borrowed(_) => None,
+            },
+            finer,
+            taken: 0,
+            coarser: Vec::new(),
+            error: 0.0,
+        });
+    }
+
+    pub fn len(&self) -> usize {
+        self.jobs.len()
+    }
+
+    /// Does one frame's share of the work.
+    pub fn advance(&mut self, gpu: &mut Gpu, pool: &mut Pool, assets: &Assets, is_loading: bool) {
+        puffin::profile_scope_if!(!self.jobs.is_empty(), "simplify meshes");
+        let mut budget = match is_loading {
+            true => LOADING_BUDGET,
+            false => PATCH * rayon::current_num_threads() / 2,
+        };
+        while budget > 0 && !self.jobs.is_empty() {
+            let mut turns = Vec::new();
+            while let Some(mut job) = self.jobs.pop_front_if(|_| budget > 0) {
+                let resident = job.resident.upgrade();
+                if let Some(resident) =
+                    resident.filter(|mesh| assets.stamp_of(job.handle) == Some(mesh.stamp))
+                {
+                    let patches = job.take_patches(resident.finest.chain().count(), &mut budget);
+                    turns.push((job, resident, patches));
+                }
+            }
+            turns
+                .par_iter_mut()
+                .for_each(|(job, resident, patches)| job.simplify(resident, assets, patches));
+            for (mut job, resident, _) in turns.into_iter().rev() {
+                let is_level_done = job.taken == job.finer.len();
+                if is_level_done && job.finish_level(gpu, pool, &resident, assets).is_none() {
+                    continue;
+                }
+                self.made += u64::from(is_level_done);
+                if job.finer.len() >= LEAST_CORNERS && resident.finest.chain().count() < MOST_LEVELS
+                {
+                    self.jobs.push_front(job);
+                }
+            }
+        }
+    }
+}
+
+impl Job {
+    fn mesh<'a>(&'a self, assets: &'a Assets) -> &'a Mesh {
+        (self.own.as_deref().or(assets.get(self.handle))).expect("its stamp was checked")
+    }
+
+    fn take_patches(&mut self, levels: usize, budget: &mut usize) -> Vec<Range<usize>> {
+        let mut patches = Vec::new();
+        while *budget > 0 && self.taken < self.finer.len() {
+            // Borders between patches are locked, so those of one level must not be the next one's.
+            let is_shifted = self.taken == 0 && levels.is_multiple_of(2);
+            let size = if is_shifted { PATCH / 4 * 3 } else { PATCH };
+            let left = self.finer.len() - self.taken;
+            let size = if left < PATCH + PATCH / 4 { left } else { size };
+            patches.push(self.taken..self.taken + size);
+            self.taken += size;
+            *budget = budget.saturating_sub(size);
+        }
+        patches
+    }
+
+    fn simplify(&mut self, resident: &ResidentMesh, assets: &Assets, patches: &[Range<usize>]) {
+        let mesh = self.mesh(assets);
+        let halve =
+            |patch: &Range<usize>| halve(mesh, &resident.bounds, &self.finer[patch.clone()]);
+        for half in patches.par_iter().map(halve).collect::<Vec<_>>() {
+            self.coarser.extend(half.indices);
+            self.error = self.error.max(half.error);
+        }
+    }
+
+    /// `None` if the level isn't worth having, or has no room.
+    fn finish_level(
+        &mut self,
+        gpu: &mut Gpu,
+        pool: &mut Pool,
+        resident: &ResidentMesh,
+        assets: &Assets,
+    ) -> Option<()> {
+        if self.coarser.is_empty()
+            || self.coarser.len() as f32 > LEAST_GAIN * self.finer.len() as f32
+        {
+            return None;
+        }
+        let finer = resident.finest.chain().last()?;
+        // Errors are root mean squares, and those of two steps seldom line up.
+        let error = finer.error.hypot(std::mem::take(&mut self.error));
+        let level = Level::new(gpu, pool, self.mesh(assets), &self.coarser, error).ok()?;
+        (self.finer, self.taken) = (std::mem::take(&mut self.coarser), 0);
+        finer.coarser.set(Box::new(level)).ok()
+    }
+}

@@ -1,0 +1,57 @@
+//! Joins placed meshes into one, with their materials' own factors in its vertices.
+
+use glam::{Vec3, Vec3A};
+use lampwick_shaders::MeshKey;
+
+use super::{Drawable, Instance};
+use crate::{Mesh, render::materials::VertexFactors};
+
+#[derive(Default)]
+pub(super) struct MergedMesh {
+    pub mesh: Mesh,
+    pub factors: Vec<VertexFactors>,
+}
+
+impl MergedMesh {
+    /// Adds a part, relative to `origin`, with the attributes that its drawable reads.
+    pub fn add(&mut self, part: &Mesh, instance: &Instance, drawable: &Drawable, origin: Vec3A) {
+        let (mesh, key) = (&mut self.mesh, drawable.variant.mesh);
+        let first = mesh.positions.len();
+        for [a, b, c] in part.triangles() {
+            let corners = if drawable.is_mirrored() {
+                [a, c, b]
+            } else {
+                [a, b, c]
+            };
+            mesh.indices
+                .extend(corners.map(|vertex| (first + vertex) as u32));
+        }
+        let (axes, offset) = (
+            instance.matrix.matrix3,
+            Vec3::from(instance.matrix.translation - origin),
+        );
+        mesh.positions.extend(
+            part.positions
+                .iter()
+                .map(|&position| axes * position + offset),
+        );
+        if key.contains(MeshKey::NORMALS) {
+            // As `moved` in `deform.wesl` does it.
+            let [x, y, z] = [axes.x_axis, axes.y_axis, axes.z_axis];
+            let cofactors = glam::Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
+            let mirror = if drawable.is_mirrored() { -1.0 } else { 1.0 };
+            let turned = |&normal: &Vec3| (cofactors * normal).normalize_or_zero() * mirror;
+            mesh.normals.extend(part.normals.iter().map(turned));
+        }
+        for (set, flag) in [MeshKey::UV0, MeshKey::UV1].into_iter().enumerate() {
+            if key.contains(flag) {
+                mesh.uvs[set].extend(&part.uvs[set]);
+            }
+        }
+        if key.contains(MeshKey::COLORS) {
+            mesh.colors.extend(&part.colors);
+        }
+        self.factors
+            .resize(mesh.positions.len(), drawable.material.vertex_factors);
+    }
+}
