@@ -16,6 +16,7 @@ pages!(
     fog: "../docs/fog.md",
     getting_started: "../docs/getting-started.md",
     gltf: "../docs/gltf.md",
+    levels: "../docs/levels.md",
     lights: "../docs/lights.md",
     materials: "../docs/materials.md",
     patterns: "../docs/patterns.md",

@@ -392,3 +392,55 @@ fn a_games_own_placement_gives_world_matrices_and_the_skys_sun() {
     };
     assert!(sky.sun.unwrap().direction.abs_diff_eq(Vec3::Y, 1e-6));
 }
+
+#[test]
+fn a_mesh_that_is_skinned_once_for_all_passes_looks_as_if_each_had_skinned_it() {
+    let mut rig = Rig::new();
+    rig.view.settings.time_passes = true;
+    rig.floor(white_matte());
+    rig.sun(vec3(0.4, -1.0, 0.3));
+    let bumps = rig.assets.add(lampwick::Texture::from_fn(1, 1, |_, _| {
+        [190, 128, 230, 255]
+    }));
+    for (x, has_map) in [(-3.0, false), (0.0, true), (3.0, true)] {
+        let mut mesh = Mesh::cylinder(0.5, 2.0, 8);
+        mesh.joints = vec![[0, 1, 2, 3]; mesh.positions.len()];
+        let weights = |at: &Vec3| {
+            Vec4::new(1.0, 0.5, 0.0, 0.0).lerp(Vec4::new(0.0, 0.0, 1.0, 0.5), 0.5 + at.y / 2.0)
+        };
+        mesh.weights = mesh.positions.iter().map(weights).collect();
+        let positions = mesh.positions.iter().map(|at| at.with_y(0.0)).collect();
+        mesh.morph_targets.extend((x > 0.0).then(|| MorphTarget {
+            positions,
+            ..Default::default()
+        }));
+        let mut material = lampwick::Material::default();
+        material.maps.normal = has_map.then(|| bumps.into());
+        let joint = |turn: f32| {
+            Transform::from_xyz(x, 1.5, 0.0)
+                .with_rotation(lampwick::glam::Quat::from_rotation_z(turn))
+        };
+        let joints = [0.0, 0.3, 0.6, 1.2].map(|turn| rig.world.spawn((joint(turn),)));
+        let (body, skin) = (
+            rig.add(mesh, material, Transform::IDENTITY),
+            Skin {
+                joints: joints.into(),
+                inverse_binds: [].into(),
+            },
+        );
+        rig.world
+            .insert(body, (skin, MorphWeights(vec![0.5])))
+            .unwrap();
+    }
+    let once = rig.draw_on(PATHS[0]);
+    assert!(
+        rig.stats()
+            .passes
+            .iter()
+            .any(|pass| pass.name == "skinning")
+    );
+    let mut forward = rig.twin();
+    forward.settings.path = PATHS[1];
+    let unlike = once.share_unlike(&rig.draw_view(&mut forward), 0.05);
+    assert!(unlike < 0.002, "{unlike}");
+}

@@ -10,7 +10,14 @@ use lampwick_shaders::{
 };
 
 const CULLING: [&str; 3] = ["bin", "bounds", "cluster"];
-const COMPUTE: [&str; 5] = ["bin", "bounds", "cluster", "deferred", "light_froxels"];
+const COMPUTE: [&str; 6] = [
+    "bin",
+    "bounds",
+    "cluster",
+    "deferred",
+    "light_froxels",
+    "skin",
+];
 const MESHES: [&str; 3] = ["forward", "gbuffer", "casters"];
 
 /// It has both functions, and every kind of input.
@@ -52,12 +59,15 @@ fn possible(pass: &str, flags: Variant) -> Variant {
         | LightKey::CULLING.when(CULLING.contains(&pass))
         | LightKey::STORAGE.when(COMPUTE.contains(&pass))
         | FogKey::MEDIUM.when(is_medium)
+        | MeshKey::SKINNING.when(pass == "skin")
         | ShadingKey::FORWARD.when(pass == "forward")
         | MaterialKey::CUSTOM.when(flags.has(customs) && MESHES.contains(&pass));
     let barred = Variant::EMPTY
         | LightKey::CULLING
         | FogKey::MEDIUM
         | ShadingKey::FORWARD
+        | MeshKey::SKINNING
+        | MeshKey::PRESKINNED.when(pass == "skin")
         | DriverKey::EIGHT_PIXELS.when(pass != "deferred")
         | GBufferKey::FINISH_PLANE.when(is_medium)
         | LightKey::STORAGE.when(pass == "explain")

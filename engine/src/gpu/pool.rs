@@ -179,7 +179,11 @@ impl Allocation {
         }
     }
 
-    fn buffer(&self) -> &wgpu::Buffer {
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    pub fn buffer(&self) -> &wgpu::Buffer {
         match &self.home {
             Home::Shared(page, _) => &page.buffer.raw,
             Home::Own(buffer) => &buffer.raw,

@@ -27,6 +27,16 @@ pub(crate) fn filled(
     Ok(texture)
 }
 
+/// A table that a compute shader writes, with room for some rows.
+pub(crate) fn writable(rows: u32) -> Image {
+    let lines = rows.div_ceil(WIDTH as u32).next_power_of_two();
+    Image::new(
+        uvec2(WIDTH as u32, lines),
+        wgpu::TextureFormat::Rgba32Uint,
+        wgpu::TextureUsages::STORAGE_BINDING,
+    )
+}
+
 fn with_lines(gpu: &mut Gpu, label: &'static str, lines: u64) -> Result<Texture, Error> {
     let size = uvec2(WIDTH as u32, lines.try_into().unwrap_or(u32::MAX));
     gpu.texture(

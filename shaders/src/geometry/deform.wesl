@@ -17,8 +17,11 @@ struct Vertex {
     @if(LIGHTMAPPED) @location(15) lightmap_uv: vec2f,
 }
 
-@group(2) @binding(auto) var poses: texture_2d<u32>;
-@group(2) @binding(auto) var morph_offsets: texture_2d<u32>;
+@if(!SKINNING) @group(2) @binding(auto) var poses: texture_2d<u32>;
+@if(!SKINNING) @group(2) @binding(auto) var morph_offsets: texture_2d<u32>;
+@if(SKINNING) @group(1) @binding(auto) var poses: texture_2d<u32>;
+@if(SKINNING) @group(1) @binding(auto) var morph_offsets: texture_2d<u32>;
+@group(2) @binding(auto) var skinned_vertices: texture_2d<u32>;
 
 // `rows` is an affine matrix, transposed. Its cofactors carry normals rightly through any stretch.
 fn moved(vertex: Vertex, rows: mat3x4f) -> Vertex {
@@ -36,11 +39,31 @@ fn joint(first_row: u32, index: u32) -> mat3x4f {
     return mat3x4f(table_floats(poses, row), table_floats(poses, row + 1u), table_floats(poses, row + 2u));
 }
 
-// A pose is a count of active morph targets, a row for each, and three rows for each joint.
+struct PoseHeader {
+    morphs: u32,
+    // Where its vertices are in `skinned_vertices`, and how many rows each takes: none if they aren't there.
+    first_skinned_row: u32,
+    skinned_rows: u32,
+}
+
+fn pose_header(pose: u32) -> PoseHeader {
+    let row = table_row(poses, pose);
+    return PoseHeader(row.x, row.y, row.z);
+}
+
+// A pose is a header, a row for each active morph target, and three rows for each joint.
 // The entry point reads `vertex_index` itself, since only there does naga add Direct3D's first vertex to it.
 fn deformed(rest: Vertex, vertex_index: u32, pose: u32) -> Vertex {
     var vertex = rest;
-    @if(MORPHED || SKINNED) let morphs = table_row(poses, pose).x;
+    @if(MORPHED || SKINNED) let header = pose_header(pose);
+    @if(MORPHED || SKINNED) let morphs = header.morphs;
+    @if(SKINNED && PRESKINNED) if header.skinned_rows > 0u {
+        let row = header.first_skinned_row + header.skinned_rows * vertex_index;
+        vertex.position = table_floats(skinned_vertices, row).xyz;
+        @if(NORMALS) vertex.normal = table_floats(skinned_vertices, row + 1u).xyz;
+        @if(TANGENTS) vertex.tangent = table_floats(skinned_vertices, row + header.skinned_rows - 1u);
+        return vertex;
+    }
     @if(MORPHED) for (var i = 1u; i <= morphs; i++) {
         let morph = table_row(poses, pose + i);
         let row = morph.x + morph.z * vertex_index;

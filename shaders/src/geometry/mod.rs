@@ -2,7 +2,7 @@
 
 room! {
     modules: [deform, instance],
-    passes: [],
+    passes: [skin],
 }
 
 key! {
@@ -28,5 +28,9 @@ key! {
         PROBED = 11,
         /// It is many meshes in one, and each vertex has its own albedo, metalness and roughness.
         MERGED = 12,
+        /// Some of its instances may have been skinned already.
+        PRESKINNED = 13,
+        /// This is the pass that does that.
+        SKINNING = 14,
     }
 }

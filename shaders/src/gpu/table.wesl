@@ -2,8 +2,12 @@
 
 const TABLE_WIDTH = 2048u;
 
+fn table_texel(row: u32) -> vec2u {
+    return vec2u(row % TABLE_WIDTH, row / TABLE_WIDTH);
+}
+
 fn table_row(table: texture_2d<u32>, row: u32) -> vec4u {
-    return textureLoad(table, vec2u(row % TABLE_WIDTH, row / TABLE_WIDTH), 0);
+    return textureLoad(table, table_texel(row), 0);
 }
 
 fn table_floats(table: texture_2d<u32>, row: u32) -> vec4f {

@@ -54,6 +54,7 @@ pub(crate) fn draw(
     let (surfaces, indirect) = (&frame.surfaces, &frame.indirect);
     let (geometry, is_deferred) = (&surfaces.geometry, surfaces.path == RenderPath::Deferred);
 
+    geometry.skin(recorder);
     let gbuffer = frame.gbuffer(recorder, inquiry.is_some())?;
     if let (Some(ssao), Some(gbuffer)) = (&indirect.ssao, &gbuffer) {
         ssao.draw(recorder, view, gbuffer);

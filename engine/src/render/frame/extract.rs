@@ -115,7 +115,8 @@ impl Scene {
                 materials: &mut self.materials,
             },
         );
-        self.meshes.simplify(gpu, assets, is_loading);
+        self.meshes
+            .simplify(gpu, assets, &table.drawables, is_loading);
         table.drawables.adopt_levels(&self.meshes);
         if !self.lights.shadows.is_empty() {
             table.examine(&self.meshes, assets);

@@ -108,9 +108,12 @@ pub(crate) fn prepare<'a>(
     let mut records = lights.records();
     let casting = surfaces.casting(request, lights, recorder.gpu);
     let (shadow_maps, shadow_uniform) = shadows.upload(recorder, &casting, &mut records)?;
+    let skinned = shadows
+        .take_skinned_draws()
+        .filter(|_| path == RenderPath::Deferred);
     surfaces
         .geometry
-        .upload(recorder, &mut plans.instances, camera)?;
+        .upload(recorder, &mut plans.instances, camera, skinned)?;
     let indirect = scene
         .indirect
         .prepare(recorder, camera, &effects, &mut records)?;

@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    cmp::Reverse,
     collections::VecDeque,
     ops::Range,
     sync::{Arc, Weak},
@@ -9,6 +10,7 @@ use std::{
 
 use optimesh::spatialorder::spatial_sort_triangles;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::{
     ResidentMesh,
@@ -22,8 +24,8 @@ use crate::{
 
 /// In corners, as all sizes here are. A patch takes a core 2 to 3 ms.
 const PATCH: usize = 3 * 2048;
-/// What a frame that loads most of its world may work through.
-const LOADING_BUDGET: usize = 3 << 18;
+/// How many patches a core takes on in a frame that loads most of its world.
+const LOADING_PATCHES: usize = 256;
 /// Fewer than this cost less to draw than their instance does.
 const LEAST_CORNERS: usize = 3 * 40;
 /// A level must get down to this share of the one before.
@@ -32,6 +34,7 @@ const LEAST_GAIN: f32 = 0.8;
 #[derive(Default)]
 pub(super) struct LevelQueue {
     jobs: VecDeque<Job>,
+    has_new: bool,
     /// How many levels it has ever made.
     pub made: u64,
 }
@@ -61,6 +64,7 @@ impl LevelQueue {
             let positions = bytemuck::cast_slice(&mesh.positions);
             spatial_sort_triangles(&mut finer, indices, positions, mesh.positions.len(), 12);
         }
+        self.has_new = true;
         self.jobs.push_back(Job {
             resident: Arc::downgrade(resident),
             handle,
@@ -79,16 +83,26 @@ impl LevelQueue {
         self.jobs.len()
     }
 
+    /// Puts first the meshes that most instances use, if any were added since the last call.
+    pub fn prioritise<'a>(&mut self, meshes: impl Iterator<Item = (&'a Arc<ResidentMesh>, u32)>) {
+        if std::mem::take(&mut self.has_new) {
+            let mut users = FxHashMap::<_, u32>::default();
+            meshes.for_each(|(mesh, count)| *users.entry(Arc::as_ptr(mesh)).or_default() += count);
+            let users_of = |job: &Job| Reverse(users.get(&job.resident.as_ptr()).copied());
+            self.jobs.make_contiguous().sort_by_cached_key(users_of);
+        }
+    }
+
     /// Does one frame's share of the work.
     pub fn advance(&mut self, gpu: &mut Gpu, pool: &mut Pool, assets: &Assets, is_loading: bool) {
         puffin::profile_scope_if!(!self.jobs.is_empty(), "simplify meshes");
-        let mut budget = match is_loading {
-            true => LOADING_BUDGET,
-            false => PATCH * rayon::current_num_threads() / 2,
-        };
+        let patches = if is_loading { LOADING_PATCHES } else { 1 };
+        let mut budget = patches * PATCH * rayon::current_num_threads();
         while budget > 0 && !self.jobs.is_empty() {
             let mut turns = Vec::new();
-            while let Some(mut job) = self.jobs.pop_front_if(|_| budget > 0) {
+            // Half is left for the next levels of these, which matter more than the first of others.
+            let floor = if is_loading { budget / 2 } else { 0 };
+            while let Some(mut job) = self.jobs.pop_front_if(|_| budget > floor) {
                 let resident = job.resident.upgrade();
                 if let Some(resident) =
                     resident.filter(|mesh| assets.stamp_of(job.handle) == Some(mesh.stamp))

@@ -40,6 +40,8 @@ const SLOTS: [(MeshKey, u64, &[VertexAttribute]); 9] = [
     ),
 ];
 
+const STORAGE: wgpu::BufferUsages = wgpu::BufferUsages::VERTEX.union(wgpu::BufferUsages::STORAGE);
+
 pub(crate) const INSTANCE_SLOT: usize = 7;
 
 /// The attributes that a key reads, each with its slot. There are only eight, so the last three
@@ -72,6 +74,9 @@ pub(crate) struct ResidentMesh {
     /// The bounds, at rest, of the vertices that each joint moves.
     pub joint_bounds: Vec<Aabb>,
     pub morphs: Option<Morphs>,
+    pub(super) vertex_count: u32,
+    /// Whether a compute shader can read its vertices.
+    pub(super) is_storage: bool,
     vertices: Allocation,
     sections: [Range<u64>; SLOTS.len()],
 }
@@ -88,6 +93,8 @@ pub(crate) struct Morphs {
 /// WebGL2 allows no buffer to hold both vertices and indices.
 pub(super) struct MeshPools {
     vertices: Pool,
+    /// Those of skinned meshes, where there are compute shaders.
+    storage: Pool,
     pub indices: Pool,
 }
 
@@ -95,6 +102,7 @@ impl Default for MeshPools {
     fn default() -> Self {
         Self {
             vertices: Pool::new("a mesh's vertices", wgpu::BufferUsages::VERTEX, 64),
+            storage: Pool::new("a skinned mesh's vertices", STORAGE, 64),
             indices: Pool::new("a mesh's indices", wgpu::BufferUsages::INDEX, 16),
         }
     }
@@ -140,6 +148,13 @@ impl MeshPools {
             .then(|| Morphs::upload(gpu, mesh))
             .transpose()?;
         let bounds = mesh.bounds();
+        let is_storage =
+            !influences.is_empty() && gpu.can_compute() && end < gpu.buffer_limit(STORAGE) / 2;
+        let pool = if is_storage {
+            &mut self.storage
+        } else {
+            &mut self.vertices
+        };
         Ok(ResidentMesh {
             stamp,
             topology: mesh.topology,
@@ -156,13 +171,16 @@ impl MeshPools {
             is_solid: OnceLock::new(),
             joint_bounds: joint_bounds(&mesh.positions, &influences),
             morphs,
-            vertices: self.vertices.insert(gpu, attributes.concat())?,
+            vertex_count: mesh.positions.len() as u32,
+            is_storage,
+            vertices: pool.insert(gpu, attributes.concat())?,
             sections,
         })
     }
 
     pub fn upload(&mut self, recorder: &mut Recorder<'_>) {
         self.vertices.upload(recorder);
+        self.storage.upload(recorder);
         self.indices.upload(recorder);
     }
 }
@@ -194,6 +212,17 @@ impl ResidentMesh {
                 self.vertices.slice(self.sections[index].clone()),
             );
         }
+    }
+
+    /// The buffer that holds its vertices.
+    pub(super) fn buffer(&self) -> &wgpu::Buffer {
+        self.vertices.buffer()
+    }
+
+    /// Where an attribute starts in that, in bytes.
+    pub(super) fn offset_of(&self, attribute: MeshKey) -> u64 {
+        let slot = SLOTS.iter().position(|(flag, ..)| *flag == attribute);
+        self.vertices.offset() + self.sections[slot.expect("it is an attribute")].start
     }
 
     /// Level 0 is the mesh itself.

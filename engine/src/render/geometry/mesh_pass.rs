@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use lampwick_shaders::{MaterialKey, MeshKey, Variant};
+use lampwick_shaders::{MaterialKey, MeshKey, ShadingKey, Variant};
 
 use super::{Batch, Drawable, Geometry, INSTANCE_SLOT, ResidentMesh, record::InstanceRecord};
 use crate::{
     Topology,
-    gpu::{Binding, Bindings, Group, Recorder, RenderState},
+    gpu::{Group, Recorder, RenderState},
 };
 
 /// What a pass chooses for each draw.
@@ -65,17 +65,25 @@ impl<'a, F: Fn(&PipelineKey) -> RenderState> MeshPass<'a, F> {
         &mut self,
         recorder: &mut Recorder<'_>,
         batch: &Batch,
-        key: PipelineKey,
+        mut key: PipelineKey,
         view: Option<&Group>,
     ) {
         let drawable @ Drawable { mesh, material, .. } = self.geometry.drawable(batch);
+        // Skinned vertices are one more texture, which lighting or many maps may leave no room for.
+        let has_room = !key.variant.has(ShadingKey::FORWARD) && drawable.texture_count() <= 10;
+        let skinned = self
+            .geometry
+            .skinning
+            .as_ref()
+            .filter(|_| has_room && key.variant.has(MeshKey::SKINNED));
+        key.variant.mesh |= MeshKey::PRESKINNED.when(skinned.is_some());
         let deformation = drawable.is_deformed().then(|| {
-            let offsets = mesh
-                .morphs
-                .as_ref()
-                .map(|morphs| Binding::texels(&morphs.offsets.view));
+            let results = skinned.map(|(_, results)| results.clone());
             recorder.render_group(
-                &Bindings::of("poses", self.geometry.poses.clone()).with("morph_offsets", offsets),
+                &self
+                    .geometry
+                    .pose_bindings(mesh)
+                    .with("skinned_vertices", results),
             )
         });
         let groups = [

@@ -8,7 +8,10 @@ use std::{
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ResidentMesh, level_queue::LevelQueue, mesh::MeshPools, solids, weld::welded};
+use super::{
+    ResidentMesh, drawables::Drawables, level_queue::LevelQueue, mesh::MeshPools, solids,
+    weld::welded,
+};
 use crate::{
     Assets, Error, Handle, Mesh,
     gpu::{Gpu, Recorder},
@@ -136,7 +139,13 @@ impl Meshes {
     }
 
     /// Does one frame's share of making levels of detail.
-    pub fn simplify(&mut self, gpu: &mut Gpu, assets: &Assets, is_loading: bool) {
+    pub fn simplify(
+        &mut self,
+        gpu: &mut Gpu,
+        assets: &Assets,
+        drawables: &Drawables,
+        is_loading: bool,
+    ) {
         self.frame += 1;
         while let Some((_, handle, resident)) = self
             .resting
@@ -148,6 +157,11 @@ impl Meshes {
                 self.levels.add(&resident, handle, Cow::Borrowed(mesh));
             }
         }
+        self.levels.prioritise(
+            drawables
+                .iter()
+                .map(|(id, drawable)| (&drawable.mesh, drawables.users(id))),
+        );
         self.levels
             .advance(gpu, &mut self.pools.indices, assets, is_loading);
     }

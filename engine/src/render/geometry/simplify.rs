@@ -1,15 +1,15 @@
 //! Halves a patch of a mesh's triangles by quadric edge collapses (Garland and Heckbert 1997).
 //!
-//! No vertex is moved or made, and borders and seams stay. So patches still meet, as do modular
-//! pieces, and a leaf keeps its outline.
+//! No vertex is moved or made, and borders stay. So patches still meet, as do modular pieces, and a
+//! leaf keeps its outline. A seam or a hard edge may go, at the price of its attributes' error.
 
 use bytemuck::cast_slice;
 use glam::{Vec2, Vec3, Vec4};
 use optimesh::{
     indexgenerator::generate_vertex_remap,
     simplifier::{
-        Attributes, SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_LOCK_BORDER, SimplifyTarget, VertexData,
-        simplify_with_attributes,
+        Attributes, SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_LOCK_BORDER, SIMPLIFY_PERMISSIVE,
+        SimplifyTarget, VertexData, simplify_with_attributes,
     },
     vcacheoptimizer::optimize_vertex_cache,
 };
@@ -74,7 +74,7 @@ pub(super) fn halve(mesh: &Mesh, bounds: &Aabb, patch: &[u32]) -> Simplified {
         &SimplifyTarget {
             target_index_count: corners.len() / 6 * 3,
             target_error: bounds.half().max_element(),
-            options: SIMPLIFY_LOCK_BORDER | SIMPLIFY_ERROR_ABSOLUTE,
+            options: SIMPLIFY_LOCK_BORDER | SIMPLIFY_PERMISSIVE | SIMPLIFY_ERROR_ABSOLUTE,
         },
     );
     let mut ordered = vec![0; length];

@@ -3,10 +3,13 @@
 use glam::{UVec4, Vec3};
 use lampwick_shaders::{MaterialKey, MeshKey, Variant};
 
-use super::{Batch, Drawable, Instance, InstanceTable, Shortcuts, Visible, record::InstanceRecord};
+use super::{
+    Batch, Drawable, Instance, InstanceTable, ResidentMesh, Shortcuts, SkinnedDraw, Visible,
+    record::InstanceRecord, skinning::Skinning,
+};
 use crate::{
     Aabb, Error,
-    gpu::{Binding, Mirror, Recorder},
+    gpu::{Binding, Bindings, Mirror, Recorder},
     render::camera::PlacedCamera,
 };
 
@@ -16,6 +19,7 @@ pub(crate) struct InstanceBuffers {
     /// `Visible::stamp` when they were written, and whether they show their levels.
     written: Option<(u64, bool)>,
     poses: Mirror<UVec4>,
+    skinning: Skinning,
 }
 
 impl Default for InstanceBuffers {
@@ -24,6 +28,7 @@ impl Default for InstanceBuffers {
             records: Mirror::buffer("the visible instances", wgpu::BufferUsages::VERTEX),
             written: None,
             poses: Mirror::table("the poses"),
+            skinning: Skinning::default(),
         }
     }
 }
@@ -42,7 +47,9 @@ pub(crate) struct Geometry<'a> {
     pub visible: &'a Visible,
     pub shortcuts: Shortcuts,
     records: Option<wgpu::BufferSlice<'a>>,
-    pub(super) poses: Option<Binding>,
+    poses: Option<Binding>,
+    /// With the binding of its results.
+    pub(super) skinning: Option<(&'a Skinning, Binding)>,
     shading: ViewShading,
 }
 
@@ -59,15 +66,19 @@ impl<'a> Geometry<'a> {
             shortcuts,
             records: None,
             poses: None,
+            skinning: None,
             shading,
         }
     }
 
+    /// `other_draws` are those of skinned meshes outside the picture. Without them, nothing is skinned
+    /// ahead.
     pub fn upload(
         &mut self,
         recorder: &mut Recorder<'_>,
         buffers: &'a mut InstanceBuffers,
         camera: &PlacedCamera,
+        other_draws: Option<Vec<SkinnedDraw>>,
     ) -> Result<(), Error> {
         let (table, visible) = (self.table, self.visible);
         let written = (visible.stamp, self.shading.shows_levels);
@@ -77,15 +88,46 @@ impl<'a> Geometry<'a> {
                 .set_each(visible.drawn.len(), |index| self.record(index, camera));
         }
         buffers.records.upload(recorder)?;
-        if table
-            .drawables
-            .flags
-            .has(MeshKey::SKINNED | MeshKey::MORPHED)
-        {
+        let flags = table.drawables.flags;
+        if let Some(mut draws) = other_draws.filter(|_| flags.has(MeshKey::SKINNED)) {
+            draws.extend(self.skinned_draws());
+            let mut poses = table.poses.clone();
+            buffers.skinning.plan(table, draws, &mut poses);
+            let results = buffers.skinning.upload(recorder)?;
+            self.skinning = Some((&buffers.skinning, results));
+            self.poses = Some(buffers.poses.send(recorder, &poses)?);
+        } else if flags.has(MeshKey::SKINNED | MeshKey::MORPHED) {
             self.poses = Some(buffers.poses.send(recorder, &table.poses)?);
         }
         self.records = Some(buffers.records.slice());
         Ok(())
+    }
+
+    /// Those of the picture.
+    pub fn skinned_draws(&self) -> impl Iterator<Item = SkinnedDraw> {
+        let batches = self.visible.opaque.iter().chain(&self.visible.blended);
+        let skinned = batches
+            .filter(|batch| self.drawable(batch).is_deformed())
+            .flat_map(Batch::singly);
+        skinned.filter_map(|one| {
+            SkinnedDraw::of(self.table, self.instance(one.instances.start).0, one.level)
+        })
+    }
+
+    /// Skins the instances that were chosen to be skinned ahead of the passes that draw them.
+    pub fn skin(&self, recorder: &mut Recorder<'_>) {
+        if let Some((skinning, _)) = self.skinning {
+            skinning.run(recorder, self);
+        }
+    }
+
+    /// What deforms a mesh.
+    pub(super) fn pose_bindings(&self, mesh: &ResidentMesh) -> Bindings {
+        let offsets = mesh
+            .morphs
+            .as_ref()
+            .map(|morphs| Binding::texels(&morphs.offsets.view));
+        Bindings::of("poses", self.poses.clone()).with("morph_offsets", offsets)
     }
 
     #[inline(always)]

@@ -33,7 +33,10 @@ use self::{
     redraw::Redraw,
     suns::{Fitted, Splits, Suns},
 };
-use super::{geometry::ChangeCursor, lights::Lights};
+use super::{
+    geometry::{ChangeCursor, SkinnedDraw},
+    lights::Lights,
+};
 use crate::{
     Error, ShadowFilter, ShadowSettings, Stats,
     gpu::{Binding, Bindings, Gpu, Image, Recorder, Records, ShaderInputs},
@@ -298,7 +301,13 @@ impl Shadows {
                 inputs.geometry.table,
                 self.kinds.contains(ShadowKey::LOCAL_SHADOWS),
             );
+            self.redraw.skinned = inputs.geometry.skinned_draws().collect();
         }
+    }
+
+    /// Those of this frame's maps. `None` if no light casts shadows.
+    pub fn take_skinned_draws(&mut self) -> Option<Vec<SkinnedDraw>> {
+        (!self.kinds.is_empty()).then(|| std::mem::take(&mut self.redraw.skinned))
     }
 
     pub fn count(&self, stats: &mut Stats) {

@@ -22,7 +22,7 @@ use super::{
 use crate::{
     Error,
     gpu::{Mirror, Recorder},
-    render::geometry::{Batch, Change, InstanceTable, PipelineKey},
+    render::geometry::{Batch, Change, InstanceTable, PipelineKey, SkinnedDraw},
 };
 
 /// How many maps' casters are held in memory at once, as all cores sort them.
@@ -44,6 +44,7 @@ pub(super) struct Redraw {
     /// Two corners of each rectangle, in its page's clip space.
     pub wipes: Mirror<Vec4>,
     pub casters: CasterRecords,
+    pub skinned: Vec<SkinnedDraw>,
 }
 
 impl Default for Redraw {
@@ -53,6 +54,7 @@ impl Default for Redraw {
             jobs: Vec::new(),
             wipes: Mirror::buffer("shadow wipes", usage),
             casters: CasterRecords::default(),
+            skinned: Vec::new(),
         }
     }
 }
@@ -125,6 +127,7 @@ impl Redraw {
         most_bytes: u64,
     ) -> Result<(), Error> {
         self.jobs.clear();
+        self.skinned.clear();
         let lights = stale_lights(maps, changes)?;
         if lights.is_empty() {
             return Ok(());
@@ -161,6 +164,9 @@ impl Redraw {
                     true => wipes.push(corners(&Rect::square(map.tile.size))),
                     false => wipes.extend(parts.iter().flat_map(|(.., rects)| rects).map(corners)),
                 }
+                let all = parts.iter().flat_map(|(pieces, ..)| pieces);
+                self.skinned
+                    .extend(all.filter_map(|piece| piece.skinned(inputs.geometry.table)));
                 let draws = parts
                     .iter()
                     .flat_map(|(pieces, part, _)| draws(part, pieces, &mut self.casters));

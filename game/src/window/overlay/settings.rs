@@ -19,6 +19,11 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, settings: &mut Settings) {
         row(ui, "shadow filter", |ui| {
             choice(ui, &mut settings.shadows.filter)
         });
+        row(ui, "meshes", |ui| {
+            ui.checkbox(&mut settings.cull_occluded, "occlusion");
+            ui.checkbox(&mut settings.levels_of_detail, "LOD");
+            ui.checkbox(&mut settings.merge_meshes, "merge");
+        });
         row(ui, "EV100", |ui| {
             stage.edit_camera(|camera| {
                 ui.add(
