@@ -257,3 +257,41 @@ fn an_edited_mesh_shows_at_once_and_is_simplified_once_it_is_left_alone() {
     assert_eq!(rig.stats().meshes_simplified, 1);
     assert_within_a_pixel(&rig.draw(), &rig.draw_by_brute_force(), 0.0);
 }
+
+#[test]
+fn no_valid_mesh_is_too_odd_to_simplify() {
+    let spoilers: [fn(&mut Mesh, &mut fastrand::Rng); 7] = [
+        |mesh, _| (mesh.normals, mesh.tangents, mesh.uvs) = Default::default(),
+        |mesh, _| mesh.positions.fill(Vec3::ONE),
+        |mesh, _| mesh.positions.iter_mut().for_each(|at| *at *= 3e38),
+        |mesh, _| mesh.positions.iter_mut().for_each(|at| *at *= 1e-40),
+        |mesh, _| {
+            mesh.normals
+                .iter_mut()
+                .step_by(3)
+                .for_each(|normal| *normal = Vec3::NAN)
+        },
+        |mesh, _| {
+            mesh.uvs[0]
+                .iter_mut()
+                .step_by(5)
+                .for_each(|uv| *uv = Vec2::INFINITY)
+        },
+        |mesh, rng| {
+            rng.shuffle(&mut mesh.indices);
+            mesh.indices.pop();
+        },
+    ];
+    let mut rig = Rig::new();
+    rig.floor(white_matte());
+    rig.sun(vec3(0.4, -1.0, 0.3));
+    for spoil in spoilers {
+        for segments in [16, 96] {
+            let mut mesh = Mesh::sphere(1.0, segments);
+            spoil(&mut mesh, &mut fastrand::Rng::with_seed(1));
+            rig.add(mesh, white_matte(), Transform::IDENTITY);
+        }
+    }
+    assert!(rig.draw().pixels.iter().all(|pixel| pixel.is_finite()));
+    assert_eq!(rig.stats().meshes_waiting, 0);
+}

@@ -228,6 +228,9 @@ impl<'w> Hierarchy<'w> {
 
     /// The world matrix of any entity, hidden or not.
     pub fn matrix(&self, entity: Entity) -> Option<Affine3A> {
+        if let Some(node) = self.nodes.get(&entity) {
+            return node.as_ref().map(|node| node.matrix);
+        }
         let (transform, parent) = self.look_up(entity)?;
         let local = self.local_matrix((entity, transform.as_ref()));
         Some(parent.map_or(local, |parent| parent.matrix * local))

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::{
     ResidentMesh,
     level::{Level, MOST_LEVELS},
-    simplify::halve,
+    simplify::{halve, typical_width},
 };
 use crate::{
     Assets, Handle, Mesh, Topology,
@@ -29,7 +29,13 @@ const LOADING_PATCHES: usize = 256;
 /// Fewer than this cost less to draw than their instance does.
 const LEAST_CORNERS: usize = 3 * 40;
 /// A level must get down to this share of the one before.
-const LEAST_GAIN: f32 = 0.8;
+const LEAST_GAIN: f32 = 0.7;
+/// The error that the first pass over a mesh may add, in triangles' widths, and how much more each
+/// further pass may. Without a limit, one stubborn patch would spoil a whole level.
+const FIRST_ERROR: f32 = 0.1;
+const ERROR_GROWTH: f32 = 2.5;
+/// How many passes may go by without making a level.
+const PATIENCE: u32 = 4;
 
 #[derive(Default)]
 pub(super) struct LevelQueue {
@@ -44,12 +50,16 @@ struct Job {
     handle: Handle<Mesh>,
     /// The device's mesh, if its vertices aren't the asset's.
     own: Option<Box<Mesh>>,
-    /// The coarsest level so far, and how much of that has been taken.
+    /// What the last pass left, with its error, and how much of that this pass has taken.
     finer: Vec<u32>,
-    taken: usize,
-    /// What has come of it, and the greatest error among those patches.
-    coarser: Vec<u32>,
     error: f32,
+    taken: usize,
+    /// What this pass has made of it, with the greatest error that it has added and may add.
+    coarser: Vec<u32>,
+    added_error: f32,
+    most_error: f32,
+    passes: u32,
+    fruitless_passes: u32,
 }
 
 impl LevelQueue {
@@ -67,6 +77,7 @@ impl LevelQueue {
         self.has_new = true;
         self.jobs.push_back(Job {
             resident: Arc::downgrade(resident),
+            most_error: FIRST_ERROR * typical_width(indices, |vertex| Some(mesh.positions[vertex])),
             handle,
             own: match mesh {
                 Cow::Owned(own) => Some(Box::new(own)),
@@ -76,6 +87,9 @@ impl LevelQueue {
             taken: 0,
             coarser: Vec::new(),
             error: 0.0,
+            added_error: 0.0,
+            passes: 0,
+            fruitless_passes: 0,
         });
     }
 
@@ -107,7 +121,7 @@ impl LevelQueue {
                 if let Some(resident) =
                     resident.filter(|mesh| assets.stamp_of(job.handle) == Some(mesh.stamp))
                 {
-                    let patches = job.take_patches(resident.finest.chain().count(), &mut budget);
+                    let patches = job.take_patches(&mut budget);
                     turns.push((job, resident, patches));
                 }
             }
@@ -115,12 +129,12 @@ impl LevelQueue {
                 .par_iter_mut()
                 .for_each(|(job, resident, patches)| job.simplify(resident, assets, patches));
             for (mut job, resident, _) in turns.into_iter().rev() {
-                let is_level_done = job.taken == job.finer.len();
-                if is_level_done && job.finish_level(gpu, pool, &resident, assets).is_none() {
-                    continue;
+                if job.taken == job.finer.len() {
+                    self.made += u64::from(job.finish_pass(gpu, pool, &resident, assets).is_some());
                 }
-                self.made += u64::from(is_level_done);
-                if job.finer.len() >= LEAST_CORNERS && resident.finest.chain().count() < MOST_LEVELS
+                if job.finer.len() >= LEAST_CORNERS
+                    && job.fruitless_passes < PATIENCE
+                    && resident.finest.chain().count() < MOST_LEVELS
                 {
                     self.jobs.push_front(job);
                 }
@@ -134,11 +148,11 @@ impl Job {
         (self.own.as_deref().or(assets.get(self.handle))).expect("its stamp was checked")
     }
 
-    fn take_patches(&mut self, levels: usize, budget: &mut usize) -> Vec<Range<usize>> {
+    fn take_patches(&mut self, budget: &mut usize) -> Vec<Range<usize>> {
         let mut patches = Vec::new();
         while *budget > 0 && self.taken < self.finer.len() {
-            // Borders between patches are locked, so those of one level must not be the next one's.
-            let is_shifted = self.taken == 0 && levels.is_multiple_of(2);
+            // Borders between patches are locked, so those of one pass must not be the next one's.
+            let is_shifted = self.taken == 0 && self.passes % 2 == 1;
             let size = if is_shifted { PATCH / 4 * 3 } else { PATCH };
             let left = self.finer.len() - self.taken;
             let size = if left < PATCH + PATCH / 4 { left } else { size };
@@ -151,32 +165,40 @@ impl Job {
 
     fn simplify(&mut self, resident: &ResidentMesh, assets: &Assets, patches: &[Range<usize>]) {
         let mesh = self.mesh(assets);
-        let halve =
-            |patch: &Range<usize>| halve(mesh, &resident.bounds, &self.finer[patch.clone()]);
+        let halve = |patch: &Range<usize>| {
+            halve(
+                mesh,
+                &resident.bounds,
+                &self.finer[patch.clone()],
+                self.most_error,
+            )
+        };
         for half in patches.par_iter().map(halve).collect::<Vec<_>>() {
             self.coarser.extend(half.indices);
-            self.error = self.error.max(half.error);
+            self.added_error = self.added_error.max(half.error);
         }
     }
 
-    /// `None` if the level isn't worth having, or has no room.
-    fn finish_level(
+    /// Makes a level of what the pass left. `None` if that isn't worth having yet, or has no room.
+    fn finish_pass(
         &mut self,
         gpu: &mut Gpu,
         pool: &mut Pool,
         resident: &ResidentMesh,
         assets: &Assets,
     ) -> Option<()> {
-        if self.coarser.is_empty()
-            || self.coarser.len() as f32 > LEAST_GAIN * self.finer.len() as f32
-        {
+        (self.finer, self.taken) = (std::mem::take(&mut self.coarser), 0);
+        // Errors are root mean squares, and those of two passes seldom line up.
+        self.error = self.error.hypot(std::mem::take(&mut self.added_error));
+        self.most_error *= ERROR_GROWTH;
+        self.passes += 1;
+        self.fruitless_passes += 1;
+        let last = resident.finest.chain().last()?;
+        if self.finer.is_empty() || self.finer.len() as f32 > LEAST_GAIN * last.corners as f32 {
             return None;
         }
-        let finer = resident.finest.chain().last()?;
-        // Errors are root mean squares, and those of two steps seldom line up.
-        let error = finer.error.hypot(std::mem::take(&mut self.error));
-        let level = Level::new(gpu, pool, self.mesh(assets), &self.coarser, error).ok()?;
-        (self.finer, self.taken) = (std::mem::take(&mut self.coarser), 0);
-        finer.coarser.set(Box::new(level)).ok()
+        let level = Level::new(gpu, pool, self.mesh(assets), &self.finer, self.error).ok()?;
+        self.fruitless_passes = 0;
+        last.coarser.set(Box::new(level)).ok()
     }
 }

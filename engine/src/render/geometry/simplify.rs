@@ -32,7 +32,8 @@ pub(super) struct Simplified {
     pub error: f32,
 }
 
-pub(super) fn halve(mesh: &Mesh, bounds: &Aabb, patch: &[u32]) -> Simplified {
+/// It stops short where it would stray by more than `most_error`.
+pub(super) fn halve(mesh: &Mesh, bounds: &Aabb, patch: &[u32], most_error: f32) -> Simplified {
     let (rows, width) = rows_of(mesh, bounds, patch);
     let mut corners = vec![0; patch.len()];
     let count = generate_vertex_remap(&mut corners, None, cast_slice(&rows), 4 * width);
@@ -73,7 +74,7 @@ pub(super) fn halve(mesh: &Mesh, bounds: &Aabb, patch: &[u32]) -> Simplified {
         None,
         &SimplifyTarget {
             target_index_count: corners.len() / 6 * 3,
-            target_error: bounds.half().max_element(),
+            target_error: most_error,
             options: SIMPLIFY_LOCK_BORDER | SIMPLIFY_PERMISSIVE | SIMPLIFY_ERROR_ABSOLUTE,
         },
     );
@@ -139,18 +140,21 @@ fn rows_of(mesh: &Mesh, bounds: &Aabb, patch: &[u32]) -> (Vec<f32>, usize) {
     (rows, width)
 }
 
-/// One over twice the width of a typical triangle, where its corners are at these points. With that for
-/// a weight, a texture that slides counts as much as a surface that moves as far.
+/// With this for a weight, a texture that slides counts about as much as a surface that moves as far.
 fn per_width(patch: &[u32], point: impl Fn(usize) -> Option<Vec3>) -> f32 {
-    let triangles = patch.as_chunks::<3>().0;
-    let areas = triangles.iter().map_while(|triangle| {
+    (0.5 / typical_width(patch, point)).min(4096.0)
+}
+
+/// That of a sample of some triangles, where their corners are at these points.
+pub(super) fn typical_width(indices: &[u32], point: impl Fn(usize) -> Option<Vec3>) -> f32 {
+    let triangles = indices.as_chunks::<3>().0;
+    let sample = triangles.iter().step_by(triangles.len() / 256 + 1);
+    let count = sample.len() as f32;
+    let areas = sample.map_while(|triangle| {
         let [a, b, c] = triangle.map(|vertex| point(vertex as usize));
         Some(area_of([a?, b?, c?]))
     });
-    (4.0 * areas.sum::<f32>() / triangles.len() as f32)
-        .sqrt()
-        .recip()
-        .min(4096.0)
+    (areas.sum::<f32>() / count).sqrt()
 }
 
 /// A few numbers that differ between vertices that joints move differently.
