@@ -64,8 +64,8 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Turns off every shortcut: each light and triangle is drawn, with fresh shadows. That is slow,
-    /// and gives the picture to check the shortcuts against.
+    /// Turns off every shortcut: each light and triangle is drawn, with fresh shadows. That is
+    /// slow, and gives the picture to check the shortcuts against.
     pub fn use_brute_force(&mut self) {
         (self.cull_lights, self.cull_occluded) = (false, false);
         (self.levels_of_detail, self.merge_meshes, self.shadows.cache) = (false, false, false);
@@ -254,8 +254,8 @@ pub enum DebugView {
     ShadowAtlas,
     /// The outline of each light's reach, over the picture.
     LightVolumes,
-    /// The picture, with each mesh tinted by its level of detail: not at all at its finest, and then
-    /// red, yellow, green, cyan, blue and magenta in turn.
+    /// The picture, with each mesh tinted by its level of detail: not at all at its finest, and
+    /// then red, yellow, green, cyan, blue and magenta in turn.
     LevelsOfDetail,
     /// The meshes that occlusion culling leaves out, in place of those that it keeps.
     Occluded,

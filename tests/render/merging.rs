@@ -105,3 +105,20 @@ fn an_explained_pixel_names_the_part() {
         rig.world.despawn(part).unwrap();
     }
 }
+
+#[test]
+fn parts_among_thousands_of_other_meshes_are_merged_again_too() {
+    let (mut rig, rng) = (Rig::overhead(14.0), &mut Rng::with_seed(4));
+    let (mesh, material) = (Mesh::cuboid(Vec3::splat(0.3)), Material::default());
+    let common = rig.assets.add(mesh.clone());
+    let mut place = || Transform::from_translation(vector(rng, 1.0, 6.0));
+    rig.world
+        .spawn_batch((0..5000).map(|_| (place(), common)))
+        .for_each(drop);
+    let parts = [(); 40].map(|()| rig.add(mesh.clone(), material.clone(), place()));
+    rig.draw();
+    *rig.get(parts[0]) = place();
+    let mut draws = || rig.try_draw().map(|_| rig.stats().draws).unwrap();
+    assert!(draws() > 30);
+    assert_eq!((0..40).map(|_| draws()).min(), Some(2));
+}

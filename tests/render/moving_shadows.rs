@@ -84,7 +84,8 @@ fn under_a_slow_sun_a_shadow_lags_less_than_a_texel_and_then_catches_up() {
         let shade: f32 = (100..390)
             .map(|x| 1.0 - picture.at(uvec2(x, 4)).x / lit)
             .sum();
-        // A texel is at most 18 cm on the ground. An edge may be one off in any case, and lag by another.
+        // A texel is at most 18 cm on the ground. An edge may be one off in any case, and lag by
+        // another.
         assert!(
             (-4.0 + shade * 0.04 - (-5.0 + HEIGHT * slope)).abs() < 0.3,
             "{step}"
@@ -177,5 +178,22 @@ fn wind_redraws_only_the_maps_that_it_would_show_in() {
             rig.draw();
         }
         assert_eq!(rig.stats().shadow_views_drawn, redraws);
+    }
+}
+
+#[test]
+fn what_lies_behind_a_finer_cascade_is_shadowed_by_a_coarser_one() {
+    let (mut rig, rng) = (Rig::new(), &mut Rng::with_seed(1));
+    let sun = field(&mut rig, rng);
+    *rig.get(sun) = Transform::IDENTITY.looking_along(vec3(0.3, -1.0, 0.0));
+    rig.view.settings.shadows.distance = 50.0;
+    rig.block(vec3(4.0, 40.0, 4.0), vec3(1.0, 80.0, 1.0));
+    rig.block(vec3(-12.0, 40.0, -12.0), vec3(1.0, 80.0, 1.0));
+    for height in (52..84).step_by(4) {
+        rig.aim(Transform::from_xyz(0.0, height as f32, 0.0).looking_along(Vec3::NEG_Y));
+        let [mut cached, mut whole] = [rig.twin(), rig.twin()];
+        whole.settings.shadows.cache = false;
+        rig.draw_view(&mut cached)
+            .assert_same(&rig.draw_view(&mut whole), height);
     }
 }

@@ -40,7 +40,8 @@ fn after_any_edits_the_picture_is_that_of_a_renderer_which_remembers_nothing() {
     let mut forgetful = rig.gpu.with_profile(|_| {});
     rig.floor(white_matte());
     rig.sun(vec3(-1.0, -2.0, -0.5));
-    // Cascades and levels of detail depend on earlier frames, though by less than a texel or a pixel.
+    // Cascades and levels of detail depend on earlier frames, though by less than a texel or a
+    // pixel.
     rig.view.settings.shadows.directional = false;
     rig.view.settings.levels_of_detail = false;
     rig.world.spawn((

@@ -1,4 +1,5 @@
-//! Loads and moves a scene of root nodes. SGL3D's own importer merges instances, and reads no lights or cameras.
+//! Loads and moves a scene of root nodes. SGL3D's own importer merges instances, and reads no
+//! lights or cameras.
 
 use gltf::{
     animation::{Interpolation, util::ReadOutputs},

@@ -159,7 +159,8 @@ fn main() -> Result<()> {
 }
 
 async fn open_device(args: &Args) -> Result<(wgpu::Device, wgpu::Queue)> {
-    // No flags: by default wgpu validates indirect draws, in a pass that SGL3D says it doesn't need.
+    // No flags: by default wgpu validates indirect draws, in a pass that SGL3D says it doesn't
+    // need.
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         flags: wgpu::InstanceFlags::empty(),
         ..wgpu::InstanceDescriptor::new_without_display_handle_from_env()
@@ -232,7 +233,8 @@ fn white_sky() -> EnvironmentMap {
     }
 }
 
-/// A lattice centred on the scene, which keeps probes off its outer walls; or the part of it before the camera.
+/// A lattice centred on the scene, which keeps probes off its outer walls; or the part of it before
+/// the camera.
 fn probe_volume(args: &Args, level: &Level, input: &FrameInput) -> DynamicGiVolume {
     let ([low, high], spacing) = (level.bounds, args.probe_spacing);
     let all_cells = ((high - low) / spacing).floor() + 1.0;

@@ -14,8 +14,8 @@ use crate::{
     render::camera::{Frustum, PlacedCamera},
 };
 
-/// The most error that a level of detail may have, in pixels. Its farthest point may be a third more
-/// than that off, which is still within the pixel that `surface.wesl` allows for.
+/// The most error that a level of detail may have, in pixels. Its farthest point may be a third
+/// more than that off, which is still within the pixel that `surface.wesl` allows for.
 const LEVEL_ERROR: f32 = 0.7;
 /// An occluder is at least this share of the picture's height long, and each of its triangles may
 /// cover at least this share of that height's square.
@@ -208,6 +208,9 @@ impl<'a> Culler<'a> {
 
     #[inline(always)]
     fn level_of(&self, item: &CullData, distance: f32) -> u8 {
+        if item.role == Role::Part && self.shortcuts.merges {
+            return 0;
+        }
         let allowed =
             LEVEL_ERROR * f32::from(self.shortcuts.simplifies) * self.camera.pixel_at(distance);
         self.table

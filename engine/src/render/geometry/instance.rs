@@ -151,9 +151,13 @@ impl Instance {
     }
 
     /// One that draws a merged mesh, of which `self` is a part.
-    pub(super) fn merged(&self, id: DrawableId, drawable: &Drawable, bounds: Aabb) -> Self {
+    pub(super) fn merged(&self, id: DrawableId, bounds: Aabb) -> Self {
         let matrix = Affine3A::from_translation(self.matrix.translation.into());
-        let extent = Extent::of(drawable, 1.0, bounds, self.layers);
+        let extent = Extent {
+            bounds,
+            radius: f32::MAX,
+            layers: self.layers,
+        };
         Self {
             drawable: id,
             matrix,

@@ -366,6 +366,8 @@ impl InstanceTable {
                         },
                         bounds: Aabb::around(center, 1e-3 * (center.abs() + 1.0)),
                         layers: Layers::ALL,
+                        // At its finest level, it is skinned in compute if it ever will be.
+                        stretch: f32::INFINITY,
                         range: None,
                         silhouette: None,
                         ..instance

@@ -114,7 +114,8 @@ impl LevelQueue {
         let mut budget = patches * PATCH * rayon::current_num_threads();
         while budget > 0 && !self.jobs.is_empty() {
             let mut turns = Vec::new();
-            // Half is left for the next levels of these, which matter more than the first of others.
+            // Half is left for the next levels of these, which matter more than the first of
+            // others.
             let floor = if is_loading { budget / 2 } else { 0 };
             while let Some(mut job) = self.jobs.pop_front_if(|_| budget > floor) {
                 let resident = job.resident.upgrade();

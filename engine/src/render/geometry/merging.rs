@@ -98,7 +98,6 @@ impl InstanceTable {
             let (still, restless): (Vec<_>, Vec<_>) = self
                 .candidates(cell, resources.meshes)
                 .partition(|&slot| is_due(self.get(slot).0.written));
-            budget = budget.saturating_sub(self.grid.cells[cell as usize].items.len() / 16);
             for group in self.group(still) {
                 if budget == 0 {
                     return true;
@@ -106,6 +105,7 @@ impl InstanceTable {
                 budget = budget.saturating_sub(group.len());
                 groups.push(group);
             }
+            budget = budget.saturating_sub(self.grid.cells[cell as usize].items.len() / 16);
             *since = now;
             !restless.is_empty()
         });
@@ -210,7 +210,7 @@ impl InstanceTable {
             .iter()
             .map(|&slot| self.get(slot).0.bounds)
             .fold(Aabb::EMPTY, Aabb::union);
-        let instance = self.get(parts[0]).0.merged(id, &self.drawables[id], bounds);
+        let instance = self.get(parts[0]).0.merged(id, bounds);
         let slot = self.take_slot();
         let data = CullData {
             role: Role::Merged,

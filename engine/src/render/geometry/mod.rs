@@ -1,4 +1,13 @@
 //! Meshes on the device, the instance table that all views share, and each view's draws of it.
+//!
+//! | job | files |
+//! |---|---|
+//! | assets | `meshes`, `mesh`, `weld`, `solids` |
+//! | levels of detail | `level`, `level_queue`, `simplify` |
+//! | the table | `tables`, `instance_table`, `reading`, `instance`, `poses`, `drawables`, `changes` |
+//! | static batching | `merging`, `merge` |
+//! | a view's culling | `grid`, `culling`, `occlusion`, `visible`, `sort_key` |
+//! | a view's draws | `view_geometry`, `record`, `skinning`, `mesh_pass` |
 
 mod changes;
 mod culling;

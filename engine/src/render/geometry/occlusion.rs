@@ -31,7 +31,8 @@ struct Tile {
 impl Tile {
     /// Returns whether all of it is now nearer.
     fn cover(&mut self, rows: [u16; TILE], depth: f32) -> bool {
-        // A triangle well before those that were gathered starts afresh, as they would hold it back.
+        // A triangle well before those that were gathered starts afresh, as they would hold it
+        // back.
         let is_fresh = rows == [u16::MAX; TILE]
             || self.rows == [0; TILE]
             || depth - self.partial_depth > self.partial_depth - self.depth;
@@ -130,7 +131,8 @@ impl OcclusionBuffer {
         })
     }
 
-    /// Draws a triangle of relative positions. A one-sided one shows only if it is counter-clockwise.
+    /// Draws a triangle of relative positions. A one-sided one shows only if it is
+    /// counter-clockwise.
     pub(super) fn draw(&mut self, triangle: [Vec3; 3], is_two_sided: bool) {
         let corners = triangle.map(|corner| self.clip * corner.as_dvec3().extend(1.0));
         let [a, b, c] = corners.map(DVec4::xyw);

@@ -140,7 +140,8 @@ fn rows_of(mesh: &Mesh, bounds: &Aabb, patch: &[u32]) -> (Vec<f32>, usize) {
     (rows, width)
 }
 
-/// With this for a weight, a texture that slides counts about as much as a surface that moves as far.
+/// With this for a weight, a texture that slides counts about as much as a surface that moves as
+/// far.
 fn per_width(patch: &[u32], point: impl Fn(usize) -> Option<Vec3>) -> f32 {
     (0.5 / typical_width(patch, point)).min(4096.0)
 }

@@ -71,8 +71,8 @@ impl<'a> Geometry<'a> {
         }
     }
 
-    /// `other_draws` are those of skinned meshes outside the picture. Without them, nothing is skinned
-    /// ahead.
+    /// `other_draws` are those of skinned meshes outside the picture. Without them, nothing is
+    /// skinned ahead.
     pub fn upload(
         &mut self,
         recorder: &mut Recorder<'_>,

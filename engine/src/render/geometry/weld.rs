@@ -1,5 +1,5 @@
-//! Shares the vertices of loose triangles, so that each is transformed and skinned once, and not for
-//! each triangle that it is in.
+//! Shares the vertices of loose triangles, so that each is transformed and skinned once, and not
+//! for each triangle that it is in.
 
 use bytemuck::cast_slice;
 use optimesh::indexgenerator::{Stream, generate_vertex_remap_multi};

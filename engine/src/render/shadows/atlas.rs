@@ -37,8 +37,8 @@ pub(crate) struct Tile {
 }
 
 impl Tile {
-    /// Whether a map's texels may wrap round it. Only a page's edges wrap, and `packed` has room for
-    /// no finer a corner than a smallest tile.
+    /// Whether a map's texels may wrap round it. Only a page's edges wrap, and `packed` has room
+    /// for no finer a corner than a smallest tile.
     pub(super) fn can_wrap(self, page_size: u32) -> bool {
         self.size == page_size && Cells::width(self.size) >= SMALLEST as f32
     }

@@ -1,6 +1,6 @@
 //! A directional light's cascade: a box in the light's space, a little larger than its slice of the
-//! view. It stays put while it holds the slice, and when it has to move it moves by whole texels, so
-//! edges never crawl.
+//! view. It stays put while it holds the slice, and when it has to move it moves by whole texels,
+//! so edges never crawl.
 //!
 //! One that has a page to itself scrolls: its texels wrap round the page, and those that it still
 //! covers are kept.
@@ -193,14 +193,15 @@ impl Cascade {
     }
 
     /// Marks the cells that are read for boxes that are relative to `eye`, and leaves those of the
-    /// boxes that the next cascade may have a say in. `finer` is the one before.
+    /// boxes that the next cascade may have a say in. `finer` is the one before, if that has the
+    /// say at every depth. It returns whether this one does.
     pub fn claim(
         &self,
         boxes: &mut Vec<Aabb>,
         eye: Vec3,
         finer: Option<&Self>,
         filter: ShadowFilter,
-    ) -> Cells {
+    ) -> (Cells, bool) {
         let (turn, resolution) = (light_from_world(self.to_light), self.resolution as f32);
         let matrix = Mat3A::from((DMat3::from_diagonal(self.size.recip()) * turn).as_mat3());
         let offset = Vec3A::from(((turn * eye.as_dvec3() - self.low) / self.size).as_vec3());
@@ -213,7 +214,7 @@ impl Cascade {
                 } else {
                     1.0 / 128.0
                 };
-        let mut cells = Cells::default();
+        let (mut cells, mut is_deep_enough) = (Cells::default(), true);
         boxes.retain(|bounds| {
             let (center, half) = (
                 matrix * Vec3A::from(bounds.center()) + offset,
@@ -226,6 +227,7 @@ impl Cascade {
             };
             if let Some(texels) = texels.intersection(Rect::square(self.resolution)) {
                 cells.insert(texels, self.resolution);
+                is_deep_enough &= low.z > 0.0;
             }
             low.xy().min(1.0 - high.xy()).min_element() < blend || low.z <= 0.0
         });
@@ -234,7 +236,7 @@ impl Cascade {
         {
             cells.remove(covered, self.resolution);
         }
-        cells
+        (cells, is_deep_enough)
     }
 
     /// The texels in which a finer cascade has the only say, less a margin.

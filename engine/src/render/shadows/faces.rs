@@ -144,8 +144,8 @@ pub(super) fn wanted(inputs: &ShadowInputs<'_>) -> Vec<Face> {
 }
 
 impl Face {
-    /// `drawn_range` is that of its light's maps on the last frame. It is kept while it will do, so that
-    /// a flame whose range flickers isn't drawn again.
+    /// `drawn_range` is that of its light's maps on the last frame. It is kept while it will do, so
+    /// that a flame whose range flickers isn't drawn again.
     pub fn projector(
         &self,
         inputs: &ShadowInputs<'_>,

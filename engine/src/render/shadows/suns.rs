@@ -1,8 +1,8 @@
 //! Splits the view among each directional light's cascades, and decides which of those must move.
 //!
 //! Under a moving sun a cascade keeps the direction that it was drawn with, until its shadows would
-//! be a texel off. Cascades take turns to catch up before that, and to change their size before they
-//! must, so that no frame draws them all.
+//! be a texel off. Cascades take turns to catch up before that, and to change their size before
+//! they must, so that no frame draws them all.
 
 use glam::{DVec3, IVec2, Vec3};
 use rustc_hash::FxHashMap;
@@ -105,7 +105,9 @@ impl Splits {
             let mut finer = None;
             for Fitted { cascade, .. } in cascades.by_ref().take(sun.len()) {
                 let (eye, filter) = (inputs.camera.eye, inputs.settings.filter);
-                needs.push(cascade.claim(&mut boxes, eye, finer.replace(cascade), filter));
+                let (cells, is_deep_enough) = cascade.claim(&mut boxes, eye, finer, filter);
+                finer = is_deep_enough.then_some(cascade);
+                needs.push(cells);
             }
         }
         needs
