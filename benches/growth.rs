@@ -292,7 +292,7 @@ fn still_world(height: f32) -> Result<()> {
         all[all.len() / 2] * 1e6 / f64::from(STILL_MESHES)
     });
     let (in_view, verdict) = (
-        first.stats().triangles / 12,
+        first.stats().meshes_drawn,
         verdict(alone <= MOST_NANOSECONDS_A_MESH),
     );
     println!("| {STILL_MESHES} | {in_view} | {alone:.1} | {added:.1} | {verdict} |");

@@ -63,6 +63,15 @@ impl Desktop {
         );
     }
 
+    /// A window can be active, and even visible, before keys go to it.
+    fn focus(&self, window: &str) {
+        eventually("the window has the keyboard", || {
+            self.act(&format!("windowactivate --sync {window}"));
+            let focused = self.tool("xdotool", "getwindowfocus")?;
+            (focused.trim_ascii() == window.as_bytes()).then_some(())
+        });
+    }
+
     fn visible_window(&self) -> Option<String> {
         Some(
             String::from_utf8(self.tool("xdotool", "search --onlyvisible --name ^Lampwick")?)
@@ -111,7 +120,7 @@ fn four_lights_follows_keys_and_mouse_through_resizing_and_minimising() {
         (brightness(picture) > 40.0).then_some(())
     });
     let window = desktop.visible_window().unwrap();
-    desktop.act(&format!("windowactivate --sync {window}"));
+    desktop.focus(&window);
 
     desktop.act("key 1 2 3 4 5");
     desktop.sees("all lights are off", |picture| {
@@ -143,7 +152,7 @@ fn four_lights_follows_keys_and_mouse_through_resizing_and_minimising() {
     eventually("it is minimised", || {
         desktop.visible_window().is_none().then_some(())
     });
-    desktop.act(&format!("windowactivate --sync {window}"));
+    desktop.focus(&window);
     desktop.sees("it is back", pool_of_light);
     desktop.act("key 2 3 4 5");
     desktop.sees("only ambient light is left", |picture| {
@@ -187,7 +196,7 @@ fn the_game_goes_on_after_its_device_or_surface_is_lost_or_outdated() {
     let log = || std::fs::read_to_string(folder.path("log")).unwrap();
     is_lit("the floor is lit", true);
     let window = desktop.visible_window().unwrap();
-    desktop.act(&format!("windowactivate --sync {window}"));
+    desktop.focus(&window);
 
     for (key, words) in [
         ("ctrl+l", "device was lost"),

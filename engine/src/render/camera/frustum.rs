@@ -23,10 +23,18 @@ impl Frustum {
 
     #[inline(always)]
     pub fn sees(&self, bounds: &Aabb) -> bool {
-        let (center, half) = (
-            (bounds.center() - self.eye).extend(1.0),
-            bounds.half().extend(0.0),
-        );
+        self.reaches(bounds.center(), bounds.half())
+    }
+
+    /// Whether all of a box is inside.
+    pub fn holds(&self, bounds: &Aabb) -> bool {
+        self.reaches(bounds.center(), -bounds.half())
+    }
+
+    /// Whether a point, moved by `half` along each axis towards each plane's inside, is there.
+    #[inline(always)]
+    fn reaches(&self, center: Vec3, half: Vec3) -> bool {
+        let (center, half) = ((center - self.eye).extend(1.0), half.extend(0.0));
         self.planes
             .iter()
             .all(|(planes, sizes)| (*planes * center + *sizes * half).cmpge(Vec4::ZERO).all())

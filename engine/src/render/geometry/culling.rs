@@ -89,7 +89,8 @@ impl<'a> Culler<'a> {
             .filter(|item| {
                 item.occludes
                     && is_large(2.0 * item.bounds.half().max_element(), &item.bounds)
-                    && self.is_in_view(item)
+                    && self.frustum.sees(&item.bounds)
+                    && self.is_shown(item)
             })
             .map(|item| (self.nearest(&item.bounds), item))
             .collect();
@@ -149,7 +150,7 @@ impl<'a> Culler<'a> {
         is_inverted: bool,
     ) -> Seen {
         let mut seen = Seen {
-            opaque: Vec::new(),
+            opaque: Vec::with_capacity(cells.iter().map(|cell| cell.items.len()).sum()),
             blended: Vec::new(),
             bounds: Aabb::EMPTY,
             counts: CullCounts::default(),
@@ -162,11 +163,15 @@ impl<'a> Culler<'a> {
         };
         let hides = |bounds: &Aabb| occlusion.is_some_and(|buffer| buffer.hides(bounds));
         for cell in cells {
-            let is_cell_hidden = hides(&cell.bounds);
+            let (is_cell_hidden, is_cell_inside) =
+                (hides(&cell.bounds), self.frustum.holds(&cell.bounds));
+            let is_in_view = |item: &CullData| {
+                (is_cell_inside || self.frustum.sees(&item.bounds)) && self.is_shown(item)
+            };
             for item in cell
                 .items
                 .iter()
-                .filter(|item| item.role != skipped && self.is_in_view(item))
+                .filter(|item| item.role != skipped && is_in_view(item))
             {
                 let is_hidden = is_cell_hidden || hides(&item.bounds);
                 seen.counts.occluded += u32::from(is_hidden) * u32::from(item.entities);
@@ -196,9 +201,8 @@ impl<'a> Culler<'a> {
     }
 
     #[inline(always)]
-    fn is_in_view(&self, item: &CullData) -> bool {
+    fn is_shown(&self, item: &CullData) -> bool {
         self.camera.layers.meets(item.layers)
-            && self.frustum.sees(&item.bounds)
             && (!item.has_range || self.table.get(item.slot).0.is_in_range(self.camera.eye))
     }
 
