@@ -6,13 +6,15 @@
 //! ```no_run
 //! use lampwick::{glam::Vec3, hecs::World, *};
 //!
-//! # fn run(device: &wgpu::Device, queue: &wgpu::Queue, target: &wgpu::TextureView) -> Result<(),
-//! Error> { let (mut world, mut assets) = (World::new(), Assets::new()); let ball =
-//! assets.add(Mesh::sphere(0.5, 24)); let brass = assets.add(Material { metallic: 1.0,
-//! ..Default::default() }); world.spawn((Transform::IDENTITY, ball, brass));
+//! # fn run(device: &wgpu::Device, queue: &wgpu::Queue, target: &wgpu::TextureView) -> Result<(), Error> {
+//! let (mut world, mut assets) = (World::new(), Assets::new());
+//! let ball = assets.add(Mesh::sphere(0.5, 24));
+//! let brass = assets.add(Material { metallic: 1.0, ..Default::default() });
+//! world.spawn((Transform::IDENTITY, ball, brass));
 //! world.spawn((Transform::from_xyz(2.0, 3.0, 1.0), PointLight::default()));
-//! world.spawn((Environment::from(Sky::default()),)); let eye = Transform::from_xyz(0.0, 1.0,
-//! 4.0).looking_at(Vec3::ZERO); let mut view = View::new(world.spawn((eye, Camera::default())));
+//! world.spawn((Environment::from(Sky::default()),));
+//! let eye = Transform::from_xyz(0.0, 1.0, 4.0).looking_at(Vec3::ZERO);
+//! let mut view = View::new(world.spawn((eye, Camera::default())));
 //! let mut renderer = Renderer::new(device, queue)?;
 //!
 //! // Each frame:
