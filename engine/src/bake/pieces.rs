@@ -94,11 +94,9 @@ pub(super) fn read<'a>(
                     .place(local, parent)
                     .filter(|matrix| matrix.is_finite() && !movers.has(entity))?;
                 // What shows only from afar stands in for something that is baked itself.
-                let own = world.get::<&DrawDistance>(entity).ok().map(|own| *own);
-                let distance = own.or(hierarchy
-                    .inherited_range(parent)
-                    .map(|range| range.distance));
-                if distance.is_some_and(|distance| distance.from > 0.0) {
+                let own = world.get::<&DrawDistance>(entity).ok();
+                let range = hierarchy.range(own.as_deref(), &matrix, parent);
+                if range.is_some_and(|range| range.distance.from > 0.0) {
                     return None;
                 }
                 let (mesh, stamp) = assets.stamped(handle).filter(|(mesh, _)| {

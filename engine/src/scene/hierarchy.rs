@@ -296,13 +296,23 @@ impl<'w> Hierarchy<'w> {
         })
     }
 
-    /// The draw distance that an entity with this parent takes from its ancestors, if any.
+    /// The draw range of an entity with these components and this world matrix, if it or an
+    /// ancestor has one.
     #[inline(always)]
-    pub fn inherited_range(&self, parent: Option<&Parent>) -> Option<DrawRange> {
-        self.nodes
-            .get(&parent.filter(|_| self.has_ranges)?.0)?
-            .as_ref()?
-            .range
+    pub fn range(
+        &self,
+        own: Option<&DrawDistance>,
+        matrix: &Affine3A,
+        parent: Option<&Parent>,
+    ) -> Option<DrawRange> {
+        let origin = matrix.translation.into();
+        own.map(|&distance| DrawRange { distance, origin })
+            .or_else(|| {
+                self.nodes
+                    .get(&parent.filter(|_| self.has_ranges)?.0)?
+                    .as_ref()?
+                    .range
+            })
     }
 
     /// Parents that are despawned, or whose own ancestry is broken or circular.

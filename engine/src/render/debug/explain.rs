@@ -91,10 +91,8 @@ impl Explainer {
         let (batches, suspects): (Vec<_>, _) = (geometry.visible.opaque.iter())
             .flat_map(Batch::singly)
             .filter_map(|batch| {
-                let (index, (instance, _)) = (
-                    batch.instances.start,
-                    geometry.instance(batch.instances.start),
-                );
+                let index = batch.instances.start;
+                let (instance, _) = geometry.instance(index);
                 may_cover(&instance.bounds).then_some((batch, (index, instance.entity)))
             })
             .unzip();

@@ -114,15 +114,11 @@ impl<'a> Culler<'a> {
                 .level(self.level_of(item, distance))
                 .occluder
                 .iter();
-            for &[a, b, c] in triangles
+            for &triangle in triangles
                 .take_while(|&&triangle| area_of(triangle) >= least)
                 .take(budget)
             {
-                let corners = if drawable.is_mirrored() {
-                    [a, c, b]
-                } else {
-                    [a, b, c]
-                };
+                let corners = drawable.wound(triangle);
                 buffer.draw(
                     corners.map(|corner| matrix.transform_point3(corner)),
                     drawable.material.double_sided,

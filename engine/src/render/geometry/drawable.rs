@@ -114,6 +114,15 @@ impl Drawable {
         self.key.is_mirrored
     }
 
+    /// A triangle of its mesh, wound so that its front stays its front once it is placed.
+    pub(super) fn wound<T>(&self, [a, b, c]: [T; 3]) -> [T; 3] {
+        if self.is_mirrored() {
+            [a, c, b]
+        } else {
+            [a, b, c]
+        }
+    }
+
     pub fn is_opaque(&self) -> bool {
         self.material.blending == Blending::Opaque
     }

@@ -17,15 +17,11 @@ impl MergedMesh {
     pub fn add(&mut self, part: &Mesh, instance: &Instance, drawable: &Drawable, origin: Vec3A) {
         let (mesh, key) = (&mut self.mesh, drawable.variant.mesh);
         let first = mesh.positions.len();
-        for [a, b, c] in part.triangles() {
-            let corners = if drawable.is_mirrored() {
-                [a, c, b]
-            } else {
-                [a, b, c]
-            };
-            mesh.indices
-                .extend(corners.map(|vertex| (first + vertex) as u32));
-        }
+        let corners = part
+            .triangles()
+            .flat_map(|triangle| drawable.wound(triangle));
+        mesh.indices
+            .extend(corners.map(|vertex| (first + vertex) as u32));
         let (axes, offset) = (
             instance.matrix.matrix3,
             Vec3::from(instance.matrix.translation - origin),

@@ -101,12 +101,8 @@ impl<'a> Reader<'a> {
             | MeshKey::PROBED.when(lightmap.is_none() && has_probes)
             // A drawable needs another pipeline whenever none of its instances has an appearance.
             | MeshKey::TINTED.when(self.is_warm_up && appearance.is_some());
-        let origin = matrix.translation.into();
-        let own_range = components
-            .distance
-            .map(|&distance| DrawRange { distance, origin });
         Some(Reading {
-            range: own_range.or_else(|| self.hierarchy.inherited_range(parent)),
+            range: self.hierarchy.range(components.distance, &matrix, parent),
             entity,
             matrix: skin.map_or(matrix, |skin| poses::anchor(skin, self.hierarchy)),
             mesh: lightmap.map_or(mesh, |lightmap| lightmap.unwrapped),

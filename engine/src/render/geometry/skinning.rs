@@ -5,7 +5,7 @@ use glam::{UVec4, uvec3};
 use lampwick_shaders::MeshKey;
 use wgpu::BufferUsages;
 
-use super::{DrawableId, Geometry, Instance, InstanceTable, ResidentMesh};
+use super::{Drawable, DrawableId, Geometry, Instance, InstanceTable, ResidentMesh};
 use crate::{
     Error,
     gpu::{Binding, Bindings, Mirror, Recorder, Shader, table},
@@ -27,8 +27,7 @@ pub(crate) struct SkinnedDraw {
 
 impl SkinnedDraw {
     /// `None` unless it can be skinned in compute.
-    pub fn of(table: &InstanceTable, instance: &Instance, level: u8) -> Option<Self> {
-        let drawable = &table.drawables[instance.drawable];
+    pub fn of(instance: &Instance, drawable: &Drawable, level: u8) -> Option<Self> {
         let mesh = &drawable.mesh;
         (drawable.variant.has(MeshKey::SKINNED) && mesh.is_storage).then(|| Self {
             drawable: instance.drawable,

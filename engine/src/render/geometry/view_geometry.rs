@@ -110,7 +110,8 @@ impl<'a> Geometry<'a> {
             .filter(|batch| self.drawable(batch).is_deformed())
             .flat_map(Batch::singly);
         skinned.filter_map(|one| {
-            SkinnedDraw::of(self.table, self.instance(one.instances.start).0, one.level)
+            let (instance, drawable) = self.instance(one.instances.start);
+            SkinnedDraw::of(instance, drawable, one.level)
         })
     }
 

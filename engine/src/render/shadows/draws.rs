@@ -1,6 +1,6 @@
 //! Builds the draws that cover the stale parts of one map.
 
-use lampwick_shaders::{MeshKey, ShadowKey};
+use lampwick_shaders::ShadowKey;
 
 use super::{
     caster_records::{CasterIndex, CasterRecords},
@@ -10,7 +10,7 @@ use super::{
     stale::Texels,
 };
 use crate::{
-    render::geometry::{Batch, Drawable, Instance, InstanceTable, PipelineKey, SkinnedDraw},
+    render::geometry::{Batch, Drawable, Instance, PipelineKey, SkinnedDraw},
     scene::Blocking,
 };
 
@@ -42,9 +42,8 @@ pub(super) struct Piece<'a> {
 }
 
 impl Piece<'_> {
-    pub fn skinned(&self, table: &InstanceTable) -> Option<SkinnedDraw> {
-        let is_skinned = self.key.variant.has(MeshKey::SKINNED);
-        is_skinned.then(|| SkinnedDraw::of(table, self.instance, self.level))?
+    pub fn skinned(&self) -> Option<SkinnedDraw> {
+        SkinnedDraw::of(self.instance, self.drawable, self.level)
     }
 
     /// Equal for those that can share a draw. Most casters need no material, and so need only share

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::{
     atlas::Tile,
     caster_records::CasterRecords,
-    draws::{Draw, draws, pieces},
+    draws::{Draw, Piece, draws, pieces},
     map::{ShadowInputs, ShadowMap},
     nearby::{Reaches, check_pairs},
     projector::Rect,
@@ -165,8 +165,7 @@ impl Redraw {
                     false => wipes.extend(parts.iter().flat_map(|(.., rects)| rects).map(corners)),
                 }
                 let all = parts.iter().flat_map(|(pieces, ..)| pieces);
-                self.skinned
-                    .extend(all.filter_map(|piece| piece.skinned(inputs.geometry.table)));
+                self.skinned.extend(all.filter_map(Piece::skinned));
                 let draws = parts
                     .iter()
                     .flat_map(|(pieces, part, _)| draws(part, pieces, &mut self.casters));
