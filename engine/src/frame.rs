@@ -125,6 +125,7 @@ impl<'a> Frame<'a> {
             is_warm_up,
             is_asked: false,
         };
+        view.stats.uploads_waiting = scene.preload.len() as u32;
         view.stats.meshes_waiting = scene.meshes_waiting() as u32;
         view.stats.probes_waiting = capturer.capture(gpu, encoder, scene, request)? as u32;
         let request = ViewRequest {

@@ -38,7 +38,9 @@ impl Renderer {
         wgpu::DeviceDescriptor {
             label: Some("lampwick"),
             required_features: adapter.features()
-                & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SUBGROUP),
+                & (wgpu::Features::TIMESTAMP_QUERY
+                    | wgpu::Features::SUBGROUP
+                    | Gpu::TEXTURE_INDEXING),
             required_limits: adapter.limits(),
             ..Default::default()
         }
@@ -143,6 +145,16 @@ impl Renderer {
         target: impl Into<Target>,
     ) -> Result<(), Error> {
         Frame::new(self, world, assets, Placer::by::<T>()).warm_up(view, encoder, &target.into())
+    }
+
+    /// Sends the meshes, materials and maps of a world's entities to the device over the next
+    /// frames, a few milliseconds' worth in each. [`Hidden`](crate::Hidden) ones count, and the
+    /// world needn't be one that is drawn, but its handles must be those of the frames' assets.
+    ///
+    /// [`Stats::uploads_waiting`](crate::Stats::uploads_waiting) counts down to zero. What is drawn
+    /// before its turn is sent at once.
+    pub fn preload(&mut self, world: &World) {
+        self.scene.send_ahead(world);
     }
 
     /// Gives a view fresh state, unless it has some on this device.

@@ -35,6 +35,9 @@ pub struct Stats {
     pub meshes_simplified: u32,
     /// Mesh assets whose levels of detail are still being made.
     pub meshes_waiting: u32,
+    /// Meshes that [`Renderer::preload`](crate::Renderer::preload) has yet to send, each with its
+    /// material.
+    pub uploads_waiting: u32,
     /// Draw calls for meshes, in shadow maps too.
     pub draws: u32,
     /// Triangles in those draws.

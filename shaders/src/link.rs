@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use wesl::{ModulePath, VirtualResolver, Wesl, syntax::PathOrigin};
 
-use crate::{ROOMS, Variant};
+use crate::{MeshKey, ROOMS, Variant};
 
 /// Modules write this in place of a number. Each name of a variable then gets a number of its own.
 const AUTO: &str = "@binding(auto)";
@@ -108,8 +108,13 @@ pub(crate) fn link(
     }
     let mut compiler = Wesl::new("").set_custom_resolver(modules);
     compiler.set_features(variant.flags().map(|(name, _)| (name, true)));
+    let directives = if variant.has(MeshKey::PART_MAPS) {
+        "enable wgpu_binding_array;\n"
+    } else {
+        ""
+    };
     compiler
         .compile(&root.path)
-        .map(|wgsl| wgsl.to_string())
+        .map(|wgsl| format!("{directives}{wgsl}"))
         .map_err(|error| error.to_string())
 }

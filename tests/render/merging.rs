@@ -122,3 +122,30 @@ fn parts_among_thousands_of_other_meshes_are_merged_again_too() {
     assert!(draws() > 30);
     assert_eq!((0..40).map(|_| draws()).min(), Some(2));
 }
+
+#[test]
+fn parts_with_textures_of_their_own_share_draws_where_the_device_can_index_them() {
+    let (mut rig, rng) = (Rig::overhead(14.0), &mut Rng::with_seed(5));
+    for part in parts(&mut rig, rng) {
+        let mut map = |least: u8| {
+            let texture = Texture::from_fn(2, 2, |_, _| {
+                [rng.u8(60..200), rng.u8(90..200), rng.u8(least..), 255]
+            });
+            Some(rig.assets.add(texture).into())
+        };
+        let own = (map(0), map(200), map(0));
+        let maps = &mut rig.material(part).maps;
+        (maps.albedo, maps.normal, maps.metallic_roughness) = own;
+    }
+    let mut unmerged = rig.twin();
+    for path in PATHS {
+        rig.view.settings.path = path;
+        assert_as_unmerged(&mut rig, &mut unmerged, path);
+    }
+    let features = rig.gpu.device.features();
+    let can_index = features.contains(
+        lampwick::wgpu::Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING,
+    );
+    assert_eq!(rig.stats().draws < 20, can_index);
+    assert!(rig.draw_on_webgl().share_unlike(&rig.draw(), 0.05) < 0.02);
+}

@@ -17,6 +17,7 @@ mod mipmaps;
 mod moving_shadows;
 mod occlusion;
 pub mod patterns;
+mod preload;
 mod reflection_probes;
 mod retained;
 pub mod rig;

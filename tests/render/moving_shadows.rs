@@ -197,3 +197,26 @@ fn what_lies_behind_a_finer_cascade_is_shadowed_by_a_coarser_one() {
             .assert_same(&rig.draw_view(&mut whole), height);
     }
 }
+
+#[test]
+fn a_cascade_that_needs_another_size_is_drawn_over_several_frames() {
+    let (mut rig, rng) = (Rig::overhead(40.0), &mut Rng::with_seed(1));
+    field(&mut rig, rng);
+    rig.view.settings.shadows.cascades = 1;
+    let (mut whole, mut most) = (rig.twin(), 0.0);
+    whole.settings.shadows.cache = false;
+    for step in 0..120 {
+        let height = 40.0 * 1.005_f32.powi(step);
+        rig.camera().projection = lampwick::Projection::Orthographic {
+            height,
+            near: 0.0,
+            far: 40.0,
+        };
+        let unlike = rig.draw().share_unlike(&rig.draw_view(&mut whole), 0.02);
+        assert!(unlike < 0.0005, "{step}: {unlike}");
+        let [drawn, all] = [&rig.stats(), whole.stats()]
+            .map(|stats| (stats.triangles - 12 * u64::from(stats.meshes_drawn)) as f32);
+        most = f32::max(most, f32::from(step > 0) * drawn / all);
+    }
+    assert!((0.15..0.5).contains(&most), "{most}");
+}

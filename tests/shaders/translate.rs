@@ -17,7 +17,12 @@ pub type Outcome<T> = Result<T, Box<dyn Error>>;
 /// A valid module, with `mode` for its `MODE` constant, if it has one.
 pub fn validated(wgsl: &str, mode: u32) -> Outcome<(Module, ModuleInfo)> {
     let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| error.emit_to_string(wgsl))?;
-    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::SUBGROUP);
+    let mut validator = Validator::new(
+        ValidationFlags::all(),
+        Capabilities::SUBGROUP
+            | Capabilities::TEXTURE_AND_SAMPLER_BINDING_ARRAY
+            | Capabilities::TEXTURE_AND_SAMPLER_BINDING_ARRAY_NON_UNIFORM_INDEXING,
+    );
     validator
         .subgroup_stages(ShaderStages::FRAGMENT)
         .subgroup_operations(SubgroupOperationSet::all());

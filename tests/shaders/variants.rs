@@ -74,7 +74,8 @@ fn possible(pass: &str, flags: Variant) -> Variant {
         | GBufferKey::PICKING.when(pass != "gbuffer")
         | customs.when(!MESHES.contains(&pass))
         | (MeshKey::TANGENTS | MeshKey::LIGHTMAPPED).when(pass == "casters")
-        | MeshKey::MERGED.when(
+        | MeshKey::PART_MAPS.when(!flags.has(MeshKey::MERGED) || flags.has(MeshKey::MORPHED))
+        | (MeshKey::MERGED | MeshKey::PART_MAPS).when(
             pass == "casters"
                 || flags.has(Variant::from(customs) | MeshKey::SKINNED | MeshKey::LIGHTMAPPED),
         );
@@ -111,7 +112,8 @@ fn sample(pass: &str, flags: Variant) -> Sample {
         wgsl: source(pass, variant).unwrap_or_else(|error| panic!("{name}: {error}")),
         name,
         has_users_code: variant.has(MaterialKey::CUSTOM),
-        suits_webgl: !variant.has(LightKey::STORAGE) && !variant.has(DriverKey::SUBGROUPS),
+        suits_webgl: !variant
+            .has(Variant::from(LightKey::STORAGE) | DriverKey::SUBGROUPS | MeshKey::PART_MAPS),
     }
 }
 

@@ -22,6 +22,8 @@ pub(crate) enum Binding {
     /// A texture that is read without filtering. Depth is read as plain floats.
     Texels(wgpu::TextureView),
     Filtered(wgpu::TextureView),
+    /// It needs `Gpu::can_index_textures`, and isn't empty.
+    FilteredArray(Vec<wgpu::TextureView>),
     WritableTexels(wgpu::TextureView),
     Sampler(wgpu::Sampler),
     Nearest(wgpu::Sampler),
@@ -63,6 +65,7 @@ impl Binding {
                     multisampled: false,
                 }
             }
+            Self::FilteredArray(views) => Self::filtered(&views[0]).kind(),
             Self::WritableTexels(view) => BindingType::StorageTexture {
                 access: wgpu::StorageTextureAccess::WriteOnly,
                 format: view.texture().format(),
@@ -80,8 +83,17 @@ impl Binding {
         view.texture().format().has_depth_aspect() && view.texture().depth_or_array_layers() == 1
     }
 
-    fn resource(&self) -> BindingResource<'_> {
+    /// Those of an array.
+    fn elements(&self) -> Vec<&wgpu::TextureView> {
         match self {
+            Self::FilteredArray(views) => views.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn resource<'a>(&'a self, elements: &'a [&'a wgpu::TextureView]) -> BindingResource<'a> {
+        match self {
+            Self::FilteredArray(_) => BindingResource::TextureViewArray(elements),
             Self::Uniform(buffer) | Self::Storage(buffer) | Self::WritableStorage(buffer) => {
                 buffer.as_entire_binding()
             }
@@ -196,21 +208,25 @@ impl Gpu {
             "depth_sampler",
             samples_depth.then(|| Binding::Nearest(self.nearest.clone())),
         );
-        let slots = all.iter().map(|(number, binding)| {
-            // Vertex shaders use no storage, and many devices would allow them none.
-            let is_storage = matches!(binding, Binding::Storage(_));
-            let visibility = if is_storage {
-                stages - wgpu::ShaderStages::VERTEX
-            } else {
-                stages
-            };
-            wgpu::BindGroupLayoutEntry {
-                binding: *number,
-                visibility,
-                ty: binding.kind(),
-                count: None,
-            }
-        });
+        let elements: Vec<_> = all.iter().map(|(_, binding)| binding.elements()).collect();
+        let slots = all
+            .iter()
+            .zip(&elements)
+            .map(|((number, binding), elements)| {
+                // Vertex shaders use no storage, and many devices would allow them none.
+                let is_storage = matches!(binding, Binding::Storage(_));
+                let visibility = if is_storage {
+                    stages - wgpu::ShaderStages::VERTEX
+                } else {
+                    stages
+                };
+                wgpu::BindGroupLayoutEntry {
+                    binding: *number,
+                    visibility,
+                    ty: binding.kind(),
+                    count: std::num::NonZero::new(elements.len() as u32),
+                }
+            });
         let layout = self
             .layouts
             .entry(slots.collect())
@@ -223,9 +239,10 @@ impl Gpu {
             });
         let entries: Vec<_> = all
             .iter()
-            .map(|(number, binding)| wgpu::BindGroupEntry {
+            .zip(&elements)
+            .map(|((number, binding), elements)| wgpu::BindGroupEntry {
                 binding: *number,
-                resource: binding.resource(),
+                resource: binding.resource(elements),
             })
             .collect();
         let raw = self.device.create_bind_group(&wgpu::BindGroupDescriptor {

@@ -4,6 +4,15 @@ use super::{Gpu, staging};
 use crate::Error;
 
 impl Gpu {
+    pub const TEXTURE_INDEXING: wgpu::Features = wgpu::Features::TEXTURE_BINDING_ARRAY
+        .union(wgpu::Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING);
+
+    /// Whether each pixel can choose its own from a long array of textures.
+    pub fn can_index_textures(&self) -> bool {
+        self.device.features().contains(Self::TEXTURE_INDEXING)
+            && self.limits.max_binding_array_elements_per_shader_stage >= 2048
+    }
+
     /// Refuses a device that has less than WebGL2 promises. Only buffers may be smaller: each is
     /// checked as it is made.
     pub fn check_limits(&self) -> Result<(), Error> {

@@ -185,24 +185,38 @@ impl Gpu {
         })
     }
 
-    /// Fills one mip level through the queue.
-    pub fn fill_texture(&mut self, texture: &Texture, mip_level: u32, bytes: &[u8]) {
+    /// Fills rows of one mip level through the queue, from a first one down.
+    pub fn fill_texture(
+        &mut self,
+        texture: &Texture,
+        mip_level: u32,
+        first_row: u32,
+        bytes: &[u8],
+    ) {
         let raw = texture.view.texture();
         let size = raw.size().mip_level_size(mip_level, raw.dimension());
-        let bytes_per_row = Some((bytes.len() / size.height as usize) as u32);
-        let layout = wgpu::TexelCopyBufferLayout {
-            offset: 0,
-            bytes_per_row,
-            rows_per_image: None,
+        let row = size.width * raw.format().block_copy_size(None).unwrap_or(1);
+        let origin = wgpu::Origin3d {
+            x: 0,
+            y: first_row,
+            z: 0,
         };
         self.queue.write_texture(
             wgpu::TexelCopyTextureInfo {
                 mip_level,
+                origin,
                 ..raw.as_image_copy()
             },
             bytes,
-            layout,
-            size,
+            wgpu::TexelCopyBufferLayout {
+                offset: 0,
+                bytes_per_row: Some(row),
+                rows_per_image: None,
+            },
+            wgpu::Extent3d {
+                height: (bytes.len() / row as usize) as u32,
+                ..size
+            },
         );
         self.ledger.uploaded += bytes.len() as u64;
     }

@@ -23,7 +23,7 @@ pub(crate) fn filled(
     let lines = rows.len().div_ceil(WIDTH).max(1);
     let texture = with_lines(gpu, label, lines as u64)?;
     rows.resize(lines * WIDTH, Vec4::ZERO);
-    gpu.fill_texture(&texture, 0, bytemuck::cast_slice(&rows));
+    gpu.fill_texture(&texture, 0, 0, bytemuck::cast_slice(&rows));
     Ok(texture)
 }
 

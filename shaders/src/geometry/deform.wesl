@@ -13,7 +13,7 @@ struct Vertex {
     @if(SKINNED) @location(6) joints: vec4u,
     @if(SKINNED) @location(7) weights: vec4f,
     @if(MERGED) @location(6) albedo_metallic: vec4f,
-    @if(MERGED) @location(7) roughness: f32,
+    @if(MERGED) @location(7) roughness_and_first_map: vec2f,
     @if(LIGHTMAPPED) @location(15) lightmap_uv: vec2f,
 }
 

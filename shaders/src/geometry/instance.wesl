@@ -36,7 +36,7 @@ struct Varyings {
     @location(13) @interpolate(flat, either) material_and_level: u32,
     // No merged mesh has a user's shader, whose locations these are.
     @if(MERGED) @location(9) @interpolate(flat, either) albedo_metallic: vec4f,
-    @if(MERGED) @location(10) @interpolate(flat, either) roughness: f32,
+    @if(MERGED) @location(10) @interpolate(flat, either) roughness_and_first_map: vec2f,
 }
 
 fn to_screen(rest: Vertex, vertex_index: u32, instance: Instance) -> Varyings {
@@ -67,7 +67,7 @@ fn to_screen(rest: Vertex, vertex_index: u32, instance: Instance) -> Varyings {
     @if(LIGHTMAPPED) out.lightmap_place = lightmap_place(rest.lightmap_uv, instance.indices.z);
     @if(LAYERS) out.layers = instance.indices.w;
     @if(MERGED) out.albedo_metallic = rest.albedo_metallic;
-    @if(MERGED) out.roughness = rest.roughness;
+    @if(MERGED) out.roughness_and_first_map = rest.roughness_and_first_map;
     out.material_and_level = instance.indices.x;
     return out;
 }

@@ -32,5 +32,7 @@ key! {
         PRESKINNED = 13,
         /// This is the pass that does that.
         SKINNING = 14,
+        /// The parts of a merged mesh have textures of their own, in one array.
+        PART_MAPS = 15,
     }
 }

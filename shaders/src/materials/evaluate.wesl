@@ -7,7 +7,7 @@ import package::gpu::math::{storable, unit, unit_or};
 import package::hooks::discard_if_asked;
 import package::indirect::baked::{lightmap_light, probe_light};
 import package::materials::custom::custom_surface;
-import package::materials::material::{albedo_at, coat_map, coat_normal_map, coat_normal_sampler, coat_roughness_map, coat_roughness_sampler, coat_sampler, emission_map, emission_sampler, image_axes, material, material_block, metallic_roughness_map, metallic_roughness_sampler, normal_map, normal_sampler, occlusion_map, occlusion_sampler, read_map, select_material, specular_color_map, specular_color_sampler, specular_map, specular_sampler, transmission_map, transmission_sampler};
+import package::materials::material::{albedo_at, coat_map, coat_normal_map, coat_normal_sampler, coat_roughness_map, coat_roughness_sampler, coat_sampler, emission_map, emission_sampler, first_part_map, image_axes, material, material_block, metallic_roughness_map, metallic_roughness_sampler, normal_map, normal_sampler, occlusion_map, occlusion_sampler, read_map, select_material, specular_color_map, specular_color_sampler, specular_map, specular_sampler, transmission_map, transmission_sampler};
 import package::shading::brdf::coat_weight;
 import package::shading::view::view;
 import package::user;
@@ -57,7 +57,8 @@ fn fragment_at(in: Varyings, front: bool) -> Fragment {
     @if(MERGED) {
         material.albedo = vec4f(in.albedo_metallic.rgb, 1.0);
         material.metallic = in.albedo_metallic.a;
-        material.roughness = in.roughness;
+        material.roughness = in.roughness_and_first_map.x;
+        @if(PART_MAPS) first_part_map = u32(in.roughness_and_first_map.y);
     }
     @if(UV0 || UV1) let uvs = in.uvs;
     @else let uvs = vec4f();

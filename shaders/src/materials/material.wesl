@@ -7,7 +7,8 @@ const MAPS = 11u;
 // Texture coordinates are `vec3f(uv, 1)` dotted with `u` and `v`.
 struct MapPlacement {
     u: vec3f,
-    second_set: u32,
+    // Its set of coordinates in the lowest bit, and its place among its material's maps in the rest.
+    set_and_rank: u32,
     v: vec3f,
     strength: f32,
 }
@@ -69,6 +70,10 @@ struct MaterialBlock {
 @group(1) @binding(auto) var cut_out_sampler: sampler;
 // A custom surface's textures follow.
 
+// For each part of a merged mesh, the textures of all its maps.
+@if(PART_MAPS) @group(2) @binding(auto) var part_maps: binding_array<texture_2d<f32>>;
+var<private> first_part_map: u32;
+
 // The factors of the fragment that is being shaded.
 var<private> material: Factors;
 
@@ -79,13 +84,15 @@ fn select_material(index: u32) {
 // `uvs` holds both sets of coordinates.
 fn place_in_map(slot: u32, uvs: vec4f) -> vec2f {
     let map = material_block.maps[slot];
-    @if(UV1) let uv = vec3f(select(uvs.xy, uvs.zw, map.second_set != 0u), 1.0);
+    @if(UV1) let uv = vec3f(select(uvs.xy, uvs.zw, (map.set_and_rank & 1u) != 0u), 1.0);
     @else let uv = vec3f(uvs.xy, 1.0);
     return vec2f(dot(map.u, uv), dot(map.v, uv));
 }
 
 fn read_map(image: texture_2d<f32>, filtering: sampler, slot: u32, uvs: vec4f) -> vec4f {
-    return textureSample(image, filtering, place_in_map(slot, uvs));
+    @if(PART_MAPS) let index = first_part_map + (material_block.maps[slot].set_and_rank >> 1u);
+    @if(PART_MAPS) return textureSample(part_maps[index], filtering, place_in_map(slot, uvs));
+    @else return textureSample(image, filtering, place_in_map(slot, uvs));
 }
 
 // From the right and up of a map's image to those of the mesh's coordinates. It undoes the rotation or reflection

@@ -7,7 +7,7 @@ use crate::{
     error::Warnings,
     gpu::Gpu,
     render::{
-        geometry::{InstanceTable, Meshes, Reader, Resources},
+        geometry::{InstanceTable, Meshes, Preload, Reader, Resources},
         indirect::Indirect,
         lights::Lights,
         loader::Loader,
@@ -21,6 +21,7 @@ use crate::{
 pub(crate) struct Scene {
     pub(super) meshes: Meshes,
     pub(super) materials: Materials,
+    pub preload: Preload,
     pub(super) lights: Lights,
     pub indirect: Indirect,
     pub(super) fog: Option<Fog>,
@@ -32,6 +33,7 @@ impl Default for Scene {
         Self {
             meshes: Meshes::default(),
             materials: Materials::new(shadows::shader_trial()),
+            preload: Preload::default(),
             lights: Lights::default(),
             indirect: Indirect::default(),
             fog: None,
@@ -52,6 +54,13 @@ impl Scene {
     /// How many meshes still lack some of their levels of detail.
     pub fn meshes_waiting(&self) -> usize {
         self.meshes.unsimplified()
+    }
+
+    /// Queues a world's meshes and materials, to be sent over the next frames.
+    pub fn send_ahead(&mut self, world: &World) {
+        self.preload.add(world, |(mesh, material)| {
+            self.meshes.has(mesh) && self.materials.has(material)
+        });
     }
 
     pub fn extract(&mut self, gpu: &mut Gpu, source: Source<'_>, table: &mut InstanceTable) {
@@ -107,14 +116,13 @@ impl Scene {
             assets,
             warnings: &mut self.warnings,
         };
-        let is_loading = table.update(
-            &reader,
-            &mut Resources {
-                loader,
-                meshes: &mut self.meshes,
-                materials: &mut self.materials,
-            },
-        );
+        let mut resources = Resources {
+            loader,
+            meshes: &mut self.meshes,
+            materials: &mut self.materials,
+        };
+        let is_loading = table.update(&reader, &mut resources);
+        self.preload.advance(&mut resources);
         self.meshes
             .simplify(gpu, assets, &table.drawables, is_loading);
         table.drawables.adopt_levels(&self.meshes);

@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::ResidentMesh;
 use crate::{
     Handle, Material, Mesh, Topology,
+    gpu::Group,
     render::materials::{Blending, ResidentMaterial},
 };
 
@@ -30,6 +31,8 @@ pub(crate) struct Drawable {
     pub(super) key: DrawKey,
     pub mesh: Arc<ResidentMesh>,
     pub material: Arc<ResidentMaterial>,
+    /// The textures of a merged mesh's parts, if they differ.
+    pub(super) part_maps: Option<Group>,
     pub variant: Variant,
     /// The variant that draws it into shadow maps, if it can cast a shadow.
     pub caster: Option<Variant>,
@@ -47,6 +50,7 @@ impl Drawable {
             key,
             mesh,
             material,
+            part_maps: None,
             variant: Variant::EMPTY,
             caster: None,
             pipeline: 0,

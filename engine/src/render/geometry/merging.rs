@@ -14,7 +14,10 @@ use super::{
     grid::{CullData, Role},
     merge::MergedMesh,
 };
-use crate::{Aabb, Assets};
+use crate::{
+    Aabb, Assets,
+    gpu::{Binding, Bindings},
+};
 
 /// Past these, a mesh is better off with its own draw and levels of detail, or with instancing.
 const MOST_TRIANGLES: u32 = 256;
@@ -74,7 +77,6 @@ impl InstanceTable {
             && drawable.mesh.triangles(0) <= MOST_TRIANGLES
             && (drawable.key.flags - MeshKey::PROBED).is_empty()
             && drawable.material.shader.is_none()
-            && drawable.material.tangent_set.is_none()
             && !drawable.material.occluder.glows
             && !instance.is_billboard
             && instance.appearance.is_none()
@@ -98,7 +100,7 @@ impl InstanceTable {
             let (still, restless): (Vec<_>, Vec<_>) = self
                 .candidates(cell, resources.meshes)
                 .partition(|&slot| is_due(self.get(slot).0.written));
-            for group in self.group(still) {
+            for group in self.group(still, resources.loader.gpu.can_index_textures()) {
                 if budget == 0 {
                     return true;
                 }
@@ -134,7 +136,7 @@ impl InstanceTable {
     }
 
     /// Sorts slots into those that can share a draw, and lie together.
-    fn group(&self, mut slots: Vec<u32>) -> Vec<Vec<u32>> {
+    fn group(&self, mut slots: Vec<u32>, may_mix_textures: bool) -> Vec<Vec<u32>> {
         let likeness = |&slot: &u32| {
             let (
                 instance,
@@ -144,6 +146,7 @@ impl InstanceTable {
             ) = self.get(slot);
             (
                 material.kinship,
+                (!may_mix_textures).then_some(&material.textures),
                 variant.mesh,
                 variant.material,
                 variant.gbuffer,
@@ -188,7 +191,11 @@ impl InstanceTable {
     fn add_merged(
         &mut self,
         parts: Vec<u32>,
-        MergedMesh { mesh, factors }: &MergedMesh,
+        MergedMesh {
+            mesh,
+            factors,
+            textures,
+        }: &MergedMesh,
         resources: &mut Resources<'_>,
     ) {
         let (_, first) = self.get(parts[0]);
@@ -196,16 +203,29 @@ impl InstanceTable {
         let Ok(mesh) = pools.insert(gpu, mesh, factors, first.mesh.stamp) else {
             return;
         };
+        let own = first.material.textures.len();
+        let part_maps = (textures.len() > own).then(|| {
+            // Always as long, so that all such meshes share a pipeline.
+            let array = textures
+                .iter()
+                .cycle()
+                .take(own * PARTS.end())
+                .cloned()
+                .collect();
+            gpu.group(
+                wgpu::ShaderStages::FRAGMENT,
+                &Bindings::of("part_maps", Binding::FilteredArray(array)),
+            )
+        });
         let key = DrawKey {
-            flags: first.key.flags | MeshKey::MERGED,
+            flags: first.key.flags | MeshKey::MERGED | MeshKey::PART_MAPS.when(part_maps.is_some()),
             is_mirrored: false,
             ..first.key
         };
-        let id = self.drawables.acquire_merged(Drawable::new(
-            key,
-            Arc::new(mesh),
-            first.material.clone(),
-        ));
+        let id = self.drawables.acquire_merged(Drawable {
+            part_maps,
+            ..Drawable::new(key, Arc::new(mesh), first.material.clone())
+        });
         let bounds = parts
             .iter()
             .map(|&slot| self.get(slot).0.bounds)

@@ -35,8 +35,8 @@ const SLOTS: [(MeshKey, u64, &[VertexAttribute]); 9] = [
     ),
     (
         MeshKey::MERGED,
-        20,
-        &vertex_attr_array![6 => Float32x4, 7 => Float32],
+        24,
+        &vertex_attr_array![6 => Float32x4, 7 => Float32x2],
     ),
 ];
 

@@ -89,7 +89,9 @@ impl<'a, F: Fn(&PipelineKey) -> RenderState> MeshPass<'a, F> {
         let groups = [
             view,
             (view.is_some() || drawable.casts_by_material()).then(|| material.slot.group()),
-            deformation.as_ref(),
+            deformation
+                .as_ref()
+                .or(view.and(drawable.part_maps.as_ref())),
         ];
         self.set_pipeline(recorder, drawable, key, &groups);
         for (index, (bound, group)) in (0..).zip(self.groups.iter_mut().zip(groups)) {

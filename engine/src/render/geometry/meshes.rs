@@ -54,6 +54,12 @@ impl Meshes {
         }
     }
 
+    pub fn has(&self, handle: Handle<Mesh>) -> bool {
+        [None, Some(0), Some(1)]
+            .iter()
+            .any(|&set| self.resident.contains_key(&(handle, set)))
+    }
+
     /// `None`, with a warning, if it can't be drawn.
     pub fn get(
         &mut self,

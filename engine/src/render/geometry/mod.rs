@@ -2,7 +2,7 @@
 //!
 //! | job | files |
 //! |---|---|
-//! | assets | `meshes`, `mesh`, `weld`, `solids` |
+//! | assets | `meshes`, `mesh`, `weld`, `solids`, `preload` |
 //! | levels of detail | `level`, `level_queue`, `simplify` |
 //! | the table | `tables`, `instance_table`, `reading`, `instance`, `poses`, `drawables`, `changes` |
 //! | static batching | `merging`, `merge` |
@@ -25,6 +25,7 @@ mod mesh_pass;
 mod meshes;
 mod occlusion;
 mod poses;
+mod preload;
 mod reading;
 mod record;
 mod simplify;
@@ -48,6 +49,7 @@ pub(crate) use mesh_pass::{MeshPass, PipelineKey};
 pub(crate) use meshes::Meshes;
 pub(crate) use occlusion::OcclusionBuffer;
 pub(crate) use poses::rows_of;
+pub(crate) use preload::Preload;
 pub(crate) use reading::Reader;
 pub(crate) use skinning::SkinnedDraw;
 pub(crate) use tables::InstanceTables;

@@ -121,6 +121,19 @@ impl OcclusionBuffer {
             .fold(f32::MIN, |most, &distance| most.max(distance))
     }
 
+    /// The corners of the pixels, between two, in which something may show as far as a distance.
+    pub fn open_between(&self, first: Vec2, last: Vec2, distance: f32) -> [Vec2; 2] {
+        let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
+        for (y, row) in self.rows_between(first, last - 0.5).enumerate() {
+            for (x, _) in row.iter().enumerate().filter(|&(_, &own)| own >= distance) {
+                let corner =
+                    ((first / TILE as f32).floor() + Vec2::new(x as f32, y as f32)) * TILE as f32;
+                (low, high) = (low.min(corner), high.max(corner + TILE as f32));
+            }
+        }
+        [low.max(first), high.min(last)]
+    }
+
     #[inline]
     fn rows_between(&self, first: Vec2, last: Vec2) -> impl Iterator<Item = &[f32]> {
         let [first, last] =

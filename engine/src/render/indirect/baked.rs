@@ -115,6 +115,6 @@ fn upload(gpu: &mut Gpu, light: &Arc<BakedLight>) -> Result<(Weak<BakedLight>, T
         wgpu::TextureUsages::COPY_DST,
     );
     let image = gpu.texture("the baked light", image)?;
-    gpu.fill_texture(&image, 0, bytemuck::cast_slice(&light.texels));
+    gpu.fill_texture(&image, 0, 0, bytemuck::cast_slice(&light.texels));
     Ok((Arc::downgrade(light), image))
 }

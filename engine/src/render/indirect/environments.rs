@@ -98,7 +98,7 @@ fn upload(gpu: &mut Gpu, surroundings: &Surroundings) -> Result<ResidentEnvironm
     let texels: Vec<_> = panorama.pixels().iter().map(texel).collect();
     let image = Image::new(panorama.size(), MAP_FORMAT, TextureUsages::COPY_DST);
     let source = gpu.texture("a panorama", image)?;
-    gpu.fill_texture(&source, 0, bytemuck::cast_slice(&texels));
+    gpu.fill_texture(&source, 0, 0, bytemuck::cast_slice(&texels));
     let size = if panorama.size().y > SMALL_MAP.y {
         LARGE_MAP
     } else {

@@ -49,6 +49,8 @@ pub(crate) struct VertexFactors {
     albedo: Vec3,
     metallic: f32,
     roughness: f32,
+    /// Where its part's textures start in `part_maps`.
+    pub first_map: f32,
 }
 
 impl Factors {
@@ -65,6 +67,7 @@ impl Factors {
                 albedo: albedo.truncate(),
                 metallic,
                 roughness,
+                first_map: 0.0,
             },
             Self {
                 albedo: Vec4::W * albedo.w,

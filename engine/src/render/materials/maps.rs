@@ -21,18 +21,18 @@ pub(super) type Placements = [MapPlacement; 11];
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct MapPlacement {
     u: Vec3,
-    second_set: u32,
+    set_and_rank: u32,
     v: Vec3,
     strength: f32,
 }
 
-test_layout!(placement_layout: MapPlacement = "MapPlacement" in "gbuffer" => u second_set v strength);
+test_layout!(placement_layout: MapPlacement = "MapPlacement" in "gbuffer" => u set_and_rank v strength);
 
 pub(super) struct TextureSlot {
     /// `None` if the material has none, or it would have no effect.
     pub map: Option<Map>,
     pub flag: MaterialKey,
-    content: Content,
+    pub content: Content,
     /// Those of its texture and its sampler in the shaders.
     names: [&'static str; 2],
 }
@@ -113,6 +113,9 @@ pub(super) struct BoundMaps {
     pub variant: Variant,
     pub placements: Placements,
     pub bindings: Bindings,
+    /// Those in `bindings`, by rank.
+    pub textures: Vec<wgpu::TextureView>,
+    pub samplers: Vec<wgpu::Sampler>,
     /// The set that its normal maps follow, if it has any.
     pub tangent_set: Option<usize>,
 }
@@ -138,6 +141,8 @@ pub(super) fn bind(
         variant: Variant::EMPTY,
         placements: Zeroable::zeroed(),
         bindings,
+        textures: Vec::new(),
+        samplers: Vec::new(),
         tangent_set,
     };
     for (index, slot) in slots.iter().enumerate() {
@@ -153,10 +158,10 @@ pub(super) fn bind(
             continue;
         };
         let [a, b, c, d, x, y] = map.transform.to_cols_array();
-        let second_set = u32::from(map.uv_set > 0);
+
         bound.placements[index] = MapPlacement {
             u: vec3(a, c, x),
-            second_set,
+            set_and_rank: u32::from(map.uv_set > 0) | (bound.textures.len() as u32) << 1,
             v: vec3(b, d, y),
             strength: map.strength,
         };
@@ -209,6 +214,8 @@ impl BoundMaps {
         sampler: wgpu::Sampler,
     ) {
         self.variant.material |= flag;
+        self.textures.push(view.clone());
+        self.samplers.push(sampler.clone());
         self.bindings = std::mem::take(&mut self.bindings)
             .with(names[0], Binding::filtered(view))
             .with(names[1], Binding::Sampler(sampler));

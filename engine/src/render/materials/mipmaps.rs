@@ -1,4 +1,4 @@
-use std::{array, sync::LazyLock};
+use std::{array, ops::Range, sync::LazyLock};
 
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
@@ -66,16 +66,16 @@ impl Halver {
         }
     }
 
-    /// The next mip level. Along an odd side, each texel averages three so that none is left out.
-    pub fn halve(&self, pixels: &[[u8; 4]], size: UVec2) -> (Vec<[u8; 4]>, UVec2) {
+    /// Rows of the next mip level. Along an odd side, each texel averages three so that none is left out.
+    pub fn halve(&self, pixels: &[[u8; 4]], size: UVec2, rows: Range<usize>) -> Vec<[u8; 4]> {
         let half = (size / 2).max(UVec2::ONE);
         let (width, taps) = (size.x as usize, (size % 2 + 2).min(size).as_usizevec2());
-        let mut halved = vec![[0; 4]; half.as_usizevec2().element_product()];
+        let mut halved = vec![[0; 4]; half.x as usize * rows.len()];
         halved
             .par_chunks_mut(half.x as usize)
+            .zip(rows)
             .with_min_len(16)
-            .enumerate()
-            .for_each(|(y, row)| {
+            .for_each(|(row, y)| {
                 for (x, texel) in row.iter_mut().enumerate() {
                     let mut sum = Vec4::ZERO;
                     let mut alpha = 0;
@@ -106,6 +106,6 @@ impl Halver {
                     ];
                 }
             });
-        (halved, half)
+        halved
     }
 }

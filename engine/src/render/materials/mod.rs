@@ -8,6 +8,7 @@ mod maps;
 mod mipmaps;
 mod resident;
 mod textures;
+mod upload;
 
 use std::sync::Arc;
 
@@ -70,6 +71,10 @@ impl Materials {
         }
     }
 
+    pub fn has(&self, handle: Option<Handle<Material>>) -> bool {
+        self.resident.contains_key(&handle)
+    }
+
     pub fn is_current(
         &self,
         handle: Option<Handle<Material>>,
@@ -92,6 +97,26 @@ impl Materials {
         let resident = Arc::new(self.load(loader, handle)?);
         self.resident.insert(handle, resident.clone());
         Some(resident)
+    }
+
+    /// Sends as much more of a material's maps as a budget of bytes allows.
+    pub fn send_maps(
+        &mut self,
+        loader: &mut Loader<'_>,
+        handle: Handle<Material>,
+        budget: &mut usize,
+    ) {
+        for slot in loader
+            .assets
+            .get(handle)
+            .into_iter()
+            .flat_map(maps::slots_of)
+        {
+            if let Some(map) = slot.map.filter(|_| *budget > 0) {
+                self.textures
+                    .send(loader.gpu, loader.assets, map.texture, slot.content, budget);
+            }
+        }
     }
 
     pub fn upload(&mut self, recorder: &mut Recorder<'_>) {

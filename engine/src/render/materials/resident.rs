@@ -34,7 +34,8 @@ pub(crate) struct ResidentMaterial {
     pub reach: f32,
     pub slot: MaterialSlot,
     pub vertex_factors: VertexFactors,
-    /// Equal for those that differ in nothing else.
+    pub textures: Vec<wgpu::TextureView>,
+    /// Equal for those that differ in nothing but the last two.
     pub kinship: u64,
 }
 
@@ -108,7 +109,15 @@ impl Materials {
             custom: handle.filter(|_| custom.is_some()),
         };
         let ((vertex_factors, rest), mut kinship) = (factors.split(), DefaultHasher::new());
-        (&family, bytemuck::bytes_of(&rest), material.double_sided).hash(&mut kinship);
+        (
+            family.placements,
+            family.custom,
+            maps.variant,
+            maps.samplers,
+            bytemuck::bytes_of(&rest),
+            material.double_sided,
+        )
+            .hash(&mut kinship);
         let slot = self.blocks.insert(
             loader.gpu,
             family,
@@ -137,6 +146,7 @@ impl Materials {
             shader: custom.map(|custom| custom.shader),
             slot,
             vertex_factors,
+            textures: maps.textures,
             kinship: kinship.finish(),
         })
     }

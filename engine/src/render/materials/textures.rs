@@ -1,24 +1,15 @@
-use std::borrow::Cow;
-
-use glam::uvec2;
 use rustc_hash::FxHashMap;
 
-use super::{
-    coverage::Coverage,
-    mipmaps::{Content, Halver},
-};
-use crate::{
-    Assets, Filter, Handle, Sampler, Texture, Wrap,
-    gpu::{self, Gpu, Image},
-};
+use super::{mipmaps::Content, upload::Upload};
+use crate::{Assets, Filter, Handle, Sampler, Texture, Wrap, gpu::Gpu};
 
 #[derive(Default)]
 pub(super) struct Textures {
     /// By handle and what is read from it, with their stamps.
-    images: FxHashMap<(Handle<Texture>, Content), (u64, gpu::Texture)>,
+    images: FxHashMap<(Handle<Texture>, Content), (u64, Upload)>,
     /// By how they filter, and the last mipmap that they read.
     samplers: FxHashMap<(Sampler, u32), wgpu::Sampler>,
-    white: Option<gpu::Texture>,
+    white: Option<Upload>,
 }
 
 impl Textures {
@@ -35,21 +26,35 @@ impl Textures {
         handle: Handle<Texture>,
         content: Content,
     ) -> Option<wgpu::TextureView> {
+        let upload = self.send(gpu, assets, handle, content, &mut { usize::MAX })?;
+        Some(upload.target.view.clone())
+    }
+
+    /// Sends as much more of a texture as a budget of bytes allows. `None` if it is gone.
+    pub fn send(
+        &mut self,
+        gpu: &mut Gpu,
+        assets: &Assets,
+        handle: Handle<Texture>,
+        content: Content,
+        budget: &mut usize,
+    ) -> Option<&Upload> {
         let (texture, stamp) = assets.stamped(handle)?;
-        let (_, image) = self
+        let (_, upload) = self
             .images
             .entry((handle, content))
-            .or_insert_with(|| (stamp, upload(gpu, texture, content)));
-        Some(image.view.clone())
+            .or_insert_with(|| (stamp, Upload::new(gpu, texture, content)));
+        upload.advance(gpu, texture, budget);
+        Some(upload)
     }
 
     pub fn white(&mut self, gpu: &mut Gpu) -> wgpu::TextureView {
-        self.white
-            .get_or_insert_with(|| {
-                upload(gpu, &Texture::from_fn(1, 1, |_, _| [255; 4]), Content::Data)
-            })
-            .view
-            .clone()
+        let texture = Texture::from_fn(1, 1, |_, _| [255; 4]);
+        let upload = self
+            .white
+            .get_or_insert_with(|| Upload::new(gpu, &texture, Content::Data));
+        upload.advance(gpu, &texture, &mut { usize::MAX });
+        upload.target.view.clone()
     }
 
     pub fn sampler(&mut self, gpu: &Gpu, sampler: Sampler) -> wgpu::Sampler {
@@ -83,52 +88,6 @@ impl Textures {
             .or_insert_with(create)
             .clone()
     }
-}
-
-fn upload(gpu: &mut Gpu, texture: &Texture, content: Content) -> gpu::Texture {
-    puffin::profile_function!();
-    let halver = Halver::of(content);
-    let coverage = (content == Content::CutOut).then(|| Coverage::of(texture.pixels()));
-    let halve = |(pixels, size): &(Cow<'_, [[u8; 4]]>, _)| {
-        let (pixels, size) = halver.halve(pixels, *size);
-        (Cow::Owned(pixels), size)
-    };
-    let mut level = (
-        Cow::Borrowed(texture.pixels()),
-        uvec2(texture.width(), texture.height()),
-    );
-    while level.1.max_element() > gpu.limits.max_texture_dimension_2d {
-        level = halve(&level);
-    }
-    let format = if content.is_srgb() {
-        wgpu::TextureFormat::Rgba8UnormSrgb
-    } else {
-        wgpu::TextureFormat::Rgba8Unorm
-    };
-    let levels = level.1.max_element().ilog2() + 1;
-    let image = Image {
-        levels,
-        ..Image::new(level.1, format, wgpu::TextureUsages::COPY_DST)
-    };
-    let uploaded = gpu
-        .texture("a texture", image)
-        .expect("it was scaled to fit");
-    for index in 0..levels {
-        if index > 0 {
-            level = halve(&level);
-        }
-        let is_reduced = level.0.len() < texture.pixels().len();
-        let restored = coverage
-            .as_ref()
-            .filter(|_| is_reduced)
-            .map(|coverage| coverage.restore(&level.0, level.1.x));
-        gpu.fill_texture(
-            &uploaded,
-            index,
-            restored.as_deref().unwrap_or(&level.0).as_flattened(),
-        );
-    }
-    uploaded
 }
 
 fn describe(sampler: Sampler, last_level: u32) -> wgpu::SamplerDescriptor<'static> {

@@ -139,6 +139,20 @@ impl Atlas {
         tiles
     }
 
+    /// A tile of the texture that no map has.
+    pub(super) fn spare(&self, size: u32) -> Option<Tile> {
+        let mut levels = self.free[(size / SMALLEST).ilog2() as usize..].iter();
+        let &place = levels.find_map(BTreeSet::first)?;
+        Some(self.tile((size, place))).filter(|tile| tile.page < self.pages)
+    }
+
+    /// Gives a map the spare tile in place of its own.
+    pub(super) fn move_to_spare(&mut self, key: MapKey) {
+        let (size, place) = self.placed[&key];
+        self.allocate_all(&mut [(key, size)]);
+        self.release(size, place);
+    }
+
     /// Fits the pages to the settings, the device and the size of the picture.
     pub(super) fn adopt(
         &mut self,

@@ -26,6 +26,8 @@ const SLACK: f64 = 1.08;
 /// The multiples of the size that is needed which are good, and those which will do for now.
 const GOOD: RangeInclusive<f64> = 1.04..=2.0;
 const TOLERABLE: RangeInclusive<f64> = 1.0..=2.5;
+/// Room for receivers to sink into, as a share of the longest side.
+const ROOM_BEHIND: f64 = 0.25;
 /// A low sun's cascades are much wider than high, but no more than this.
 const MOST_STRETCH: f64 = 16.0;
 /// The most that a cascade lags its light, in radians, however little its shadows would move.
@@ -103,11 +105,13 @@ impl Slice {
         size.cmpge(needed * range.start()) & size.cmple(needed * range.end())
     }
 
-    /// Whether a cascade's size is near to being too small or too large.
+    /// Whether a cascade is near to being too small, too large or too shallow.
     pub fn strains(&self, cascade: &Cascade) -> bool {
+        let room_behind = self.low.z - cascade.low.z;
         !self
             .suits(cascade.size.xy(), cascade.resolution, GOOD)
             .all()
+            || room_behind < ROOM_BEHIND / 3.0 * cascade.size.xy().max_element()
     }
 
     /// A cascade that faces the same way, as it is or scrolled, if that will still do.
@@ -155,7 +159,7 @@ impl Slice {
         let behind = (self.high.z - self.low.z)
             .max(size.max_element())
             .max((self.top - self.low.z) / 32.0);
-        let bottom = self.low.z - 0.25 * behind;
+        let bottom = self.low.z - ROOM_BEHIND * behind;
         Cascade {
             to_light: self.to_light,
             low: corner.extend(bottom),

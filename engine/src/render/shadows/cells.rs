@@ -54,20 +54,15 @@ impl Cells {
         self.0[rows].iter().any(|row| row & bits != 0)
     }
 
-    pub fn contains(&self, other: &Self) -> bool {
-        self.0
-            .iter()
-            .zip(other.0)
-            .all(|(own, other)| other & !own == 0)
-    }
-
-    /// These, and their neighbours.
-    pub fn dilated(&self) -> Self {
-        Self(std::array::from_fn(|row| {
-            let near = &self.0[row.saturating_sub(1)..(row + 2).min(SIDE as usize)];
-            near.iter()
-                .fold(0, |all, bits| all | bits | bits << 1 | bits >> 1)
-        }))
+    /// Those of the first rows that hold this share of them.
+    pub fn first(mut self, share: f32) -> Self {
+        let all: u32 = self.0.iter().map(|row| row.count_ones()).sum();
+        let mut left = (share * all as f32).ceil() as u32;
+        for row in &mut self.0 {
+            *row *= u32::from(left > 0);
+            left = left.saturating_sub(row.count_ones());
+        }
+        self
     }
 
     /// Sets those that are set in `other`, and returns the ones that weren't before.

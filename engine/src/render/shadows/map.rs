@@ -43,6 +43,13 @@ impl ShadowInputs<'_> {
             .map_or(f32::INFINITY, |buffer| buffer.farthest_between(first, last))
     }
 
+    /// The corners of the pixels, between two, in which a shadow may be seen as far as a distance.
+    pub(super) fn open_between(&self, first: Vec2, last: Vec2, distance: f32) -> [Vec2; 2] {
+        self.occlusion().map_or([first, last], |buffer| {
+            buffer.open_between(first, last, distance)
+        })
+    }
+
     /// Whether no shadow in a box can be seen.
     pub(super) fn hides(&self, bounds: &Aabb) -> bool {
         self.occlusion().is_some_and(|buffer| buffer.hides(bounds))
@@ -73,6 +80,14 @@ impl MapKey {
             entity: light.entity,
             kind: light.kind,
             index,
+        }
+    }
+
+    /// That of the cascade which is being drawn to replace this one.
+    pub fn successor(self) -> Self {
+        Self {
+            index: u8::MAX - self.index,
+            ..self
         }
     }
 
@@ -108,6 +123,31 @@ pub(super) struct Coverage {
 }
 
 impl ShadowMap {
+    /// One that has yet to be drawn, in a part's tile.
+    pub fn new(
+        inputs: &ShadowInputs<'_>,
+        key: MapKey,
+        light: usize,
+        (part, tile): (usize, Tile),
+        projector: Projector,
+    ) -> Self {
+        Self {
+            key,
+            light,
+            layers: inputs.lights.extended[light].layers,
+            part,
+            tile,
+            projector,
+            is_new: true,
+            coverage: None,
+        }
+    }
+
+    /// Whether an old map's texels may serve for this one.
+    pub fn can_reuse(&self, old: &Self) -> bool {
+        (old.layers, old.tile) == (self.layers, self.tile)
+    }
+
     /// Where its first texel lies in its page, with its size.
     pub fn wrapped_tile(&self) -> Tile {
         let wrap = self

@@ -16,6 +16,7 @@ mod projector;
 mod receivers;
 mod records;
 mod redraw;
+mod splits;
 mod stale;
 mod suns;
 
@@ -29,9 +30,10 @@ use rustc_hash::FxHashMap;
 use self::{
     atlas::{Atlas, Request, Tile},
     faces::Face,
-    map::{Coverage, MapKey, ShadowMap},
+    map::ShadowMap,
     redraw::Redraw,
-    suns::{Fitted, Splits, Suns},
+    splits::Splits,
+    suns::{Fitting, Suns},
 };
 use super::{
     geometry::{ChangeCursor, SkinnedDraw},
@@ -48,6 +50,8 @@ pub(crate) struct Shadows {
     texture: Option<wgpu::TextureView>,
     /// Those of each light lie together.
     maps: Vec<ShadowMap>,
+    /// How many of them the picture reads. A cascade's successor may follow those.
+    maps_read: usize,
     suns: Suns,
     changes_read: ChangeCursor,
     /// Where the camera was, which decides the casters that are within their draw distance.
@@ -176,48 +180,20 @@ impl Shadows {
     ) {
         let old = self.maps.drain(..).filter(|_| is_trusted);
         let old: FxHashMap<_, _> = old.map(|map| (map.key, map)).collect();
-        let new_map = |(key, light): (MapKey, usize), (part, tile), projector| ShadowMap {
-            key,
-            light,
-            layers: inputs.lights.extended[light].layers,
-            part,
-            tile,
-            projector,
-            is_new: true,
-            coverage: None,
-        };
-        let before = |map: &ShadowMap| {
-            old.get(&map.key)
-                .filter(|old| (old.layers, old.tile) == (map.layers, map.tile))
-        };
         let (for_cascades, for_faces) = tiles.split_at(tiles.len() - faces.len());
+        let mut successor = None;
         if let Some(splits) = splits {
-            let tiles = for_cascades.iter().map(|&(_, tile)| tile);
-            let fitted = self
-                .suns
-                .fit(inputs, splits, tiles, self.atlas.page_size, is_trusted);
-            for (index, needed) in splits.needs(inputs, &fitted).into_iter().enumerate() {
-                let Fitted {
-                    cascade, scrolled, ..
-                } = fitted[index];
-                let map = new_map(
-                    splits.wanted[index],
-                    for_cascades[index],
-                    cascade.projector(),
-                );
-                let valid = before(&map)
-                    .and_then(|old| Some(old.coverage.as_ref()?.valid.scrolled(scrolled?)));
-                let coverage = Coverage {
-                    needed,
-                    valid: valid.unwrap_or_default(),
-                    wrap: cascade.wrap(),
-                };
-                self.maps.push(ShadowMap {
-                    is_new: valid.is_none(),
-                    coverage: Some(Box::new(coverage)),
-                    ..map
-                });
-            }
+            // Parts take turns with the same tiles.
+            let like = for_cascades.first().filter(|_| self.part_starts.len() == 1);
+            let fitting = Fitting {
+                inputs,
+                splits,
+                old: is_trusted.then_some(&old),
+                tiles: for_cascades,
+                page_size: self.atlas.page_size,
+                spare: like.and_then(|(_, tile)| self.atlas.spare(tile.size)),
+            };
+            (self.maps, successor) = self.suns.maps(&fitting, &mut self.atlas);
         }
         let ranges = old
             .values()
@@ -225,14 +201,18 @@ impl Shadows {
         let ranges: FxHashMap<_, _> = ranges.collect();
         for (face, &(part, tile)) in faces.iter().zip(for_faces) {
             let range = ranges.get(&face.key.light()).copied();
-            let map = new_map(
-                (face.key, face.light),
-                (part, tile),
-                face.projector(inputs, tile.size, range),
-            );
-            let is_new = before(&map).is_none_or(|old| old.projector != map.projector);
-            self.maps.push(ShadowMap { is_new, ..map });
+            let projector = face.projector(inputs, tile.size, range);
+            let map = ShadowMap::new(inputs, face.key, face.light, (part, tile), projector);
+            let is_kept = old
+                .get(&map.key)
+                .is_some_and(|old| map.can_reuse(old) && old.projector == projector);
+            self.maps.push(ShadowMap {
+                is_new: !is_kept,
+                ..map
+            });
         }
+        self.maps_read = self.maps.len();
+        self.maps.extend(successor);
     }
 
     /// The atlas's texture. When that gains pages, it is given what the old one held.
@@ -289,7 +269,12 @@ impl Shadows {
             .with("nearest", Binding::Nearest(recorder.gpu.nearest.clone()));
         Ok((
             ShaderInputs::new(self.kinds | filter, bindings),
-            records::append(records, inputs, &self.maps, self.atlas.page_size),
+            records::append(
+                records,
+                inputs,
+                &self.maps[..self.maps_read],
+                self.atlas.page_size,
+            ),
         ))
     }
 

@@ -68,7 +68,7 @@ impl Receivers {
     }
 
     /// Small boxes, relative to the eye, that hold every point of them that may be seen. A beam
-    /// through each part of the picture ends at the occluders there.
+    /// through each part of the picture narrows and ends at the occluders there.
     pub fn volume(&self, inputs: &ShadowInputs<'_>) -> Vec<Aabb> {
         let (camera, bounds) = (inputs.camera, self.bounds.relative_to(inputs.camera.eye));
         let (beams, size) = (
@@ -79,36 +79,60 @@ impl Receivers {
         let far = camera.distances_of(&self.bounds).1.min(camera.far);
         let mut boxes = Vec::new();
         for beam in (0..beams.y).flat_map(|y| (0..beams.x).map(move |x| uvec2(x, y))) {
-            let [first, last] = [beam, beam + 1].map(|corner| corner.as_vec2() / beams.as_vec2());
-            let end = inputs
-                .farthest_between(first * size, last * size - 0.5)
-                .min(far);
-            let film = |place: Vec2| vec2(2.0 * place.x - 1.0, 1.0 - 2.0 * place.y);
-            let corners = [first, vec2(last.x, first.y), vec2(first.x, last.y), last].map(film);
-            // A section of the beam grows in line with its distance.
-            let [base, unit] = [0.0, 1.0]
-                .map(|distance| Aabb::of(corners.map(|film| camera.position_at(film, distance))));
-            let section = |distance: f32| Aabb {
-                min: base.min + (unit.min - base.min) * distance,
-                max: base.max + (unit.max - base.max) * distance,
-            };
+            let [first, last] =
+                [beam, beam + 1].map(|corner| corner.as_vec2() / beams.as_vec2() * size);
+            let end = inputs.farthest_between(first, last - 0.5).min(far);
+
             let least_step = (end - self.near)
                 / if camera.is_perspective {
                     8.0 * MOST_PIECES
                 } else {
                     MOST_PIECES
                 };
-            let mut start = self.near;
+            let (mut start, mut section) = (self.near, Section::of(camera, [first, last]));
             while start < end {
                 let width = camera.pixel_at(start) * size.y / beams.y as f32;
                 let next = (start + (PIECE_LENGTH * width).max(least_step))
                     .max(start.next_up())
                     .min(end);
-                boxes.extend(section(start).union(section(next)).intersection(bounds));
+                let open = inputs.open_between(first, last, start);
+                if open != section.pixels {
+                    section = Section::of(camera, open);
+                }
+                boxes.extend(
+                    section
+                        .at(start)
+                        .union(section.at(next))
+                        .intersection(bounds),
+                );
                 start = next;
             }
         }
         boxes
+    }
+}
+
+/// The box around a section of a beam, which grows in line with its distance.
+struct Section {
+    pixels: [Vec2; 2],
+    base: Aabb,
+    unit: Aabb,
+}
+
+impl Section {
+    fn of(camera: &PlacedCamera, pixels @ [first, last]: [Vec2; 2]) -> Self {
+        let film = |pixel: Vec2| (2.0 * pixel / camera.size.as_vec2() - 1.0) * vec2(1.0, -1.0);
+        let corners = [first, vec2(last.x, first.y), vec2(first.x, last.y), last].map(film);
+        let [base, unit] = [0.0, 1.0]
+            .map(|distance| Aabb::of(corners.map(|film| camera.position_at(film, distance))));
+        Self { pixels, base, unit }
+    }
+
+    fn at(&self, distance: f32) -> Aabb {
+        Aabb {
+            min: self.base.min + (self.unit.min - self.base.min) * distance,
+            max: self.base.max + (self.unit.max - self.base.max) * distance,
+        }
     }
 }
 

@@ -48,14 +48,9 @@ impl ShadowMap {
                 coverage.valid = coverage.needed;
                 rects = coverage.needed.rects(size);
             }
-            (Some(coverage), false) if coverage.valid.contains(&coverage.needed) => {}
-            // A camera that has come upon a stale cell will soon come upon the next.
-            (Some(coverage), false) => rects.extend(
-                coverage
-                    .valid
-                    .extend(&coverage.needed.dilated().dilated())
-                    .rects(size),
-            ),
+            (Some(coverage), false) => {
+                rects.extend(coverage.valid.extend(&coverage.needed).rects(size));
+            }
         }
         Stale { is_whole, rects }
     }
