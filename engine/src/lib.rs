@@ -75,6 +75,7 @@ mod settings;
 mod stats;
 mod target;
 mod tone;
+mod trace;
 mod view;
 
 #[cfg(feature = "bake")]
@@ -101,7 +102,7 @@ pub use scene::{
 pub use settings::{
     DebugView, RenderPath, Settings, ShadowFilter, ShadowSettings, ToneCurve, Viewport,
 };
-pub use stats::{ExplainedLight, ExplainedSurface, Explanation, PassTime, Stats};
+pub use stats::{ExplainedGroup, ExplainedLight, ExplainedSurface, Explanation, PassTime, Stats};
 pub use target::Target;
 pub use view::View;
 pub use {glam, hecs, wgpu};

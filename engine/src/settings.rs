@@ -31,6 +31,8 @@ pub struct Settings {
     pub debug: Option<DebugView>,
     /// Off, every pixel walks every light. That is slow, and serves to check the culling.
     pub cull_lights: bool,
+    /// Off, or with `cull_lights` off, a distant group of lights is never shaded as one.
+    pub group_far_lights: bool,
     /// Off, meshes that are hidden behind others are drawn too.
     pub cull_occluded: bool,
     /// Off, every mesh is drawn with all of its triangles, however small it looks.
@@ -55,6 +57,7 @@ impl Default for Settings {
             probe_captures: 4,
             debug: None,
             cull_lights: true,
+            group_far_lights: true,
             cull_occluded: true,
             levels_of_detail: true,
             merge_meshes: true,
@@ -67,7 +70,7 @@ impl Settings {
     /// Turns off every shortcut: each light and triangle is drawn, with fresh shadows. That is
     /// slow, and gives the picture to check the shortcuts against.
     pub fn use_brute_force(&mut self) {
-        (self.cull_lights, self.cull_occluded) = (false, false);
+        (self.cull_lights, self.group_far_lights, self.cull_occluded) = (false, false, false);
         (self.levels_of_detail, self.merge_meshes, self.shadows.cache) = (false, false, false);
     }
 

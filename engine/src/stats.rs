@@ -21,6 +21,9 @@ pub struct Stats {
     pub lights: u32,
     /// Those that survived culling. Measured on the GPU on the deferred path.
     pub visible_lights: u32,
+    /// Those that are shaded through the light tree. The counts of visible lights and of lights per
+    /// pixel leave them out.
+    pub lights_in_tree: u32,
     /// The mean number of lights that a pixel walks. Measured on the GPU on the deferred path.
     pub lights_per_pixel: f32,
     /// The mean number of lights that were tested to find those. Measured likewise.
@@ -87,7 +90,7 @@ impl Stats {
 ///
 /// Colours are linear and exposed, before edges are smoothed and before bloom, automatic exposure
 /// and the tone curve. `color` is the sum of `background`, `emission`, `ambient`, `fog`, `blended`
-/// and every light's `contribution`.
+/// and every light's and group's `contribution`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -109,6 +112,8 @@ pub struct Explanation {
     pub blended: Vec3,
     /// Each light that reaches the surface or would but for a shadow, the brightest first.
     pub lights: Vec<ExplainedLight>,
+    /// Each group of distant lights that is shaded as one, the brightest first.
+    pub groups: Vec<ExplainedGroup>,
 }
 
 /// The opaque surface at an explained pixel.
@@ -137,4 +142,18 @@ pub struct ExplainedLight {
     pub contribution: Vec3,
     /// The share of it that isn't blocked: 0 in full shadow, 1 in none.
     pub visibility: f32,
+}
+
+/// The part in an explained pixel of a group of distant lights, which are shaded as one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ExplainedGroup {
+    /// How many they are.
+    pub lights: u32,
+    /// Where they are shaded from.
+    pub center: Vec3,
+    /// How far the farthest is from there.
+    pub radius: f32,
+    /// What they add.
+    pub contribution: Vec3,
 }

@@ -24,6 +24,7 @@ pub struct LoopTurns {
     /// For a light that has no surface, whatever the others have.
     pub per_punctual_light: u64,
     pub per_probe: u64,
+    pub per_node: u64,
     /// Those taken where no invocation is active: one for each loop.
     idle: u64,
 }
@@ -68,6 +69,10 @@ impl LoopTurns {
                     ..none
                 })
             }
+            none if is_any(&["all_far_light", "far_light_in_slice"]) => Some(Self {
+                per_node: turns,
+                ..none
+            }),
             none if is_any(&["specular_light"]) => Some(Self {
                 per_probe: turns,
                 ..none
@@ -190,6 +195,7 @@ impl Add for LoopTurns {
             per_sun: self.per_sun + other.per_sun,
             per_light: self.per_light + other.per_light,
             per_probe: self.per_probe + other.per_probe,
+            per_node: self.per_node + other.per_node,
             idle: self.idle + other.idle,
             ..self
         }
@@ -205,6 +211,7 @@ impl Mul<u64> for LoopTurns {
             per_sun: self.per_sun * times,
             per_light: self.per_light * times,
             per_probe: self.per_probe * times,
+            per_node: self.per_node * times,
             ..self
         }
     }

@@ -41,6 +41,7 @@ fn uploads_are_spread_over_frames_and_the_picture_is_the_same_whenever_it_is_sho
     let entities = room(&mut at_once);
     let expected = show(&mut at_once, entities);
     assert!(at_once.stats().bytes_uploaded > 16_000_000);
+    drop(at_once);
     for frames in [2, 20] {
         let mut rig = Rig::overhead(14.0);
         let entities = room(&mut rig);

@@ -24,7 +24,7 @@ pub fn validated(wgsl: &str, mode: u32) -> Outcome<(Module, ModuleInfo)> {
             | Capabilities::TEXTURE_AND_SAMPLER_BINDING_ARRAY_NON_UNIFORM_INDEXING,
     );
     validator
-        .subgroup_stages(ShaderStages::FRAGMENT)
+        .subgroup_stages(ShaderStages::FRAGMENT | ShaderStages::COMPUTE)
         .subgroup_operations(SubgroupOperationSet::all());
     let info = validator
         .validate(&module)

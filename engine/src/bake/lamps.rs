@@ -13,6 +13,7 @@ use crate::scene::{
     Assets, Blocking, Cookie, FullyBaked, Gobo, Hidden, Hierarchy, IesProfile, Layers, LightSource,
     LightType, LightVisitor, Local, Luminaire, Parent, Texture, for_each_light_type,
 };
+use crate::trace::Emitter;
 
 /// What tells a light from the others, in a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -163,6 +164,23 @@ impl LampMark {
 }
 
 impl Lamp<'_> {
+    /// `None` for a directional light.
+    pub fn emitter(&self) -> Option<Emitter> {
+        let light @ Luminaire {
+            position,
+            intensity,
+            cone,
+            ..
+        } = self.light;
+        (light.kind != LightType::Directional).then(|| Emitter {
+            position,
+            range: light.range + light.span() + light.radius,
+            intensity,
+            id: 0,
+            cone,
+        })
+    }
+
     /// Whether a face stops a ray on its way to this light.
     pub fn is_blocked_by(&self, Face { piece, plane, .. }: &Face<'_>, to_light: Vec3A) -> bool {
         let position = (self.light.kind != LightType::Directional).then_some(self.light.position);

@@ -81,7 +81,7 @@ fn measure(
     let (centre, pdf, lamps) = (
         tracer.above(spot),
         cosine_pdf(spot.normal),
-        tracer.fully_baked_lamps(),
+        &tracer.fully_baked_lamps,
     );
     let (mut sum, mut backs, mut paths, mut hands) =
         (Vec3A::ZERO, 0, Tally::default(), [Tally::default(); HANDS]);

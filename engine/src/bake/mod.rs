@@ -9,6 +9,7 @@ mod file;
 mod finish;
 mod format;
 mod geometry;
+mod lamp_set;
 mod lamps;
 mod lightmaps;
 mod pieces;

@@ -142,7 +142,7 @@ fn light_at(tracer: &Tracer<'_>, position: Vec3A, samples: u32, rng: &mut Rng) -
         );
         tracer.aim_at_lamps(
             probe,
-            tracer.fully_baked_lamps(),
+            &tracer.fully_baked_lamps,
             |_| PDF,
             place,
             rng,

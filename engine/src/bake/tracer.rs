@@ -12,6 +12,7 @@ use glam::{Vec2, Vec3A};
 use super::{
     emitters::{Emitters, LightSample},
     geometry::Geometry,
+    lamp_set::LampSet,
     lamps::{Beam, Lamp},
     pieces::Spot,
     sampling::{cosine, square},
@@ -19,10 +20,6 @@ use super::{
 };
 use crate::scene::{Environment, Layers};
 
-/// Lamps are dealt into this many groups, each with one shadow ray for each bounce.
-const GROUPS: usize = 4;
-/// The most lamps of a group that are weighed against each other for that ray.
-const CANDIDATES: usize = 16;
 /// After this many bounces, even a path among white walls may end.
 const SURE_BOUNCES: u32 = 8;
 
@@ -30,6 +27,8 @@ pub(super) struct Tracer<'a> {
     pub geometry: Geometry<'a>,
     /// The fully baked ones come first.
     lamps: Vec<Lamp<'a>>,
+    all_lamps: LampSet,
+    pub fully_baked_lamps: LampSet,
     emitters: Emitters,
     sky: Option<SkyTable>,
     /// How far rays start from a surface.
@@ -69,15 +68,15 @@ impl<'a> Tracer<'a> {
         let (emitters, sky) = (Emitters::new(&geometry), sky.as_ref().map(SkyTable::new));
         Self {
             geometry,
+            all_lamps: LampSet::of(&lamps),
+            fully_baked_lamps: LampSet::of(
+                &lamps[..lamps.partition_point(|lamp| lamp.is_fully_baked)],
+            ),
             lamps,
             emitters,
             sky,
             clearance: 0.005 * texel_size,
         }
-    }
-
-    pub fn fully_baked_lamps(&self) -> &[Lamp<'a>] {
-        &self.lamps[..self.lamps.partition_point(|lamp| lamp.is_fully_baked)]
     }
 
     /// Where rays from a spot start: far enough out that rounding doesn't put them behind it.
@@ -134,7 +133,7 @@ impl<'a> Tracer<'a> {
                     point: origin,
                     layers: spot.layers,
                 },
-                &self.lamps,
+                &self.all_lamps,
                 reflects,
                 choice,
                 rng,
@@ -161,37 +160,37 @@ impl<'a> Tracer<'a> {
     pub fn aim_at_lamps(
         &self,
         Receiver { point, layers }: Receiver,
-        lamps: &[Lamp<'_>],
+        lamps: &LampSet,
         pdf: impl Pdf,
         choice: Vec2,
         rng: &mut Rng,
         mut arrives: impl FnMut(Vec3A, Vec3A),
     ) {
-        for group in lamps.chunks(lamps.len().div_ceil(GROUPS).max(1)) {
-            let worth = |lamp: &Lamp<'_>| {
-                let beam = lamp
-                    .layers
-                    .meets(layers)
-                    .then(|| lamp.beam(point, choice))??;
-                Some((beam, beam.irradiance.element_sum() * pdf(beam.to_light)))
-            };
-            let Some((
-                lamp,
-                Beam {
-                    to_light,
-                    distance,
-                    irradiance,
-                },
-            )) = choose(group, worth, rng)
-            else {
-                continue;
-            };
-            if self.geometry.is_clear(point, to_light, distance, |face| {
-                lamp.is_blocked_by(face, to_light)
-            }) {
-                arrives(to_light, irradiance);
-            }
-        }
+        let weigh = |index: usize| {
+            let lamp = &self.lamps[index];
+            let beam = lamp
+                .layers
+                .meets(layers)
+                .then(|| lamp.beam(point, choice))??;
+            Some((beam, beam.irradiance.element_sum() * pdf(beam.to_light)))
+        };
+        lamps.choose(
+            point,
+            weigh,
+            rng,
+            |index,
+             Beam {
+                 to_light,
+                 distance,
+                 irradiance,
+             }| {
+                if self.geometry.is_clear(point, to_light, distance, |face| {
+                    self.lamps[index].is_blocked_by(face, to_light)
+                }) {
+                    arrives(to_light, irradiance);
+                }
+            },
+        );
     }
 
     /// Samples the emissive surfaces and the sky, as `aim_at_lamps` does the lamps.
@@ -219,31 +218,4 @@ impl<'a> Tracer<'a> {
             }
         }
     }
-}
-
-/// One beam that stands for a group's, by resampled importance sampling (Talbot et al. 2005).
-fn choose<'a>(
-    group: &'a [Lamp<'a>],
-    weigh: impl Fn(&Lamp<'_>) -> Option<(Beam, f32)>,
-    rng: &mut Rng,
-) -> Option<(&'a Lamp<'a>, Beam)> {
-    let step = group.len().div_ceil(CANDIDATES);
-    let (mut chosen, mut total) = (None, 0.0);
-    for lamp in group[rng.usize(..step)..].iter().step_by(step) {
-        let Some((beam, worth)) = weigh(lamp) else {
-            continue;
-        };
-        total += worth;
-        if worth > 0.0 && rng.f32() * total <= worth {
-            chosen = Some((lamp, beam, worth));
-        }
-    }
-    let (lamp, beam, worth) = chosen?;
-    Some((
-        lamp,
-        Beam {
-            irradiance: beam.irradiance * (step as f32 * total / worth),
-            ..beam
-        },
-    ))
 }

@@ -1,7 +1,7 @@
 //! Every choice that depends on the driver, in one place, so that tests can take either side of
 //! each.
 
-use lampwick_shaders::DriverKey;
+use lampwick_shaders::{DriverKey, LightKey, Variant};
 
 /// What a driver needs done differently, and what it does faster another way. The picture is the
 /// same.
@@ -10,7 +10,8 @@ pub struct DriverProfile {
     /// Each invocation lights eight pixels. On a CPU, fetching a light costs as much as shading
     /// with it.
     pub lights_eight_pixels: bool,
-    /// Blended fragments that share a cluster walk it in step, for the same reason.
+    /// A subgroup walks the light tree in step, as do blended fragments that share a cluster, for
+    /// the same reason.
     pub walks_in_subgroups: bool,
     /// The G-buffer is cleared, which is free on a GPU and spares a tiled one from loading it.
     pub clears_gbuffer: bool,
@@ -47,6 +48,11 @@ impl DriverProfile {
     pub(crate) fn key(&self) -> DriverKey {
         DriverKey::SAMPLED_DEPTHS.when(self.samples_depth)
             | DriverKey::COARSE_DEPTH.when(self.has_coarse_depth)
+    }
+
+    /// The flags of a shader that walks the light tree, if these say that it does.
+    pub(crate) fn tree_key(&self, lighting: Variant) -> DriverKey {
+        DriverKey::SUBGROUPS.when(self.walks_in_subgroups && lighting.has(LightKey::LIGHT_TREE))
     }
 
     /// The profile that suits a device.

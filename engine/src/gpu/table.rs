@@ -14,6 +14,10 @@ const ROW: usize = 16;
 const WIDTH: usize = 2048;
 const LINE: usize = ROW * WIDTH;
 
+pub(crate) fn most_bytes(gpu: &Gpu) -> u64 {
+    u64::from(gpu.limits.max_texture_dimension_2d) * LINE as u64
+}
+
 /// A table that is filled once.
 pub(crate) fn filled(
     gpu: &mut Gpu,
@@ -62,7 +66,7 @@ pub(super) fn reserve(
         .is_some_and(|texture| suits(u64::from(texture.image.size.y) * line, bytes));
     if is_new {
         let most = u64::from(gpu.limits.max_texture_dimension_2d);
-        Error::unless_within(label, bytes, most * line, "bytes")?;
+        Error::unless_within(label, bytes, most_bytes(gpu), "bytes")?;
         *slot = Some(with_lines(
             gpu,
             label,

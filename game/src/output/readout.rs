@@ -33,6 +33,7 @@ pub fn counters(stats: &Stats) -> Vec<Counter> {
     vec![
         count("lights", stats.lights.into()),
         count("visible lights", stats.visible_lights.into()),
+        count("lights in tree", stats.lights_in_tree.into()),
         share("lights per pixel", stats.lights_per_pixel),
         share("lights tested per pixel", stats.lights_tested_per_pixel),
         count("meshes", stats.meshes.into()),

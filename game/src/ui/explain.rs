@@ -93,6 +93,22 @@ fn parts(ui: &mut Ui, world: &World, explanation: &Explanation) {
             rest.iter().map(|light| light.contribution).sum(),
         );
     }
+    if let Some(brightest) = explanation.groups.first() {
+        let (groups, lights) = (
+            &explanation.groups,
+            explanation
+                .groups
+                .iter()
+                .map(|group| group.lights)
+                .sum::<u32>(),
+        );
+        let name = format!(
+            "{lights} lights in {} groups\nthe brightest of {}",
+            groups.len(),
+            brightest.lights
+        );
+        row(&name, groups.iter().map(|group| group.contribution).sum());
+    }
     let Explanation {
         ambient,
         emission,

@@ -1,15 +1,17 @@
-// Takes one pixel apart. The first texels describe its surface, and each later one is a light's share.
+// Takes one pixel apart. The first texels describe its surface, and each later one is a light's share,
+// and then a node's of the light tree.
 
 import package::camera::projection::{distance_at, position_at};
 import package::gbuffer::surface::{load_depth, load_surface};
 import package::gpu::math::fullscreen;
 import package::indirect::indirect::indirect_light;
 import package::lights::storage::light_position;
+import package::lights::tree::{is_in_cut, needs_of, node_at, node_light};
 import package::shading::brdf::prepare;
 import package::shading::direct::sun_shares;
 import package::shading::pixels::Points;
 import package::shading::rounds::is_in_round;
-import package::shading::share::{Share, local_light_of, local_share, reach_of, reaches};
+import package::shading::share::{Share, local_light_of, local_share, may_reach, punctual_light, reach_of, reaches};
 import package::shading::view::view;
 import package::volumetrics::fog::{distance_in_fog, veil};
 
@@ -51,8 +53,15 @@ fn answer(texel: u32) -> vec4f {
     var share = Share();
     if light < view.lights.sun_count {
         share = sun_shares(&points, light)[0];
-    } else if light < view.lights.light_count && reaches(reach_of(light_position(light)), point) {
+    } else if light < view.lights.light_count && may_reach(reach_of(light_position(light)), point) {
         share = local_share(point, reach_of(light_position(light)), local_light_of(light));
+    }
+    @if(LIGHT_TREE) {
+        let index = light - view.lights.light_count;
+        let node = node_at(min(index, view.lights.tree.nodes - 1u));
+        if index < view.lights.tree.nodes && reaches(node.reach, point) && is_in_cut(index, needs_of(point)) {
+            share = Share(punctual_light(point, node.reach, node_light(index)), 1.0);
+        }
     }
     return vec4f(share.unshadowed * view.camera.exposure, share.visibility);
 }

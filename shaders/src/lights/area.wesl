@@ -2,6 +2,7 @@
 
 import package::gpu::math::any_across;
 import package::lights::outline::{Outline, highlight_over, moments_of, transformed, unit_or_up};
+import package::lights::quadrature::sampled_reflectance;
 import package::lights::storage::LightExtension;
 import package::shading::brdf::{Lobe, PI, Point, brightest, diffuse_reflectance, highlight, layered, reflectance};
 
@@ -15,9 +16,14 @@ fn within_arm(vector: vec3f, arm: vec3f) -> vec3f {
     return arm * clamp(dot(vector, arm) / max(dot(arm, arm), 1e-20), -1.0, 1.0);
 }
 
-// The square of the share of its range at which a point lies. `offset` is from that point to its centre.
+// From a point to the nearest of a light's arms. `offset` is from that point to its centre.
+fn gap_to(emitter: LightExtension, offset: vec3f) -> vec3f {
+    return offset - within_arm(offset, emitter.along) - within_arm(offset, emitter.across);
+}
+
+// The square of the share of its range at which a point lies.
 fn range_fraction(emitter: LightExtension, offset: vec3f) -> f32 {
-    let gap = offset - within_arm(offset, emitter.along) - within_arm(offset, emitter.across);
+    let gap = gap_to(emitter, offset);
     return min(dot(gap, gap) * emitter.nearness, 1.0);
 }
 
@@ -93,6 +99,71 @@ fn has_even_highlights(point: Point, to_light: vec3f, size: f32) -> bool {
     }
 }
 
+// Four points will do for a piece of a light while its half sides are under these shares of its nearest distance, and of
+// the angle over which a highlight changes.
+const SAMPLED_SIZE = 0.5;
+const SAMPLED_COARSENESS = 0.6;
+// Under this share of a piece, one point will do.
+@if(MEDIUM) const POINTLIKE_PIECE = 0.35;
+@else const POINTLIKE_PIECE = 0.18;
+// More pieces would cost more than the outline does.
+const MOST_PIECES = 6.0;
+
+// The square of the angle over which a lobe's highlight changes, at the nearest part of a light of an angular `size`.
+fn highlight_scale(point: Point, lobe: Lobe, to_light: vec3f, size: f32) -> f32 {
+    let sum = to_light + point.to_eye;
+    let height = dot(sum, lobe.normal);
+    let miss = max(sqrt(max(dot(sum, sum) - height * height, 0.0)) - size, 0.0);
+    return max(lobe.alpha_squared * height * height + miss * miss, 1e-12);
+}
+
+// How many pieces a light must be cut into, across and along, for each to be sampled. They aren't rounded up.
+fn pieces_of(point: Point, emitter: LightExtension, offset: vec3f) -> vec2f {
+    let gap = gap_to(emitter, offset);
+    // One over the square of the angle that half a side may fill.
+    var fineness = 1.0 / (SAMPLED_SIZE * SAMPLED_SIZE);
+    @if(!MEDIUM) {
+        let inverse = inverseSqrt(max(dot(offset, offset), 1e-12));
+        let size = emitter.extent * inverse;
+        // The error goes with the fourth power of the size, and shows less the more diffuse light there is.
+        let peak = brightest(point.f0);
+        let share = peak / max(peak + brightest(point.diffuse) * 4.0 * PI * point.base.alpha_squared * point.base.n_dot_v, 1e-12);
+        var sharpness = sqrt(share) / highlight_scale(point, point.base, offset * inverse, size);
+        @if(FINISH_PLANE) sharpness = max(sharpness, f32(point.coat_weight > 0.0) / highlight_scale(point, point.coat, offset * inverse, size));
+        fineness = max(fineness, sharpness / (SAMPLED_COARSENESS * SAMPLED_COARSENESS));
+    }
+    let sides = max(vec2f(dot(emitter.across, emitter.across), dot(emitter.along, emitter.along)), vec2f(emitter.radius * emitter.radius));
+    let pieces = sqrt(sides * (fineness / max(dot(gap, gap), 1e-12)));
+    // A square stands poorly for a disc that is cut up, or that the horizon cuts.
+    let is_cut = pieces.x > 1.0 || dot(offset, point.base.normal) < 0.9 * emitter.radius;
+    return select(pieces, vec2f(MOST_PIECES), emitter.shape == SPHERE && is_cut);
+}
+
+// The outline of a sphere is here the square of the same area.
+fn parallelogram_of(emitter: LightExtension, offset: vec3f) -> Outline {
+    var outline = outline_of(emitter, offset, false);
+    outline.across *= select(1.0, 1.189207, emitter.shape == SPHERE);
+    outline.along *= select(1.0, 1.189207, emitter.shape == SPHERE);
+    return outline;
+}
+
+// As `area_reflectance`, for a light of one piece.
+fn whole_reflectance(point: Point, emitter: LightExtension, offset: vec3f) -> vec3f {
+    let whole = parallelogram_of(emitter, offset);
+    return sampled_reflectance(point, whole.center, whole.across, whole.along) * (max(dot(offset, offset), 1e-4) / widest_area(emitter));
+}
+
+fn reflectance_in_pieces(point: Point, emitter: LightExtension, offset: vec3f, pieces: vec2f) -> vec3f {
+    let whole = parallelogram_of(emitter, offset);
+    var sum = vec3f();
+    for (var piece = 0.5; piece < min(pieces.x * pieces.y, MOST_PIECES); piece += 1.0) {
+        let place = 2.0 * vec2f(fract(piece / pieces.x), (floor(piece / pieces.x) + 0.5) / pieces.y) - 1.0;
+        let center = whole.center + whole.across * place.x + whole.along * place.y;
+        sum += sampled_reflectance(point, center, whole.across / pieces.x, whole.along / pieces.y);
+    }
+    return sum * (max(dot(offset, offset), 1e-4) / widest_area(emitter));
+}
+
 fn area_highlight(point: Point, lobe: Lobe, emitter: LightExtension, offset: vec3f) -> vec2f {
     let frame = frame_of(lobe.normal, point.to_eye);
     let is_sharp = emitter.radius * emitter.radius > lobe.alpha_squared * dot(offset, offset);
@@ -101,8 +172,7 @@ fn area_highlight(point: Point, lobe: Lobe, emitter: LightExtension, offset: vec
     @else return highlight_over(transformed(outline_of(emitter, offset, is_sharp), frame), lobe, to_eye);
 }
 
-// What stands for `reflectance` when the light has a surface. `offset` is from the point to its centre.
-fn area_reflectance(point: Point, emitter: LightExtension, offset: vec3f) -> vec3f {
+fn reflectance_over_outline(point: Point, emitter: LightExtension, offset: vec3f) -> vec3f {
     let squared = max(dot(offset, offset), 1e-4);
     let to_light = normalize(offset);
     let size = emitter.extent * inverseSqrt(squared);
@@ -140,4 +210,19 @@ fn area_reflectance(point: Point, emitter: LightExtension, offset: vec3f) -> vec
         return layered(point, diffuse, highlights.xy, highlights.zw) * scale;
     }
     @else return layered(point, diffuse, area_highlight(point, point.base, emitter, offset), vec2f()) * scale;
+}
+
+// What stands for `reflectance` when the light has a surface. `offset` is from the point to its centre.
+fn area_reflectance(point: Point, emitter: LightExtension, offset: vec3f) -> vec3f {
+    let needed = pieces_of(point, emitter, offset);
+    let to_light = normalize(offset);
+    let cosine = dot(to_light, point.base.normal);
+    if all(needed < vec2f(POINTLIKE_PIECE)) && emitter.extent < cosine * length(offset) {
+        return reflectance(point, to_light, cosine) * foreshortening(emitter, to_light);
+    }
+    let pieces = max(ceil(needed), vec2f(1.0));
+    if pieces.x * pieces.y <= MOST_PIECES {
+        return reflectance_in_pieces(point, emitter, offset, pieces);
+    }
+    return reflectance_over_outline(point, emitter, offset);
 }

@@ -5,6 +5,7 @@ import package::gpu::math::whole2;
 import package::lights::grid::{BLOCK, CELL_WORDS, NONE, TILE_CLUSTERS, grid, level_cells, level_size, mask_words};
 import package::lights::storage::light_position;
 import package::lights::tally::{VISIBLE_LIGHTS, add_stat, count_index, depth_words, tally};
+import package::lights::tree::is_in_tree;
 import package::shading::view::view;
 
 const GROUP = 64u;
@@ -53,6 +54,9 @@ fn footprint_of(center: vec3f, distance: f32, radius: f32) -> Footprint {
 // Counts a light in each cell where it overlaps the depths of the surfaces, or writes it there.
 // Both sweeps run this very code, so they can't disagree about a cell.
 fn visit_cells(light: u32, shard: u32) -> bool {
+    @if(LIGHT_TREE) if is_in_tree(light) {
+        return false;
+    }
     let place = light_position(light);
     let center = place.position - view.camera.eye;
     let distance = dot(center, view.camera.forward);

@@ -1,7 +1,7 @@
 //! Light data, clustered culling, area lights, cookies and profiles.
 
 room! {
-    modules: [area, grid, outline, patterns, storage, tally],
+    modules: [area, grid, outline, patterns, quadrature, storage, tally, tree],
     passes: [bin, bounds, cluster],
 }
 
@@ -21,5 +21,9 @@ key! {
         PATTERNS = 6,
         /// Some lights keep to certain layers, so surfaces carry theirs.
         LAYERS = 7,
+        /// Some lights are in the light tree, and not in the grid.
+        LIGHT_TREE = 8,
+        /// Some of those are spots.
+        TREE_CONES = 9,
     }
 }

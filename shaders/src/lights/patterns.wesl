@@ -54,7 +54,11 @@ fn tile_at(atlas_size: vec2f, tile: vec4f, place: vec2f, span: vec2f) -> vec3f {
     let level = min(log2(max(max(texels.x, texels.y), 1.0)), last);
     let finer = floor(level);
     let within = saturate(place);
-    return mix(level_at(atlas_size, tile, within, finer), level_at(atlas_size, tile, within, min(finer + 1.0, last)), level - finer);
+    var mean = level_at(atlas_size, tile, within, finer);
+    if level > finer {
+        mean = mix(mean, level_at(atlas_size, tile, within, finer + 1.0), level - finer);
+    }
+    return mean;
 }
 
 // Its top is at +Y and its middle at −Z. The nudge keeps `atan2` defined at the poles.

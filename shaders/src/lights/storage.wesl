@@ -48,6 +48,13 @@ struct Light {
 
 const BLOCK_LIGHTS = 8u;
 
+// Its nodes, and a bit for each light that is in it, are sections of `records`.
+struct LightTree {
+    first_row: u32,
+    nodes: u32,
+    @size(8) members_row: u32,
+}
+
 // Directional lights come first, then those that shine all round, and then those with a cone.
 struct LightList {
     ambient: vec3f,
@@ -56,6 +63,7 @@ struct LightList {
     unculled_count: u32,
     first_cone: u32,
     light_count: u32,
+    @align(16) tree: LightTree,
     first_block: array<Light, BLOCK_LIGHTS>,
 }
 

@@ -3,10 +3,11 @@
 import package::lights::grid::{Walk, next_run, take_light};
 import package::lights::patterns::{blur_at, pattern_at, sun_tint};
 import package::lights::storage::{extension_of, light_params, light_position};
+import package::lights::tree::{Needs, agreed, is_like, must_open, needs_of, node_at, node_light, own_nodes};
 import package::shading::brdf::reflectance;
 import package::shading::pixels::{Colors, POINTS, Points, add_local_light};
 import package::shading::rounds::sun_indices;
-import package::shading::share::{Share, shadowed};
+import package::shading::share::{Share, punctual_light, reaches, shadowed};
 import package::shadows::shadow_lookup::{MOST_CASCADES, cascade_of, cascade_shadow, cascade_weight, sun_of};
 
 fn sun_shares(points: ptr<function, Points>, index: u32) -> array<Share, POINTS> {
@@ -74,9 +75,48 @@ fn add_all_local_light(sums: ptr<function, Colors>, points: ptr<function, Points
     }
 }
 
+// All of an invocation's points share one walk, which opens a node if any of them must.
+fn add_all_far_light(sums: ptr<function, Colors>, points: ptr<function, Points>) {
+    var needs: array<Needs, POINTS>;
+    var first = needs_of(points[0]);
+    var are_alike = true;
+    for (var n = 1u; n < POINTS; n++) {
+        needs[n] = needs_of(points[n]);
+        are_alike &= is_like(first, needs[n]);
+        first.extent = max(first.extent, distance(first.position, needs[n].position));
+    }
+    first.extent *= f32(are_alike);
+    let is_mixed = agreed(!are_alike);
+    let own = own_nodes();
+    var index = 0u;
+    while index < own.y {
+        let node = node_at(index);
+        var opens = false;
+        if node.radius > 0.0 {
+            opens = agreed(must_open(node, first));
+            if !opens & is_mixed {
+                for (var n = 1u; n < POINTS; n++) {
+                    opens |= must_open(node, needs[n]);
+                }
+                opens = agreed(opens);
+            }
+        }
+        if !opens & (index >= own.x) {
+            let light = node_light(index);
+            for (var n = 0u; n < POINTS; n++) {
+                if reaches(node.reach, points[n]) {
+                    sums[n] += punctual_light(points[n], node.reach, light);
+                }
+            }
+        }
+        index = select(node.end, index + 1u, opens & (node.end > own.x));
+    }
+}
+
 fn direct_light(points: ptr<function, Points>, lights: Walk) -> Colors {
     var sums: Colors;
     @if(SUNS) add_all_sunlight(&sums, points);
     add_all_local_light(&sums, points, lights);
+    @if(LIGHT_TREE) add_all_far_light(&sums, points);
     return sums;
 }

@@ -22,7 +22,7 @@ fn vertex(rest: Vertex, @builtin(vertex_index) vertex_index: u32, instance: Inst
 
 fn clustered_light(point: Point, cluster: vec3u) -> vec3f {
     var points = Points(point);
-    @if(SUBGROUPS) {
+    @if(SUBGROUPS && STORAGE) {
         // Taking a subgroup's clusters one at a time lets it fetch each light once, not once for each pixel.
         // No subgroup has more than 128 invocations.
         for (var turn = 0u; turn < 128u; turn++) {

@@ -9,7 +9,7 @@ import package::shading::view::view;
 // Texels wrap round a page, as a cascade that has scrolled needs. See `depths.wesl` for why it may need a sampler.
 fn atlas_depth(texel: vec2f, page: u32) -> f32 {
     @if(SAMPLED_DEPTHS) return textureSampleLevel(shadow_atlas, nearest, (texel + 0.5) * view.shadows.texel, page, 0.0).r;
-    @else return textureLoad(shadow_atlas, whole2(fract(texel * view.shadows.texel) / view.shadows.texel), page, 0).r;
+    @else return textureLoad(shadow_atlas, whole2(texel) & vec2u(u32(1.0 / view.shadows.texel + 0.5) - 1u), page, 0).r;
 }
 
 struct Lookup {
@@ -119,28 +119,37 @@ fn percentage_closer(lookup: Lookup) -> f32 {
     return resolve_crease(lookup, taps, 1.0 + spread);
 }
 
-// The i-th of `count` points spread evenly over the unit disc (Vogel 1979).
-fn disc_point(i: u32, count: u32) -> vec2f {
-    let angle = 2.3999632 * f32(i);
-    return vec2f(cos(angle), sin(angle)) * sqrt((f32(i) + 0.5) / f32(count));
+// Points that each turn by the golden angle are spread evenly over a disc (Vogel 1979).
+fn turned(direction: vec2f) -> vec2f {
+    return direction * -0.7373689 + vec2f(-direction.y, direction.x) * 0.6754903;
 }
 
-const SEARCH_TAPS = 24u;
-const SOFT_TAPS = 32u;
+const SEARCH_TAPS = 24.0;
+const SOFT_TAPS = 32.0;
+
+// The summed heights of the casters that hide part of the light, and their count.
+fn blockers_of(lookup: Lookup) -> vec2f {
+    let center = rise(lookup, floor(lookup.place));
+    var blockers = select(vec2f(), vec2f(center, 1.0), center > 0.0);
+    var direction = vec2f(lookup.most_radius / SEARCH_TAPS, 0.0);
+    for (var i = 0.5; i < SEARCH_TAPS; i += 1.0) {
+        // Denser near the middle, where the blockers of narrow penumbras are.
+        let offset = direction * i;
+        direction = turned(direction);
+        let height = rise(lookup, floor(lookup.place + offset));
+        // A caster counts only if it is high enough to hide part of the light from this far off.
+        let reach = height * lookup.penumbra + 2.0;
+        let is_blocker = (height > 0.0) & (dot(offset * reach.yx, offset * reach.yx) < reach.x * reach.x * reach.y * reach.y);
+        blockers += select(vec2f(), vec2f(height, 1.0), is_blocker);
+    }
+    return blockers;
+}
 
 // Percentage-closer soft shadows (PCSS; Fernando 2005).
 fn contact_hardening(lookup: Lookup) -> f32 {
-    let center = rise(lookup, floor(lookup.place));
-    var blockers = select(vec2f(), vec2f(center, 1.0), center > 0.0);
-    for (var i = 0u; i < SEARCH_TAPS; i++) {
-        // Denser near the middle, where the blockers of narrow penumbras are.
-        let point = disc_point(i, SEARCH_TAPS);
-        let offset = point * (length(point) * lookup.most_radius);
-        let height = rise(lookup, floor(lookup.place + offset));
-        // A caster counts only if it is high enough to hide part of the light from this far off.
-        if height > 0.0 && length(offset / (height * lookup.penumbra + 2.0)) < 1.0 {
-            blockers += vec2f(height, 1.0);
-        }
+    var blockers = vec2f();
+    if lookup.penumbra.x > 0.0 {
+        blockers = blockers_of(lookup);
     }
     let radius = min(blockers.x / max(blockers.y, 1.0) * lookup.penumbra, vec2f(lookup.most_radius));
     let softness = saturate(max(radius.x, radius.y) - 0.75);
@@ -149,8 +158,10 @@ fn contact_hardening(lookup: Lookup) -> f32 {
         visibility = (1.0 - softness) * percentage_closer(lookup);
     }
     if softness > 0.0 {
-        for (var i = 0u; i < SOFT_TAPS; i++) {
-            visibility += tap(lookup, disc_point(i, SOFT_TAPS) * radius).x * softness / f32(SOFT_TAPS);
+        var direction = vec2f(inverseSqrt(SOFT_TAPS), 0.0);
+        for (var i = 0.5; i < SOFT_TAPS; i += 1.0) {
+            visibility += tap(lookup, direction * sqrt(i) * radius).x * (softness / SOFT_TAPS);
+            direction = turned(direction);
         }
     }
     return visibility;

@@ -5,10 +5,13 @@ import package::camera::projection::{direction_to_eye, position_at};
 import package::gbuffer::surface::load_depth;
 import package::gpu::math::storable;
 import package::lights::grid::{BLOCK_TILES, TILE, TILE_CLUSTERS, next_run, slice_start, take_light, walk_cluster};
+import package::lights::storage::light_position;
+import package::lights::tree::{Needs, agreed, must_open, node_at, node_light, own_nodes};
 import package::shading::rounds::sun_indices;
+import package::shading::share::{local_light_of, reach_of};
 import package::shading::view::view;
 import package::volumetrics::fog::{FOG_SLICES, SPLIT, distance_in_fog};
-import package::volumetrics::scattering::{Ray, local_light_in, seen_share, sunlight_in};
+import package::volumetrics::scattering::{Ray, local_light_in, ray_at, seen_share, sunlight_in};
 
 @group(1) @binding(auto) var slices: texture_2d_array<f32>;
 // The distances of the surface in the middle of each tile, and of its farthest one.
@@ -75,8 +78,26 @@ fn local_light_in_slice(ray: Ray, stretch: vec2f, block: vec2u, slice: u32) -> v
     var walk = walk_cluster(block, TILE_CLUSTERS + slice);
     while next_run(&walk) {
         while walk.left != 0u {
-            sum += local_light_in(ray, stretch, take_light(&walk));
+            let index = take_light(&walk);
+            sum += local_light_in(ray, stretch, reach_of(light_position(index)), local_light_of(index));
         }
+    }
+    return sum;
+}
+
+fn far_light_in_slice(ray: Ray, stretch: vec2f) -> vec3f {
+    var sum = vec3f();
+    let own = own_nodes();
+    var index = 0u;
+    while index < own.y {
+        let node = node_at(index);
+        var nearest: Needs;
+        nearest.position = ray_at(ray, clamp(dot(node.reach.xyz - ray.origin, ray.direction), stretch.x, stretch.y));
+        let opens = agreed(must_open(node, nearest));
+        if !opens & (index >= own.x) {
+            sum += local_light_in(ray, stretch, node.reach, node_light(index));
+        }
+        index = select(node.end, index + 1u, opens & (node.end > own.x));
     }
     return sum;
 }
@@ -97,7 +118,8 @@ fn light_slices(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_
     if any(id.xy >= tiles()) || stretch.x >= stretch.y {
         return;
     }
-    let local_light = local_light_in_slice(column.ray, stretch, group.xy, group.z);
+    var local_light = local_light_in_slice(column.ray, stretch, group.xy, group.z);
+    @if(LIGHT_TREE) local_light += far_light_in_slice(column.ray, stretch);
     var mean = local_light / max(seen_share(column.ray, stretch.x) - seen_share(column.ray, stretch.y), LEAST_WEIGHT);
     @if(SUNS) mean += sunlight_in_slice(column.ray, stretch);
     textureStore(written, id.xy, id.z, vec4f(storable(mean * view.fog.albedo), 1.0));

@@ -7,7 +7,7 @@ import package::lights::storage::light_position;
 import package::shading::brdf::{PI, Point};
 import package::shading::direct::sun_shares;
 import package::shading::pixels::Points;
-import package::shading::share::{LocalLight, local_light_of, local_share, reach_of, reaches, shadowed};
+import package::shading::share::{LocalLight, local_share, reaches, shadowed};
 import package::shading::view::view;
 import package::volumetrics::fog::{ground_density_at, transmittance};
 
@@ -23,6 +23,14 @@ fn ray_at(ray: Ray, along: f32) -> vec3f {
 
 fn seen_share(ray: Ray, along: f32) -> f32 {
     return transmittance(ray.origin, ray_at(ray, along));
+}
+
+// The share of the ray's light that comes from a metre of fog there.
+fn stopped_at(ray: Ray, along: f32) -> f32 {
+    if view.fog.ground_density == 0.0 {
+        return view.fog.density * exp(-min(view.fog.density * along, 80.0));
+    }
+    return (view.fog.density + ground_density_at(ray_at(ray, along).y)) * seen_share(ray, along);
 }
 
 fn medium_at(position: vec3f, to_light: vec3f) -> Point {
@@ -80,30 +88,33 @@ fn step_for(light: LocalLight, tile: f32) -> f32 {
 }
 
 // Samples are spread evenly in angle (Kulla and Fajardo 2012), which cancels the inverse square of the distance.
-fn local_light_in(ray: Ray, stretch: vec2f, index: u32) -> vec3f {
-    let reach = reach_of(light_position(index));
+fn local_light_in(ray: Ray, stretch: vec2f, reach: vec4f, light: LocalLight) -> vec3f {
     let nearest = dot(reach.xyz - ray.origin, ray.direction);
     let miss = reach.xyz - ray_at(ray, nearest);
     let half_chord = sqrt(max(1.0 / reach.w - dot(miss, miss), 0.0));
     let ends = clamp(stretch - nearest, vec2f(-half_chord), vec2f(half_chord));
-    if ends.x >= ends.y {
+    if ends.x >= ends.y || (light.extension.layers & 1u) == 0u {
         return vec3f();
     }
     // A ray stands for a whole tile. Without its width, a halo would flicker as it crossed the ray.
     let tile = f32(TILE) * pixel_size_at(ray_at(ray, max(nearest, 0.0)));
     let height = sqrt(dot(miss, miss) + tile * tile / 8.0);
-    let first = atan(ends.x / height);
     let angle = atan2((ends.y - ends.x) * height, height * height + ends.x * ends.y);
-    let light = local_light_of(index);
     let steps = min(ceil(angle / step_for(light, tile / height)), MOST_STEPS);
+    // The way from the lamp to each sample, along and across the ray. A step is small enough for this tangent.
+    let half_step = 0.5 * angle / max(steps, 1.0);
+    let turn = half_step * (1.0 + half_step * half_step / 3.0);
+    var way = vec2f(ends.x, height);
     var sum = vec3f();
     for (var step = 0.5; step < steps; step += 1.0) {
-        let along = nearest + clamp(height * tan(first + angle * step / steps), ends.x, ends.y);
+        way += vec2f(way.y, -way.x) * turn;
+        let along = nearest + clamp(height * way.x / max(way.y, 1e-12), ends.x, ends.y);
+        way += vec2f(way.y, -way.x) * turn;
         let position = ray_at(ray, along);
         let offset = reach.xyz - position + 1e-9;
         let point = medium_at(position, normalize(offset));
         if reaches(reach, point) {
-            let stopped = (view.fog.density + ground_density_at(position.y)) * seen_share(ray, along);
+            let stopped = stopped_at(ray, along);
             let weight = stopped * phase(dot(point.to_eye, ray.direction)) * max(dot(offset, offset), 1e-4);
             sum += shadowed(local_share(point, reach, light)) * weight;
         }

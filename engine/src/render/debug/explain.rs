@@ -17,7 +17,7 @@ use crate::{
         gbuffer::GBuffer,
         geometry::{Batch, Geometry},
         indirect::Backdrop,
-        lights::{ForwardLists, Lights},
+        lights::{FarLights, ForwardLists, Lights},
         shading::{Round, ViewUniform},
         shadows::Shadows,
     },
@@ -32,6 +32,7 @@ pub(crate) struct Subject<'a> {
     pub camera: &'a PlacedCamera,
     pub geometry: &'a Geometry<'a>,
     pub lights: &'a Lights,
+    pub tree: Option<&'a FarLights>,
     pub shadows: &'a Shadows,
     pub backdrop: Option<&'a Backdrop>,
     pub uniform: &'a ViewUniform,
@@ -77,11 +78,12 @@ impl Explainer {
         } = subject;
         let pixel = camera.pixel_of(camera.viewport.place_of(asked.as_vec2() + 0.5));
         let ray = camera.ray((pixel.as_vec2() + 0.5) / camera.size.as_vec2());
-        self.lights.choose(lights, |center, range| {
-            ray.at((center - ray.origin).dot(ray.direction).max(0.0))
-                .distance(center)
-                < range * 1.01
-        });
+        self.lights
+            .choose(lights, subject.tree.is_some(), |center, range| {
+                ray.at((center - ray.origin).dot(ray.direction).max(0.0))
+                    .distance(center)
+                    < range * 1.01
+            });
         let answers = self.measure(recorder, subject, pixel)?;
 
         let may_cover = |bounds: &Aabb| {
@@ -104,6 +106,9 @@ impl Explainer {
             subject.canvas,
             pixel,
         )?;
+        let nodes = subject.tree.map_or(&[][..], |far| &far.tree.nodes);
+        let firsts = nodes.iter().map(|node| node.emitter.id as usize);
+        let slots: Vec<_> = self.lights.slots.iter().copied().chain(firsts).collect();
         let question = Question {
             asked,
             background: subject.backdrop.map_or(camera.background(), |backdrop| {
@@ -112,7 +117,8 @@ impl Explainer {
             suspects,
             may_be_blended: geometry.blended_bounds().any(may_cover),
             has_rounds: subject.has_rounds,
-            lights: lights.entities(subject.world, &self.lights.slots),
+            lights: lights.entities(subject.world, &slots),
+            nodes: nodes.to_vec(),
         };
         let answers = answers.texture();
         let size = 16 * (PICK_TEXELS as u64 + u64::from(WIDTH * answers.height()));
@@ -149,16 +155,17 @@ impl Explainer {
         )
     }
 
-    /// Draws a texel for each part of the pixel's surface, and one for each chosen light.
+    /// Draws a texel for each part of the pixel's surface, and one for each chosen light and each node of the tree.
     fn measure(
         &mut self,
         recorder: &mut Recorder<'_>,
         subject: &Subject<'_>,
         pixel: UVec2,
     ) -> Result<TextureView, Error> {
+        let nodes = subject.tree.map_or(0, |far| far.tree.nodes.len());
         let size = uvec2(
             WIDTH,
-            ((self.lights.slots.len() + SURFACE_TEXELS) as u32).div_ceil(WIDTH),
+            ((self.lights.slots.len() + nodes + SURFACE_TEXELS) as u32).div_ceil(WIDTH),
         );
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         let answers = recorder.texture(
@@ -199,7 +206,10 @@ impl Explainer {
                 subject.shadows.draw(recorder, subject.geometry, part);
             }
             let uniform = ViewUniform {
-                lights: self.lights.uniform(subject.lights),
+                lights: self
+                    .lights
+                    .uniform(subject.lights)
+                    .with_tree(Some(subject.uniform.lights.tree)),
                 round,
                 ..*subject.uniform
             };

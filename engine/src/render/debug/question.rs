@@ -4,7 +4,7 @@
 use glam::{UVec2, Vec3, Vec4};
 use hecs::Entity;
 
-use crate::{ExplainedLight, ExplainedSurface, Explanation};
+use crate::{ExplainedGroup, ExplainedLight, ExplainedSurface, Explanation, trace::LightNode};
 
 /// See `explain.wesl`.
 pub(super) const SURFACE_TEXELS: usize = 7;
@@ -19,7 +19,9 @@ pub(super) struct Question {
     pub suspects: Vec<(u32, Entity)>,
     pub may_be_blended: bool,
     pub has_rounds: bool,
+    /// The last of these are the first lights of the tree's nodes.
     pub lights: Vec<Entity>,
+    pub nodes: Vec<LightNode>,
 }
 
 impl Question {
@@ -43,21 +45,34 @@ impl Question {
             roughness,
         });
 
-        let shares = self.lights.into_iter().zip((SURFACE_TEXELS..).map(texel));
-        let reaching =
-            shares.filter(|(_, share)| surface.is_some() && share.truncate().max_element() > 0.0);
-        let explained = |(entity, share): (Entity, Vec4)| ExplainedLight {
-            entity,
-            contribution: share.truncate() * share.w,
-            visibility: share.w,
-        };
-        let mut lights: Vec<_> = reaching.map(explained).collect();
-        lights.sort_by(|a, b| {
-            b.contribution
-                .element_sum()
-                .total_cmp(&a.contribution.element_sum())
-        });
-
+        let nodes = std::iter::repeat_n(None, self.lights.len() - self.nodes.len())
+            .chain(self.nodes.iter().map(Some));
+        let (mut lights, mut groups) = (Vec::new(), Vec::new());
+        for ((entity, node), share) in self
+            .lights
+            .into_iter()
+            .zip(nodes)
+            .zip((SURFACE_TEXELS..).map(texel))
+        {
+            let (contribution, visibility) = (share.truncate() * share.w, share.w);
+            match node.filter(|node| node.lights > 1) {
+                _ if surface.is_none() || share.truncate().max_element() <= 0.0 => {}
+                Some(node) => groups.push(ExplainedGroup {
+                    lights: node.lights,
+                    center: node.emitter.position,
+                    radius: node.radius,
+                    contribution,
+                }),
+                None => lights.push(ExplainedLight {
+                    entity,
+                    contribution,
+                    visibility,
+                }),
+            }
+        }
+        let brighter = |a: Vec3, b: Vec3| b.element_sum().total_cmp(&a.element_sum());
+        lights.sort_by(|a, b| brighter(a.contribution, b.contribution));
+        groups.sort_by(|a, b| brighter(a.contribution, b.contribution));
         let [background, emission, ambient] = match surface {
             Some(_) => [Vec3::ZERO, emission, ambient],
             None => [self.background, Vec3::ZERO, Vec3::ZERO],
@@ -65,7 +80,8 @@ impl Question {
         let opaque = background
             + emission
             + ambient
-            + lights.iter().map(|light| light.contribution).sum::<Vec3>();
+            + lights.iter().map(|light| light.contribution).sum::<Vec3>()
+            + groups.iter().map(|group| group.contribution).sum::<Vec3>();
         // After several rounds, the froxels hold the light of only one.
         let fog = match self.has_rounds && !self.may_be_blended && texel(6).w > 0.0 {
             true => color - opaque,
@@ -86,6 +102,7 @@ impl Question {
             fog,
             blended,
             lights,
+            groups,
         }
     }
 }

@@ -166,6 +166,7 @@ impl PreparedView<'_> {
             camera: self.camera,
             geometry: &self.surfaces.geometry,
             lights: self.lights,
+            tree: self.tree(),
             shadows: self.shadows,
             backdrop: self.indirect.reflections.backdrop.as_ref(),
             uniform: &self.uniform,

@@ -1,6 +1,6 @@
 //! Does one view's work on the CPU, room by room, and sends it to the device.
 
-use lampwick_shaders::{ShadingKey, Variant};
+use lampwick_shaders::{LightKey, ShadingKey, Variant};
 
 use super::Scene;
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
         gbuffer::GBufferLayout,
         geometry::{Geometry, InstanceBuffers, InstanceTable, Shortcuts, ViewShading, Visible},
         indirect::ViewIndirect,
-        lights::{LightLists, Lights, ListedLights, Listing, Slicing},
+        lights::{FarLights, LightLists, Lights, ListedLights, Listing, Slicing},
         shading::{
             Lighting, PathNeeds, Round, ViewUniform, Workload, choose_path, deferred, forward,
         },
@@ -121,18 +121,26 @@ pub(crate) fn prepare<'a>(
     let required = shadow_maps | &fog.inputs() | &froxels.unwrap_or_default();
     let optional = [patterns].into_iter().chain(indirect.inputs()).collect();
     let lighting = Lighting::new(required, optional);
-    let variant = lighting.all.variant | LightLists::key(lights, surfaces.path);
+    let tree = lights
+        .tree(recorder.gpu)
+        .filter(|_| settings.cull_lights && settings.group_far_lights);
+    let (uses_tree, tree_uniform) = (
+        tree.is_some(),
+        tree.map(|tree| tree.append_to(&mut records)),
+    );
+    let variant = lighting.all.variant | LightLists::key(lights, surfaces.path, uses_tree);
     surfaces.gbuffer_layout = plans.gbuffer.choose(request.table, variant);
 
     let workload = Workload {
         lights,
         camera,
         is_culled: settings.cull_lights,
+        tree,
         probes: indirect.reflections.most_probes,
         shaders: &surfaces.shaders(variant, &recorder.gpu.driver),
     };
     let split = workload.split(recorder.gpu);
-    let listing = surfaces.listing(request, split.mask_workers, &records);
+    let listing = surfaces.listing(request, uses_tree, split.mask_workers, &records);
     let listed = plans.light_lists.prepare(recorder, lights, &listing)?;
     let parts = shadows
         .part_starts
@@ -142,7 +150,7 @@ pub(crate) fn prepare<'a>(
 
     let uniform = ViewUniform {
         camera: camera.uniform(),
-        lights: listed.uniform,
+        lights: listed.uniform.with_tree(tree_uniform),
         grid: listed.grid,
         shadows: shadow_uniform,
         fog,
@@ -250,7 +258,9 @@ impl<'a> Surfaces<'a> {
         let shaders = [
             is_deferred.then(|| deferred::shader(lighting, self.gbuffer_layout, driver)),
             has_forward.then(|| forward::costliest_shader(lighting, &self.geometry, driver)),
-            self.froxels.as_ref().map(|_| Froxels::shader(lighting)),
+            self.froxels
+                .as_ref()
+                .map(|_| Froxels::shader(lighting, driver)),
         ];
         shaders.into_iter().flatten().collect()
     }
@@ -258,6 +268,7 @@ impl<'a> Surfaces<'a> {
     fn listing<'b>(
         &self,
         request: ViewRequest<'b>,
+        uses_tree: bool,
         mask_workers: u32,
         records: &'b Records,
     ) -> Listing<'b> {
@@ -271,6 +282,7 @@ impl<'a> Surfaces<'a> {
             camera,
             path: self.path,
             is_culled: request.settings.cull_lights,
+            uses_tree,
             receivers,
             slicing,
             mask_workers,
@@ -280,6 +292,15 @@ impl<'a> Surfaces<'a> {
 }
 
 impl PreparedView<'_> {
+    /// The light tree, if this frame walks it.
+    pub(super) fn tree(&self) -> Option<&FarLights> {
+        self.lighting
+            .all
+            .variant
+            .has(LightKey::LIGHT_TREE)
+            .then_some(&self.lights.far)
+    }
+
     /// Takes the counts that are known as soon as a frame is recorded.
     pub fn count(&self, stats: &mut Stats) {
         stats.path = self.surfaces.path;
@@ -295,6 +316,7 @@ impl PreparedView<'_> {
             stats.lights_per_pixel = lights_per_pixel;
             stats.lights_tested_per_pixel = lights_per_pixel;
         }
+        stats.lights_in_tree = self.tree().map_or(0, |tree| tree.count() as u32);
         self.shadows.count(stats);
     }
 }

@@ -84,6 +84,7 @@ impl Clustering {
             &recorder.compute_group(&own),
         ];
         let [bounds, bin, cluster] = ["bounds", "bin", "cluster"].map(Self::shader);
+        let bin = bin.with(lighting.variant & LightKey::LIGHT_TREE);
 
         let mut pass = recorder.compute_pass("tile bounds");
         recorder.gpu.dispatch(

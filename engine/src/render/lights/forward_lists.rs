@@ -5,11 +5,10 @@
 use glam::UVec2;
 use rayon::prelude::*;
 
-use super::{Grid, Light, Lights};
+use super::{Grid, Light, Lights, Listing};
 use crate::{
-    Aabb, Error,
+    Error,
     gpu::{Bindings, Mirror, Recorder},
-    render::camera::PlacedCamera,
 };
 
 pub(crate) const BLOCK_LIGHTS: usize = 8;
@@ -41,12 +40,18 @@ impl Default for ForwardLists {
 
 impl ForwardLists {
     /// Takes the directional lights, and the others that are on and pass a test of their position
-    /// and range.
-    pub fn choose(&mut self, lights: &Lights, test: impl Fn(glam::Vec3, f32) -> bool + Sync) {
+    /// and range, but for those that are left to the tree.
+    pub fn choose(
+        &mut self,
+        lights: &Lights,
+        uses_tree: bool,
+        test: impl Fn(glam::Vec3, f32) -> bool + Sync,
+    ) {
         let (positions, suns) = (lights.positions.items(), lights.suns.len());
         let is_chosen = |&slot: &usize| {
             slot < suns
                 || (positions[slot].range != 0.0
+                    && !(uses_tree && lights.far.holds(slot))
                     && test(positions[slot].position, positions[slot].range))
         };
         self.slots = (0..positions.len())
@@ -70,9 +75,10 @@ impl ForwardLists {
 
     /// Takes the lights that may reach what is visible, and lists those past the first block by
     /// region.
-    pub fn cull(&mut self, lights: &Lights, camera: &PlacedCamera, visible: &Aabb) -> Grid {
+    pub fn cull(&mut self, lights: &Lights, listing: &Listing<'_>) -> Grid {
+        let (camera, visible) = (listing.camera, listing.receivers);
         puffin::profile_scope!("cull lights");
-        self.choose(lights, |center, range| {
+        self.choose(lights, listing.uses_tree, |center, range| {
             camera.sees_sphere(center, range) && visible.distance_to(center) < range
         });
         self.unculled = self.unculled.min(BLOCK_LIGHTS).max(lights.suns.len());

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec4, Vec3};
 use lampwick_shaders::LightKey;
 
+use super::far::LightTreeUniform;
 use super::{BLOCK_LIGHTS, ForwardLists, Grid, Light, Lights, Slicing};
 use crate::{
     Aabb, Error, RenderPath,
@@ -22,11 +23,22 @@ pub(crate) struct LightListUniform {
     first_cone: u32,
     pub light_count: u32,
     _padding: u32,
+    pub tree: LightTreeUniform,
     first_block: [Light; BLOCK_LIGHTS],
 }
 
 test_layout!(list_layout: LightListUniform = "LightList" in "forward" => ambient sun_count unculled_count first_cone
-    light_count first_block);
+    light_count tree first_block);
+
+impl LightListUniform {
+    #[must_use]
+    pub fn with_tree(self, tree: Option<LightTreeUniform>) -> Self {
+        Self {
+            tree: tree.unwrap_or(self.tree),
+            ..self
+        }
+    }
+}
 
 impl Lights {
     /// The cookies and profiles. It must come before `records`.
@@ -74,6 +86,8 @@ pub(crate) struct Listing<'a> {
     pub camera: &'a PlacedCamera,
     pub path: RenderPath,
     pub is_culled: bool,
+    /// Whether the lights of the tree are left to it.
+    pub uses_tree: bool,
     /// Around all that is lit.
     pub receivers: Aabb,
     pub slicing: Option<Slicing>,
@@ -127,8 +141,11 @@ impl Default for LightLists {
 
 impl LightLists {
     /// The flags that `prepare` will give.
-    pub fn key(lights: &Lights, path: RenderPath) -> LightKey {
-        (lights.key - LightKey::PATTERNS) | LightKey::STORAGE.when(path == RenderPath::Deferred)
+    pub fn key(lights: &Lights, path: RenderPath, uses_tree: bool) -> LightKey {
+        let tree = LightKey::LIGHT_TREE | LightKey::TREE_CONES.when(lights.far.has_cones);
+        (lights.key - LightKey::PATTERNS)
+            | LightKey::STORAGE.when(path == RenderPath::Deferred)
+            | tree.when(uses_tree)
     }
 
     pub fn prepare(
@@ -172,7 +189,8 @@ impl LightLists {
                 self.record_buffer.send(recorder, listing.records.rows())?,
             )
             .with("grid", Binding::Storage(lists.clone()));
-        let inputs = ShaderInputs::new(Self::key(lights, listing.path), bindings);
+        let inputs =
+            ShaderInputs::new(Self::key(lights, listing.path, listing.uses_tree), bindings);
         Ok(ListedLights {
             inputs,
             uniform,
@@ -191,18 +209,15 @@ impl LightLists {
     ) -> Result<ListedLights<'_>, Error> {
         let mut grid = Grid::new(listing.camera, 0);
         match listing.is_culled {
-            true => {
-                grid = self
-                    .forward
-                    .cull(lights, listing.camera, &listing.receivers)
-            }
-            false => self.forward.choose(lights, |_, _| true),
+            true => grid = self.forward.cull(lights, listing),
+            false => self.forward.choose(lights, false, |_, _| true),
         }
         let bindings = self.forward.upload(recorder)?.with(
             "records",
             self.record_table.send(recorder, listing.records.rows())?,
         );
-        let inputs = ShaderInputs::new(Self::key(lights, listing.path), bindings);
+        let inputs =
+            ShaderInputs::new(Self::key(lights, listing.path, listing.uses_tree), bindings);
         Ok(ListedLights {
             inputs,
             uniform: self.forward.uniform(lights),

@@ -3,6 +3,7 @@
 
 mod clustering;
 mod crowd;
+mod far;
 mod forward_lists;
 mod grid;
 mod lists;
@@ -15,6 +16,7 @@ mod store;
 
 pub(crate) use clustering::Clustering;
 pub(crate) use crowd::Crowd;
+pub(crate) use far::FarLights;
 pub(crate) use forward_lists::{BLOCK_LIGHTS, ForwardLists};
 pub(crate) use grid::{Grid, Slicing};
 pub(crate) use lists::{LightListUniform, LightLists, ListedLights, Listing};

@@ -146,6 +146,13 @@ impl ExtendedLight {
             })
     }
 
+    /// Its layers, if they are all that it has.
+    pub(super) fn only_layers(&self) -> Option<Layers> {
+        let has_more =
+            self.cast_shadows || self.has_surface || self.wants_pattern || self.falloff != Vec3::Z;
+        (!has_more).then_some(self.layers)
+    }
+
     pub fn is_sun(&self) -> bool {
         self.kind == LightType::Directional
     }

@@ -29,7 +29,8 @@ pub(super) type Shown<'a, L> = Without<Components<'a, L>, Or<&'a Hidden, &'a InB
 #[derive(Default)]
 pub(super) struct Run {
     /// Its slots, as of the last frame.
-    slots: Range<usize>,
+    pub slots: Range<usize>,
+    pub longest_range: f32,
     order: Order,
     /// As they were last read, in the world's order, so that comparing them doesn't jump about in
     /// memory.
@@ -65,11 +66,17 @@ impl Run {
         self.positions.resize(length, Zeroable::zeroed());
         self.params.resize(length, Zeroable::zeroed());
         self.is_extended.resize(length, false);
+        let mut longest = 0.0;
         for (index, components) in batch.enumerate() {
             let before = self.extended.len();
             let Light { position, params } = self
                 .read_one(index, components, hierarchy)
                 .unwrap_or(Light::zeroed());
+            longest = if position.range > longest {
+                position.range
+            } else {
+                longest
+            };
             if self.positions[index] != position {
                 self.positions[index] = position;
                 self.moved.push(index as u16);
@@ -81,6 +88,7 @@ impl Run {
                 self.changed.push(index as u16);
             }
         }
+        self.longest_range = longest;
     }
 
     /// `None` if it is hidden, off or faulty.

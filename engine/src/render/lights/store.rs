@@ -1,11 +1,13 @@
 //! Reads the world's lights into arrays that stay on the device, noting only what changed.
 
+use std::borrow::Cow;
+
 use glam::Vec3;
 use hecs::{Entity, World};
 use lampwick_shaders::{LightKey, ShadowKey};
 
 use super::{
-    ExtendedLight, Light, LightParams, LightPosition,
+    ExtendedLight, FarLights, Light, LightParams, LightPosition,
     locals::{self, LocalsReader},
     patterns::{PatternRecord, Patterns},
     records::LightExtension,
@@ -14,7 +16,7 @@ use super::{
 use crate::{
     AmbientLight, DirectionalLight, Hidden, Layers, Parent,
     error::Warnings,
-    gpu::{Mirror, Records},
+    gpu::{Gpu, Mirror, Records, table},
     render::loader::Loader,
     scene::{Hierarchy, Luminaire, for_each_local_type, radiance},
 };
@@ -30,6 +32,7 @@ pub(crate) struct Lights {
     pub extended: Vec<ExtendedLight>,
     pub(super) patterns: Patterns,
     pub(super) runs: Vec<Run>,
+    pub far: FarLights,
     pub key: LightKey,
     /// The kinds of shadow that they ask for.
     pub shadows: ShadowKey,
@@ -46,6 +49,7 @@ impl Default for Lights {
             extended: Vec::new(),
             patterns: Patterns::default(),
             runs: Vec::new(),
+            far: FarLights::default(),
             key: LightKey::empty(),
             shadows: ShadowKey::empty(),
         }
@@ -68,18 +72,43 @@ impl Lights {
         }
     }
 
+    /// The tree, if it has any lights and the device has room for it.
+    pub fn tree(&self, gpu: &Gpu) -> Option<&FarLights> {
+        let room = match gpu.can_compute() {
+            true => gpu
+                .buffer_limit(wgpu::BufferUsages::STORAGE)
+                .min(table::most_bytes(gpu)),
+            false => table::most_bytes(gpu),
+        };
+        let bytes = self.far.bytes() + self.extension_bytes() as u64;
+        Some(&self.far).filter(|far| !far.tree.nodes.is_empty() && bytes < room / 4 * 3)
+    }
+
     pub fn local_positions(&self) -> &[LightPosition] {
         &self.positions.items()[self.suns.len()..]
     }
 
+    /// The same, with no range for those that are left to the tree.
+    pub fn listed_positions(&self, uses_tree: bool) -> Cow<'_, [LightPosition]> {
+        let mut positions = Cow::Borrowed(self.local_positions());
+        for index in (0..positions.len())
+            .filter(|index| uses_tree && self.far.holds(self.suns.len() + index))
+        {
+            positions.to_mut()[index].range = 0.0;
+        }
+        positions
+    }
+
     /// The most that any one buffer would have to hold of them.
     pub fn largest_buffer(&self) -> usize {
+        size_of_val(self.params.items()).max(self.extension_bytes())
+    }
+
+    fn extension_bytes(&self) -> usize {
         // A shadow's record takes about as much again as its light's extension.
-        size_of_val(self.params.items()).max(
-            self.extended.len()
-                * size_of::<LightExtension>()
-                * if self.shadows.is_empty() { 1 } else { 3 },
-        )
+        self.extended.len()
+            * size_of::<LightExtension>()
+            * if self.shadows.is_empty() { 1 } else { 3 }
     }
 
     pub fn read(&mut self, world: &World, hierarchy: &Hierarchy<'_>, loader: &mut Loader<'_>) {
@@ -120,6 +149,7 @@ impl Lights {
             loader,
         });
         self.number_extensions();
+        self.update_tree();
     }
 
     fn read_ambient(&mut self, world: &World, hierarchy: &Hierarchy<'_>, warnings: &mut Warnings) {

@@ -9,12 +9,16 @@ use crate::{
 
 /// The one that lights a G-buffer of this layout.
 pub(crate) fn shader(lighting: Variant, layout: Variant, driver: &DriverProfile) -> Shader {
-    // Loops inside a filter or over a light's outline would keep a driver from unrolling the loop
-    // over pixels.
-    let has_loops = lighting.has(ShadowKey::SOFT_FILTER | ShadowKey::VARIANCE_FILTER)
-        || lighting.has(LightKey::AREA_LIGHTS);
+    let filters = lighting.has(ShadowKey::SOFT_FILTER | ShadowKey::VARIANCE_FILTER);
+    // A sun's filter has loops, which would keep a driver from unrolling the one over pixels. Where
+    // loops are limited, eight pixels' would soon use them up.
+    let has_loops = (filters && lighting.has(ShadowKey::SUN_SHADOWS))
+        || (driver.loop_turns.is_some() && (filters || lighting.has(LightKey::AREA_LIGHTS)));
     Shader::new("deferred").with(
-        lighting | layout | DriverKey::EIGHT_PIXELS.when(driver.lights_eight_pixels && !has_loops),
+        lighting
+            | layout
+            | driver.tree_key(lighting)
+            | DriverKey::EIGHT_PIXELS.when(driver.lights_eight_pixels && !has_loops),
     )
 }
 

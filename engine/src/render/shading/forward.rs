@@ -41,6 +41,7 @@ fn walk_key(lighting: Variant, driver: &DriverProfile) -> Variant {
     (Variant::from(DriverKey::SUBGROUPS.when(driver.walks_in_subgroups))
         | ShadingKey::ROUNDS.when(has_long_turns))
     .when(lighting.has(LightKey::STORAGE))
+        | driver.tree_key(lighting)
 }
 
 pub(crate) fn draw_opaque(

@@ -11,7 +11,7 @@ use crate::{
     gpu::{Gpu, Shader, test_layout},
     render::{
         camera::PlacedCamera,
-        lights::{BLOCK_LIGHTS, Clustering, Crowd, Lights},
+        lights::{BLOCK_LIGHTS, Clustering, Crowd, FarLights, Lights},
     },
 };
 
@@ -22,6 +22,10 @@ const SPARE_TURNS: u64 = 8192;
 const LEAST_INVOCATIONS: u64 = 8192;
 /// How many point lights cost as much as a light with a surface or a wide shadow filter.
 const COSTLY_LIGHT: u64 = 8;
+
+/// About the most nodes that a pixel visits under one root of the light tree, and on its way to any one.
+const MOST_NODES_WALKED: u64 = 2048;
+const TREE_DEPTH: u64 = 128;
 
 /// See `rounds.wesl`.
 #[repr(C)]
@@ -61,6 +65,7 @@ pub(crate) struct Workload<'a> {
     pub lights: &'a Lights,
     pub camera: &'a PlacedCamera,
     pub is_culled: bool,
+    pub tree: Option<&'a FarLights>,
     pub probes: u64,
     /// The shaders that walk lights.
     pub shaders: &'a [Shader],
@@ -80,7 +85,7 @@ impl Workload<'_> {
         if !self.is_culled || (at_worst.rounds, at_worst.mask_workers) == (1, 1) {
             return at_worst;
         }
-        let positions = self.lights.local_positions();
+        let positions = &*self.lights.listed_positions(self.tree.is_some());
         // A watchdog leaves a wide margin, so an estimate will do for it. A limit on loops leaves
         // none.
         let crowd = match gpu.driver.loop_turns {
@@ -105,8 +110,15 @@ impl Workload<'_> {
         } else {
             1
         };
-        let pairs = crowd.pairs + suns * u64::from(self.camera.size.element_product());
-        let work = pairs.max((crowd.most + suns) * LEAST_INVOCATIONS) * cost;
+        let (nodes, roots) = self.tree.map_or((0, 0), |far| {
+            (
+                far.tree.nodes.len() as u64,
+                far.tree.branches().count() as u64,
+            )
+        });
+        let everywhere = suns + nodes.min(roots * MOST_NODES_WALKED);
+        let pairs = crowd.pairs + everywhere * u64::from(self.camera.size.element_product());
+        let work = pairs.max((crowd.most + everywhere) * LEAST_INVOCATIONS) * cost;
         let rounds = work
             .div_ceil(gpu.driver.work_per_round)
             .clamp(1, gpu.driver.most_rounds.into());
@@ -130,10 +142,13 @@ impl Workload<'_> {
                 let lights = turns.per_sun * suns.div_ceil(rounds)
                     + turns.per_light * costly
                     + turns.per_punctual_light * (walked - costly);
-                turns.fixed + turns.per_probe * self.probes + lights <= budget
+                // On its way to its own nodes, a round passes roots, and goes down one branch.
+                let tree =
+                    turns.per_node * (nodes.div_ceil(rounds) + (roots + TREE_DEPTH).min(nodes));
+                turns.fixed + turns.per_probe * self.probes + lights + tree <= budget
             })
         };
-        let most = suns.max(locals).max(rounds);
+        let most = suns.max(locals).max(nodes).max(rounds);
         let rounds = (rounds..most).find(|&rounds| fits(rounds)).unwrap_or(most);
         let masks = gpu.loop_turns(Clustering::shader("cluster")).per_light * crowd.most;
         Split {

@@ -8,7 +8,7 @@ use wgpu::{TextureFormat, TextureUsages, TextureView};
 use super::FogUniform;
 use crate::{
     Aabb, Error,
-    gpu::{Binding, Bindings, Image, Recorder, Shader, ShaderInputs},
+    gpu::{Binding, Bindings, DriverProfile, Image, Recorder, Shader, ShaderInputs},
     render::{
         camera::{Canvas, PlacedCamera},
         geometry::Geometry,
@@ -95,10 +95,11 @@ impl Froxels {
     }
 
     /// Froxels are too coarse to show a wide shadow filter.
-    pub fn shader(lighting: Variant) -> Shader {
+    pub fn shader(lighting: Variant, driver: &DriverProfile) -> Shader {
         Shader::new("light_froxels")
             .with(lighting - (ShadowKey::SOFT_FILTER | ShadowKey::VARIANCE_FILTER))
             .with(FogKey::MEDIUM)
+            .with(driver.tree_key(lighting))
     }
 
     pub fn fill(
@@ -123,7 +124,7 @@ impl Froxels {
         let summed =
             recorder.compute_group(&writing(&self.volume).with("slices", Binding::texels(&slices)));
         let (shader, view) = (
-            Self::shader(lighting.variant),
+            Self::shader(lighting.variant, &recorder.gpu.driver),
             recorder.compute_group(&lighting.bindings.clone().with("froxels", None)),
         );
 

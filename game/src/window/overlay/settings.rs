@@ -19,6 +19,9 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, settings: &mut Settings) {
         row(ui, "shadow filter", |ui| {
             choice(ui, &mut settings.shadows.filter)
         });
+        row(ui, "lights", |ui| {
+            ui.checkbox(&mut settings.group_far_lights, "group far ones");
+        });
         row(ui, "meshes", |ui| {
             ui.checkbox(&mut settings.cull_occluded, "occlusion");
             ui.checkbox(&mut settings.levels_of_detail, "LOD");
