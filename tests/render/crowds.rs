@@ -90,6 +90,8 @@ fn assert_stack_equals_one(
 fn tiny_rig() -> Rig {
     let mut rig = Rig::overhead(4.0);
     rig.size = uvec2(8, 8);
+    // The tree would make one light of a stack.
+    rig.view.settings.group_far_lights = false;
     rig
 }
 
@@ -176,7 +178,7 @@ fn a_picture_that_is_split_for_the_watchdog_is_the_same() {
 #[test]
 fn only_a_crowd_is_split_for_the_watchdog() {
     let mut rig = Rig::overhead(8.0);
-    rig.size = uvec2(256, 256);
+    (rig.size, rig.view.settings.group_far_lights) = (uvec2(256, 256), false);
     rig.floor(white_matte());
     let mut gpu = rig
         .gpu

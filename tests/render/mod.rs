@@ -9,6 +9,7 @@ mod fog;
 mod hierarchy;
 mod layers;
 mod levels_of_detail;
+mod light_tree;
 mod lights;
 mod materials;
 mod merging;

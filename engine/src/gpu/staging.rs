@@ -49,33 +49,25 @@ impl Staging {
 }
 
 impl Gpu {
-    /// Puts `rows` into `room` bytes of staging memory, `pitch` bytes apart.
-    fn stage<'a>(
-        &mut self,
-        rows: impl Iterator<Item = &'a [u8]>,
-        pitch: usize,
-        room: usize,
-    ) -> wgpu::BufferSlice<'_> {
+    /// Room in staging memory.
+    fn stage(&mut self, bytes: usize) -> wgpu::BufferSlice<'_> {
         let size = |bytes: usize| wgpu::BufferSize::new(bytes as u64).expect("pieces aren't empty");
-        self.ledger.uploaded += room as u64;
-        self.staging.staged += room;
-        let staged = self.staging.belt.allocate(size(room), size(ALIGNMENT));
-        // Mapping fails only on a lost device, where nothing is drawn anyway.
-        if let Ok(mut mapped) = staged.get_mapped_range_mut() {
-            (0..).step_by(pitch).zip(rows).for_each(|(start, row)| {
-                mapped.slice(start..start + row.len()).copy_from_slice(row)
-            });
-        }
-        staged
+        self.ledger.uploaded += bytes as u64;
+        self.staging.staged += bytes;
+        self.staging.belt.allocate(size(bytes), size(ALIGNMENT))
     }
+}
+
+/// Mapping fails only on a lost device, where nothing is drawn anyway.
+fn mapped(staged: wgpu::BufferSlice<'_>) -> Option<wgpu::BufferViewMut> {
+    staged.get_mapped_range_mut().ok()
 }
 
 impl Recorder<'_> {
     pub fn write_buffer(&mut self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
+        let mut views = Vec::new();
         for (offset, piece) in (offset..).step_by(CHUNK).zip(bytes.chunks(CHUNK)) {
-            let staged = self
-                .gpu
-                .stage([piece].into_iter(), piece.len(), piece.len());
+            let staged = self.gpu.stage(piece.len());
             self.encoder.copy_buffer_to_buffer(
                 staged.buffer(),
                 staged.offset(),
@@ -83,7 +75,17 @@ impl Recorder<'_> {
                 offset,
                 piece.len() as u64,
             );
+            views.extend(mapped(staged).map(|view| (view, piece)));
         }
+        // On the web, a view belongs to its thread.
+        let fill = |(mut view, piece): (wgpu::BufferViewMut, &[u8])| view.copy_from_slice(piece);
+        #[cfg(target_family = "wasm")]
+        views.into_iter().for_each(fill);
+        #[cfg(not(target_family = "wasm"))]
+        rayon::iter::ParallelIterator::for_each(
+            rayon::iter::IntoParallelIterator::into_par_iter(views),
+            fill,
+        );
     }
 
     /// Fills rows of `width` texels, from a corner down. The last row may be given only in part.
@@ -96,9 +98,12 @@ impl Recorder<'_> {
             .zip(bytes.chunks(rows_per_piece * row))
         {
             let height = piece.len().div_ceil(row);
-            let staged = self
-                .gpu
-                .stage(piece.chunks(row), pitch, pitch * (height - 1) + row);
+            let staged = self.gpu.stage(pitch * (height - 1) + row);
+            if let Some(mut view) = mapped(staged) {
+                for (start, row) in (0..).step_by(pitch).zip(piece.chunks(row)) {
+                    view.slice(start..start + row.len()).copy_from_slice(row);
+                }
+            }
             let layout = wgpu::TexelCopyBufferLayout {
                 offset: staged.offset(),
                 bytes_per_row: Some(pitch as u32),

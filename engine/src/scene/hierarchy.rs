@@ -239,11 +239,7 @@ impl<'w> Hierarchy<'w> {
     /// The world matrix of an entity with these components, unless an ancestor hides it.
     #[inline(always)]
     pub fn place(&self, local: Local<'_>, parent: Option<&Parent>) -> Option<Affine3A> {
-        let local = self.local_matrix(local);
-        let Some(parent) = parent else {
-            return Some(local);
-        };
-        Some(self.shown(parent)?.matrix * local)
+        self.siblings().place(local, parent)
     }
 
     /// As [`Self::matrix`], for a light or a camera. No scale of zero, its own or an ancestor's,
@@ -257,11 +253,16 @@ impl<'w> Hierarchy<'w> {
     /// As [`Self::place`], in the same way.
     #[inline(always)]
     pub fn aim(&self, local: Local<'_>, parent: Option<&Parent>) -> Option<Affine3A> {
-        let local = self.unflattened(self.local_matrix(local), local);
-        let Some(parent) = parent else {
-            return Some(local);
-        };
-        Some(self.shown(parent)?.aim(local))
+        self.siblings().aim(local, parent)
+    }
+
+    /// For placing many entities in a row.
+    #[inline(always)]
+    pub fn siblings(&self) -> Siblings<'_> {
+        Siblings {
+            hierarchy: self,
+            last: None,
+        }
     }
 
     /// Whether no ancestor hides an entity with this parent.
@@ -322,5 +323,43 @@ impl<'w> Hierarchy<'w> {
             .filter(|(_, node)| node.is_none())
             .map(|(&entity, _)| entity)
             .collect()
+    }
+}
+
+/// It remembers the last parent, since siblings usually lie together.
+pub(crate) struct Siblings<'a> {
+    pub hierarchy: &'a Hierarchy<'a>,
+    last: Option<(Entity, Option<&'a Node>)>,
+}
+
+impl<'a> Siblings<'a> {
+    #[inline(always)]
+    fn shown(&mut self, parent: &Parent) -> Option<&'a Node> {
+        match self.last {
+            Some((entity, node)) if entity == parent.0 => node,
+            _ => self.last.insert((parent.0, self.hierarchy.shown(parent))).1,
+        }
+    }
+
+    /// As [`Hierarchy::place`].
+    #[inline(always)]
+    pub fn place(&mut self, local: Local<'_>, parent: Option<&Parent>) -> Option<Affine3A> {
+        let local = self.hierarchy.local_matrix(local);
+        let Some(parent) = parent else {
+            return Some(local);
+        };
+        Some(self.shown(parent)?.matrix * local)
+    }
+
+    /// As [`Hierarchy::aim`].
+    #[inline(always)]
+    pub fn aim(&mut self, local: Local<'_>, parent: Option<&Parent>) -> Option<Affine3A> {
+        let local = self
+            .hierarchy
+            .unflattened(self.hierarchy.local_matrix(local), local);
+        let Some(parent) = parent else {
+            return Some(local);
+        };
+        Some(self.shown(parent)?.aim(local))
     }
 }

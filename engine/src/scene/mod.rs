@@ -36,7 +36,7 @@ pub use camera::{Camera, Projection};
 pub use custom::{CustomSurface, Parameter, ShaderError, SurfaceShader};
 pub use environment::{Environment, Surroundings};
 pub use fog::{Fog, Scattering};
-pub(crate) use hierarchy::{Hierarchy, Local};
+pub(crate) use hierarchy::{Hierarchy, Local, Siblings};
 pub use hierarchy::{world_matrices, world_matrix, world_matrix_with};
 pub use layers::Layers;
 pub use light::{

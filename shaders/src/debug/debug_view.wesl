@@ -3,7 +3,7 @@
 import package::camera::projection::{distance_at, position_at};
 import package::gbuffer::surface::{Surface, load_depth, load_surface};
 import package::gpu::math::fullscreen;
-import package::lights::grid::{BLOCK, TILE, next_run, take_light, walk_tile};
+import package::lights::grid::{BLOCK, TILE, cluster_at, next_run, take_light, walk_cluster, walk_tile};
 import package::lights::storage::{extension_of, light_params};
 import package::shading::view::view;
 import package::shadows::shadow_filter::{atlas_depth, shadow_atlas};
@@ -22,7 +22,8 @@ fn hue(turns: f32) -> vec3f {
 }
 
 fn lights_at(pixel: vec2u) -> f32 {
-    var walk = walk_tile(pixel / TILE);
+    @if(STORAGE) var walk = walk_tile(pixel / TILE);
+    @else var walk = walk_cluster(pixel / BLOCK, cluster_at(pixel, distance_at(load_depth(pixel))).z);
     var count = view.lights.sun_count;
     while next_run(&walk) {
         while walk.left != 0u {

@@ -40,6 +40,10 @@ struct Grid {
     slicing: vec4f,
     // The camera's right, flattened onto the ground.
     level_right: vec2f,
+    // Without masks, an entry ends in two numbers of this many bits: the first and the last slice that its light touches.
+    // Those slices are steps in the bits of `distance − slicing.x + slicing.y`, shifted by this.
+    slice_bits: u32,
+    slice_shift: u32,
 }
 
 @if(STORAGE && !CULLING) @group(0) @binding(auto) var<storage> grid: array<u32>;
@@ -100,11 +104,19 @@ struct Walk {
     run: u32,
     left: u32,
     @if(ROUNDS) list_start: u32,
+    // The run's lights, in order.
+    @if(!STORAGE && !ROUNDS) queue: vec4u,
 }
 
 fn walk_cluster(block: vec2u, cluster: u32) -> Walk {
-    @if(ROUNDS) return Walk(block, cluster, 0u, 0u, view.lights.sun_count + view.round.index, view.lights.unculled_count, NONE, 0u, 0u, 0u);
-    @else return Walk(block, cluster, 0u, 0u, view.lights.sun_count, view.lights.unculled_count, NONE, 0u, 0u);
+    var walk: Walk;
+    walk.block = block;
+    walk.cluster = cluster;
+    walk.entry = view.lights.sun_count;
+    @if(ROUNDS) walk.entry += view.round.index;
+    walk.end = view.lights.unculled_count;
+    walk.mask = NONE;
+    return walk;
 }
 
 fn walk_tile(tile: vec2u) -> Walk {
@@ -114,7 +126,12 @@ fn walk_tile(tile: vec2u) -> Walk {
 
 // A pixel's block, and the cluster of that block that holds a distance.
 fn cluster_at(pixel: vec2u, distance: f32) -> vec3u {
-    return vec3u(pixel / BLOCK, TILE_CLUSTERS + min(whole(floor(slice_place(distance))), SLICES - 1u));
+    @if(STORAGE) return vec3u(pixel / BLOCK, TILE_CLUSTERS + min(whole(floor(slice_place(distance))), SLICES - 1u));
+    @else {
+        let slicing = view.grid.slicing;
+        let steps = bitcast<u32>(max(distance - slicing.x, 0.0) + slicing.y) - bitcast<u32>(slicing.y);
+        return vec3u(pixel / BLOCK, min(steps >> view.grid.slice_shift, (1u << view.grid.slice_bits) - 1u));
+    }
 }
 
 fn enter_next_cell(walk: ptr<function, Walk>) {
@@ -131,6 +148,28 @@ fn enter_next_cell(walk: ptr<function, Walk>) {
     @if(ROUNDS) walk.entry += overshoot;
     walk.level_start += level_cells(walk.level);
     walk.level++;
+}
+
+// Queues those of the next four entries whose lights touch the walk's slice.
+@if(!STORAGE && !ROUNDS)
+fn take_row(walk: ptr<function, Walk>, length: u32) {
+    const PLACES = vec4u(0u, 1u, 2u, 3u);
+    var lights = walk.entry + PLACES;
+    var is_wanted = PLACES < vec4u(length);
+    if walk.level > 0u {
+        let row = table_row(grid, walk.entry / 4u);
+        let bits = vec4u(view.grid.slice_bits);
+        let last = (vec4u(1u) << bits) - 1u;
+        lights = row >> (bits + bits);
+        is_wanted = select(vec4<bool>(), is_wanted, ((row >> bits) & last) <= vec4u(walk.cluster));
+        is_wanted = select(vec4<bool>(), is_wanted, (row & last) >= vec4u(walk.cluster));
+    }
+    var queue = lights.wwww;
+    queue = select(queue, vec4u(lights.z, queue.xyz), is_wanted.z);
+    queue = select(queue, vec4u(lights.y, queue.xyz), is_wanted.y);
+    walk.queue = select(queue, vec4u(lights.x, queue.xyz), is_wanted.x);
+    walk.left = dot(vec4u(is_wanted), vec4u(1u));
+    walk.entry += 4u;
 }
 
 fn next_run(walk: ptr<function, Walk>) -> bool {
@@ -155,22 +194,27 @@ fn next_run(walk: ptr<function, Walk>) -> bool {
         walk.entry += 32u;
     }
     @else {
-        walk.left = length;
-        walk.entry = walk.end;
+        take_row(walk, length);
     }
     return length > 0u;
 }
 
 fn listed_light(walk: ptr<function, Walk>, entry: u32) -> u32 {
     let is_listed = walk.level > 0u;
-    return select(entry, grid_word(select(0u, entry, is_listed)), is_listed);
+    @if(STORAGE) return select(entry, grid_word(select(0u, entry, is_listed)), is_listed);
+    @else return select(entry, grid_word(select(0u, entry, is_listed)) >> (2u * view.grid.slice_bits), is_listed);
 }
 
 // The index of a local light.
 fn take_light(walk: ptr<function, Walk>) -> u32 {
-    @if(STORAGE || ROUNDS) let entry = walk.run + firstTrailingBit(walk.left);
-    @if(STORAGE || ROUNDS) walk.left &= walk.left - 1u;
-    @if(!STORAGE && !ROUNDS) let entry = walk.end - walk.left;
-    @if(!STORAGE && !ROUNDS) walk.left--;
-    return listed_light(walk, entry);
+    @if(STORAGE || ROUNDS) {
+        let entry = walk.run + firstTrailingBit(walk.left);
+        walk.left &= walk.left - 1u;
+        return listed_light(walk, entry);
+    } @else {
+        let light = walk.queue.x;
+        walk.queue = walk.queue.yzww;
+        walk.left--;
+        return light;
+    }
 }

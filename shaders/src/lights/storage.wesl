@@ -90,7 +90,11 @@ fn light_params(index: u32) -> LightParams {
         }
         let first = 3u * (index - BLOCK_LIGHTS);
         let row = table_row(further_blocks, first + 1u);
-        return LightParams(bitcast<vec3f>(row.xyz), row.w, table_floats(further_blocks, first + 2u));
+        var params = LightParams(bitcast<vec3f>(row.xyz), row.w, vec4f(0.0, 0.0, 0.0, 1.0));
+        if index >= view.lights.first_cone {
+            params.cone = table_floats(further_blocks, first + 2u);
+        }
+        return params;
     }
 }
 

@@ -182,8 +182,9 @@ impl InstanceTable {
         reader: &Reader<'a>,
     ) -> (usize, Vec<Reading<'a>>) {
         let (mut found, mut changed) = (0, Vec::new());
+        let mut parents = reader.hierarchy.siblings();
         for components in chunk {
-            let Some(reading) = reader.read(components) else {
+            let Some(reading) = reader.read(components, &mut parents) else {
                 continue;
             };
             let slot = self.slot_of(&reading);

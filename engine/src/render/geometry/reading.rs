@@ -8,7 +8,7 @@ use super::{drawable::DrawKey, poses};
 use crate::{
     Appearance, Assets, Billboard, DrawDistance, Handle, Hidden, Layers, Material, Mesh,
     MorphWeights, Parent, Skin, Transform,
-    scene::{BakedLight, DrawRange, Hierarchy, Lightmap},
+    scene::{BakedLight, DrawRange, Hierarchy, Lightmap, Siblings},
 };
 
 #[derive(hecs::Query)]
@@ -70,7 +70,11 @@ pub(super) struct Fingerprint {
 impl<'a> Reader<'a> {
     /// `None` if it is hidden, or its ancestry is broken.
     #[inline(always)]
-    pub(super) fn read(&self, components: Components<'a>) -> Option<Reading<'a>> {
+    pub(super) fn read(
+        &self,
+        components: Components<'a>,
+        parents: &mut Siblings<'_>,
+    ) -> Option<Reading<'a>> {
         let Components {
             entity,
             mesh: &mesh,
@@ -80,7 +84,7 @@ impl<'a> Reader<'a> {
         let matrix = match (self.is_warm_up, components.hidden.is_some()) {
             (true, _) => self.hierarchy.matrix(entity),
             (false, true) => None,
-            (false, false) => self.hierarchy.place((entity, components.transform), parent),
+            (false, false) => parents.place((entity, components.transform), parent),
         }?;
         let has_joints = |mesh: &Mesh| !mesh.joints.is_empty() && !mesh.weights.is_empty();
         let skin = components

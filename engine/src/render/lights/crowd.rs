@@ -3,7 +3,7 @@
 use glam::{UVec2, uvec2};
 use rayon::prelude::*;
 
-use super::{Grid, LightPosition, Lights, forward_lists::Footprint};
+use super::{Grid, LightPosition, Lights, footprint::Footprint};
 use crate::render::camera::PlacedCamera;
 
 /// How many lights an estimate looks at.

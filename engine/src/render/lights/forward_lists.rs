@@ -2,10 +2,9 @@
 //! screen region. The regions are the deferred path's grid, filled here because there is no compute
 //! shader.
 
-use glam::UVec2;
 use rayon::prelude::*;
 
-use super::{Grid, Light, Lights, Listing};
+use super::{Grid, Light, Lights, Listing, forward_cells::ForwardCells};
 use crate::{
     Error,
     gpu::{Bindings, Mirror, Recorder},
@@ -83,41 +82,14 @@ impl ForwardLists {
         });
         self.unculled = self.unculled.min(BLOCK_LIGHTS).max(lights.suns.len());
         let grid = Grid::new(camera, (self.slots.len() - self.unculled) as u32);
-        let footprint = |&slot: &usize| {
-            let light = lights.positions.items()[slot];
-            Footprint::new(&grid, camera.pixels_of_sphere(light.position, light.range))
-        };
-        let footprints: Vec<_> = self.slots[self.unculled..]
-            .par_iter()
-            .with_min_len(4096)
-            .map(footprint)
-            .collect();
-
-        let mut cells = vec![[0_u32; Grid::CELL_WORDS as usize]; grid.cell_count as usize];
-        footprints
+        let listed = self.slots[self.unculled..]
             .iter()
-            .flat_map(Footprint::cells)
-            .for_each(|cell| cells[cell][0] += 1);
-        let mut end = grid.entries_start;
-        for [count, start, _] in &mut cells {
-            (*start, end) = (end, end + *count);
-        }
-        let mut words = cells.concat();
-        words.resize(end as usize, 0);
-        for (light, footprint) in (self.unculled as u32..).zip(&footprints) {
-            for cell in footprint.cells() {
-                words[cells[cell][1] as usize] = light;
-                cells[cell][1] += 1;
-            }
-        }
+            .map(|&slot| lights.positions.items()[slot]);
+        let cells = ForwardCells::new(grid, camera, &visible, self.slots.len());
+        let (words, per_pixel) = cells.fill(self.unculled as u32, &listed.collect::<Vec<_>>());
         self.cells.set(&words);
-        let covered: f32 = footprints
-            .iter()
-            .map(|footprint| footprint.blocks as f32)
-            .sum();
-        self.lights_per_pixel =
-            self.unculled as f32 + covered / grid.blocks.element_product() as f32;
-        grid
+        self.lights_per_pixel = self.unculled as f32 + per_pixel;
+        cells.grid
     }
 
     pub fn upload(&mut self, recorder: &mut Recorder<'_>) -> Result<Bindings, Error> {
@@ -125,40 +97,5 @@ impl ForwardLists {
             Bindings::of("further_blocks", self.further.upload(recorder)?)
                 .with("grid", self.cells.upload(recorder)?),
         )
-    }
-}
-
-/// The cells that a light is listed in.
-pub(super) struct Footprint {
-    corner: u32,
-    stride: u32,
-    size: UVec2,
-    /// How many blocks lie under them.
-    blocks: u32,
-}
-
-impl Footprint {
-    pub fn new(grid: &Grid, pixels: [UVec2; 2]) -> Self {
-        let [mut first, mut last] = pixels.map(|pixel| pixel / Grid::BLOCK);
-        let (mut level, mut level_start) = (0, 0);
-        while last.saturating_sub(first).max_element() >= grid.span {
-            level_start += grid.level_size(level).element_product();
-            (first, last, level) = (first / 2, last / 2, level + 1);
-        }
-        let (stride, size) = (grid.level_size(level).x, last.saturating_sub(first) + 1);
-        let blocks =
-            (((first + size) << level).min(grid.blocks) - (first << level)).element_product();
-        Self {
-            corner: level_start + first.y * stride + first.x,
-            stride,
-            size,
-            blocks,
-        }
-    }
-
-    pub fn cells(&self) -> impl Iterator<Item = usize> {
-        (0..self.size.y).flat_map(move |y| {
-            (0..self.size.x).map(move |x| (self.corner + y * self.stride + x) as usize)
-        })
     }
 }

@@ -27,11 +27,12 @@ pub(crate) struct Grid {
     pub sliced_blocks: UVec4,
     pub slicing: Vec4,
     pub level_right: Vec2,
-    pub _end: [u32; 2],
+    pub slice_bits: u32,
+    pub slice_shift: u32,
 }
 
 test_layout!(grid_layout: Grid = "Grid" in "forward" => blocks levels span cell_count clusters_per_block shards
-    lights_per_invocation entries_start masks_start mask_capacity mask_workers sliced_blocks slicing level_right);
+    lights_per_invocation entries_start masks_start mask_capacity mask_workers sliced_blocks slicing level_right slice_bits slice_shift);
 
 /// Where blended surfaces and fog may be. They aren't in the depth buffer, so they get slices of
 /// depth for clusters.

@@ -75,6 +75,7 @@ impl ForwardLists {
         LightListUniform {
             unculled_count,
             light_count,
+            first_cone: self.index_from(lights.first_cone) as u32,
             first_block: self.first,
             ..lights.uniform()
         }

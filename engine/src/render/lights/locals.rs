@@ -3,7 +3,12 @@
 use hecs::{Entity, World};
 use rayon::prelude::*;
 
-use super::{Lights, order::RUN, run::Shown, store::report_faulty};
+use super::{
+    Lights,
+    order::RUN,
+    run::{Part, Shown},
+    store::report_faulty,
+};
 use crate::{
     render::loader::Loader,
     scene::{Hierarchy, LightSource, LightVisitor, for_each_local_type},
@@ -61,21 +66,23 @@ impl LightVisitor for LocalsReader<'_, '_> {
             let slices = positions
                 .split_off_mut(..length)
                 .zip(params.split_off_mut(..length));
+            let (positions, params) = slices.expect("they were counted in the same way");
             jobs.push((
                 run,
                 batch,
-                self.next_slot,
-                slices.expect("they were counted in the same way"),
+                Part {
+                    first: self.next_slot,
+                    positions,
+                    params,
+                },
             ));
             (self.next_slot, self.next_run) = (self.next_slot + length, self.next_run + 1);
         }
         let written = jobs
             .into_par_iter()
-            .map(|(run, batch, first_slot, (positions, params))| {
-                run.read(positions.len(), batch, hierarchy);
-                run.write(first_slot, positions, params)
+            .map_init(Vec::new, |scratch, (run, batch, part)| {
+                run.read(batch, hierarchy, part, scratch)
             });
-
         let first_extended = lights.extended.len();
         for (written, run) in written
             .collect::<Vec<_>>()

@@ -4,6 +4,8 @@
 mod clustering;
 mod crowd;
 mod far;
+mod footprint;
+mod forward_cells;
 mod forward_lists;
 mod grid;
 mod lists;

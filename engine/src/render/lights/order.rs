@@ -22,6 +22,8 @@ const PAIRS: usize = 32;
 pub(super) struct Order {
     /// The place in the run of each of its lights. Empty until they have been sorted.
     slots: Vec<u16>,
+    /// The other way round.
+    lights: Vec<u16>,
     /// A sample of the lights that were put side by side, and their `spread` then.
     neighbours: [[u16; 2]; PAIRS],
     sorted_spread: f32,
@@ -34,13 +36,33 @@ impl Order {
         self.slots.get(light).map_or(light, |&slot| slot.into())
     }
 
-    /// Finds a new order for a run's lights if they need one, and says whether it did.
-    pub fn tidy(&mut self, positions: &[LightPosition]) -> bool {
+    /// Fills slots, from a first one on, from positions in the world's order. It says whether any
+    /// has changed.
+    #[inline]
+    pub fn gather(
+        &self,
+        unordered: &[LightPosition],
+        first: usize,
+        slots: &mut [LightPosition],
+    ) -> bool {
+        let mut differs = false;
+        for (slot, old) in (first..).zip(slots) {
+            let new = unordered[self.lights.get(slot).map_or(slot, |&light| light.into())];
+            differs |= bytemuck::cast::<_, u128>(*old) != bytemuck::cast::<_, u128>(new);
+            *old = new;
+        }
+        differs
+    }
+
+    /// Finds a new order for a run's lights if they need one, and says whether it did. `positions` are
+    /// in this order, and are those of the last frame if `is_current`.
+    pub fn tidy(&mut self, positions: &[LightPosition], is_current: bool) -> bool {
         if positions.len() < RUN {
             return !std::mem::take(self).slots.is_empty();
         }
         self.frames_to_rest = self.frames_to_rest.saturating_sub(1);
         if self.frames_to_rest > 0
+            || !is_current
             || (!self.slots.is_empty() && self.spread(positions) <= SLACK * self.sorted_spread)
         {
             return false;
@@ -52,18 +74,20 @@ impl Order {
                 .map(|it| it.position),
         );
         let scale = 65535.0 / (bounds.max - bounds.min).max_element();
-        let key = |(light, it): (u64, &LightPosition)| {
-            morton(((it.position - bounds.min) * scale).as_uvec3()) << 16 | light
+        let key = |light: usize| {
+            let place = positions[self.slot_of(light)].position;
+            morton(((place - bounds.min) * scale).as_uvec3()) << 16 | light as u64
         };
-        let mut keys: Vec<u64> = (0..).zip(positions).map(key).collect();
+        let mut keys: Vec<u64> = (0..RUN).map(key).collect();
         keys.sort_unstable();
+        self.neighbours =
+            std::array::from_fn(|pair| [0, 1].map(|next| keys[pair * RUN / PAIRS + next] as u16));
+        self.sorted_spread = self.spread(positions);
+        self.lights = keys.iter().map(|&key| key as u16).collect();
         self.slots = vec![0; RUN];
         (0..)
             .zip(&keys)
             .for_each(|(slot, &key)| self.slots[usize::from(key as u16)] = slot);
-        self.neighbours =
-            std::array::from_fn(|pair| [0, 1].map(|next| keys[pair * RUN / PAIRS + next] as u16));
-        self.sorted_spread = self.spread(positions);
         // Runs that were sorted on one frame then come due on different ones.
         self.frames_to_rest = REST + u32::from(self.slots[0]) % REST;
         true
@@ -71,7 +95,7 @@ impl Order {
 
     /// The median distance between the neighbours.
     fn spread(&self, positions: &[LightPosition]) -> f32 {
-        let position = |light: u16| positions[usize::from(light)].position;
+        let position = |light: u16| positions[self.slot_of(light.into())].position;
         let mut gaps = self
             .neighbours
             .map(|[first, second]| position(first).distance(position(second)));

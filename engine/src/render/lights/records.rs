@@ -10,7 +10,6 @@ use crate::{
     scene::{Arms, LightType, Luminaire},
 };
 
-/// A light that is off, hidden or faulty is all zeros.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub(crate) struct LightPosition {
@@ -71,7 +70,7 @@ pub(crate) struct ExtendedLight {
     pub layers: Layers,
     pub(super) falloff: Vec3,
     /// From the nearest point of its arms.
-    range: f32,
+    pub(super) range: f32,
     pub(super) has_surface: bool,
     /// Whether it has a cookie or a profile, and its index in `Patterns` if that could be used.
     pub(super) wants_pattern: bool,
@@ -79,6 +78,19 @@ pub(crate) struct ExtendedLight {
 }
 
 impl Light {
+    /// One that is off, hidden or faulty.
+    pub(super) const OFF: Self = Self {
+        position: LightPosition {
+            position: Vec3::ZERO,
+            range: 0.0,
+        },
+        params: LightParams {
+            intensity: Vec3::ZERO,
+            extension: 0,
+            cone: Vec4::W,
+        },
+    };
+
     /// A light that is on, as yet without its extension.
     #[inline(always)]
     pub(super) fn new(light: &Luminaire) -> Self {

@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use bytemuck::Zeroable;
+use glam::{Vec3, Vec4};
 use hecs::{Entity, Or, Query, Satisfies, Without};
 
-use super::{ExtendedLight, Light, LightParams, LightPosition, order::Order};
+use super::{
+    ExtendedLight, Light, LightParams, LightPosition,
+    order::{Order, RUN},
+};
 use crate::{
     Cookie, Hidden, IesProfile, Layers, Parent, Transform,
-    scene::{Hierarchy, InBake, LightSource, LightType, Luminaire},
+    scene::{Hierarchy, InBake, LightSource, LightType, Luminaire, Siblings},
 };
 
 type Components<'a, L> = (
@@ -32,18 +35,30 @@ pub(super) struct Run {
     pub slots: Range<usize>,
     pub longest_range: f32,
     order: Order,
-    /// As they were last read, in the world's order, so that comparing them doesn't jump about in
-    /// memory.
-    positions: Vec<LightPosition>,
-    params: Vec<LightParams>,
-    is_extended: Vec<bool>,
-    /// The lights that differ from that.
-    moved: Vec<u16>,
-    changed: Vec<u16>,
-    /// Their slots count from the run's start, in the world's order, until it is written.
+    /// Its lights' parameters as they were last read, in the world's order, so that comparing them
+    /// doesn't jump about in memory. Only a type that has cones keeps those.
+    powers: Vec<Power>,
+    cones: Vec<Vec4>,
     pub extended: Vec<ExtendedLight>,
     pub faulty: Vec<Entity>,
 }
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Power {
+    intensity: Vec3,
+    /// Writing a light's parameters takes its extension away.
+    is_extended: bool,
+}
+
+/// A run's part of the device's arrays, which starts at the slot `first`.
+pub(super) struct Part<'a> {
+    pub first: usize,
+    pub positions: &'a mut [LightPosition],
+    pub params: &'a mut [LightParams],
+}
+
+/// How many slots are noted as written together.
+const STRETCH: usize = 32;
 
 /// The ranges of slots that were written.
 pub(super) struct Written {
@@ -57,38 +72,81 @@ impl Run {
         (0..self.slots.len()).map(|light| self.slots.start + self.order.slot_of(light))
     }
 
+    /// Brings its part of the device's arrays up to date. `unordered` is scratch space, which stays
+    /// in a thread's cache from run to run.
     pub fn read<'a, L: LightSource>(
         &mut self,
-        length: usize,
         batch: impl Iterator<Item = LightComponents<'a, L>>,
         hierarchy: &Hierarchy<'_>,
-    ) {
-        self.positions.resize(length, Zeroable::zeroed());
-        self.params.resize(length, Zeroable::zeroed());
-        self.is_extended.resize(length, false);
-        let mut longest = 0.0;
-        for (index, components) in batch.enumerate() {
+        Part {
+            first,
+            positions,
+            params,
+        }: Part<'_>,
+        unordered: &mut Vec<LightPosition>,
+    ) -> Written {
+        let length = positions.len();
+        let old = std::mem::replace(&mut self.slots, first..first + length);
+        let is_in_place = old.start == first && self.cones.is_empty() != L::HAS_CONE;
+        let is_reordered = self
+            .order
+            .tidy(positions, is_in_place && old.len() == length);
+        let kept = if is_in_place && !is_reordered {
+            old.len()
+        } else {
+            0
+        };
+        self.powers.resize(length, Power::default());
+        self.cones
+            .resize(if L::HAS_CONE { length } else { 0 }, Vec4::ZERO);
+        unordered.resize(length, Light::OFF.position);
+        let (mut changed, mut parents) = ([false; RUN / STRETCH], hierarchy.siblings());
+        for ((index, components), position) in batch.enumerate().zip(&mut *unordered) {
             let before = self.extended.len();
-            let Light { position, params } = self
-                .read_one(index, components, hierarchy)
-                .unwrap_or(Light::zeroed());
-            longest = if position.range > longest {
-                position.range
-            } else {
-                longest
+            let light = self
+                .read_one(index, components, &mut parents)
+                .unwrap_or(Light::OFF);
+            *position = light.position;
+            let power = Power {
+                intensity: light.params.intensity,
+                is_extended: self.extended.len() > before,
             };
-            if self.positions[index] != position {
-                self.positions[index] = position;
-                self.moved.push(index as u16);
-            }
-            // Writing a light's parameters takes its extension away.
-            let is_extended = self.extended.len() > before;
-            if (self.params[index], self.is_extended[index]) != (params, is_extended) {
-                (self.params[index], self.is_extended[index]) = (params, is_extended);
-                self.changed.push(index as u16);
+            if index >= kept
+                || self.powers[index] != power
+                || (L::HAS_CONE && self.cones[index] != light.params.cone)
+            {
+                let slot = self.order.slot_of(index);
+                (self.powers[index], params[slot], changed[slot / STRETCH]) =
+                    (power, light.params, true);
+                if L::HAS_CONE {
+                    self.cones[index] = light.params.cone;
+                }
             }
         }
-        self.longest_range = longest;
+        self.longest_range = unordered
+            .iter()
+            .map(|light| light.range.abs().to_bits())
+            .max()
+            .map_or(0.0, f32::from_bits);
+        let stretches = positions.chunks_mut(STRETCH).enumerate();
+        let moved = stretches
+            .map(|(stretch, slots)| self.order.gather(unordered, stretch * STRETCH, slots));
+        let moved: Vec<_> = moved.collect();
+        Written {
+            positions: self.spans(&moved),
+            params: self.spans(&changed),
+        }
+    }
+
+    /// The slots of the stretches that are marked.
+    fn spans(&self, marks: &[bool]) -> Vec<Range<usize>> {
+        let mut end = self.slots.start;
+        let spans = marks.chunk_by(bool::eq).map(|alike| {
+            let start = end;
+            end = self.slots.end.min(start + alike.len() * STRETCH);
+            alike[0].then_some(start..end)
+        });
+        spans.flatten().collect()
     }
 
     /// `None` if it is hidden, off or faulty.
@@ -97,13 +155,13 @@ impl Run {
         &mut self,
         index: usize,
         components: LightComponents<'_, L>,
-        hierarchy: &Hierarchy<'_>,
+        parents: &mut Siblings<'_>,
     ) -> Option<Light> {
         let (entity, light, transform, parent, layers, has_pattern) = components;
         // A point has no axes to pay for.
         let matrix = match L::TYPE {
-            LightType::Point => hierarchy.place((entity, transform), parent),
-            _ => hierarchy.aim((entity, transform), parent),
+            LightType::Point => parents.place((entity, transform), parent),
+            _ => parents.aim((entity, transform), parent),
         }?;
         let Some(luminaire) = Luminaire::of(light, &matrix) else {
             self.faulty.push(entity);
@@ -112,72 +170,14 @@ impl Run {
         if !luminaire.is_on() {
             return None;
         }
-        let layers = hierarchy.layers(layers, parent).unwrap_or(Layers::ALL);
-        if let Some(extended) = ExtendedLight::of(&luminaire, index, entity, layers, has_pattern) {
-            self.extended.push(extended);
+        let layers = parents
+            .hierarchy
+            .layers(layers, parent)
+            .unwrap_or(Layers::ALL);
+        if let Some(extended) = ExtendedLight::of(&luminaire, 0, entity, layers, has_pattern) {
+            let slot = self.slots.start + self.order.slot_of(index);
+            self.extended.push(ExtendedLight { slot, ..extended });
         }
         Some(Light::new(&luminaire))
     }
-
-    /// Brings its part of the device's arrays up to date. They start at the slot `first`.
-    pub fn write(
-        &mut self,
-        first: usize,
-        positions: &mut [LightPosition],
-        params: &mut [LightParams],
-    ) -> Written {
-        let old = std::mem::replace(&mut self.slots, first..first + positions.len());
-        let kept = if self.order.tidy(&self.positions) || old.start != first {
-            0
-        } else {
-            old.len()
-        };
-        self.moved
-            .extend((kept..positions.len()).map(|index| index as u16));
-        self.changed
-            .extend((kept..positions.len()).map(|index| index as u16));
-        for light in &mut self.extended {
-            light.slot = first + self.order.slot_of(light.slot);
-        }
-        Written {
-            positions: scatter(
-                &self.order,
-                self.moved.drain(..),
-                &self.positions,
-                positions,
-                first,
-            ),
-            params: scatter(
-                &self.order,
-                self.changed.drain(..),
-                &self.params,
-                params,
-                first,
-            ),
-        }
-    }
-}
-
-fn scatter<T: Copy>(
-    order: &Order,
-    lights: impl Iterator<Item = u16>,
-    from: &[T],
-    to: &mut [T],
-    first: usize,
-) -> Vec<Range<usize>> {
-    const STRETCH: usize = 32;
-    let mut is_written = vec![false; to.len().div_ceil(STRETCH)];
-    for light in lights.map(usize::from) {
-        let slot = order.slot_of(light);
-        (to[slot], is_written[slot / STRETCH]) = (from[light], true);
-    }
-    let mut end = 0;
-    let spans = is_written.chunk_by(bool::eq).map(|alike| {
-        let start = end;
-        end = to.len().min(start + alike.len() * STRETCH);
-        (first + start..first + end, alike[0])
-    });
-    spans
-        .filter_map(|(span, is_written)| is_written.then_some(span))
-        .collect()
 }

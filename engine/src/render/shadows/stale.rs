@@ -61,7 +61,7 @@ pub(super) struct Texels {
     size: u32,
     pub bounds: Rect,
     cells: Cells,
-    /// A bit for each texel, unless they are all of `bounds`.
+    /// A bit for each texel in the rows of `bounds`, unless they are all of that.
     words: Vec<u64>,
 }
 
@@ -70,15 +70,20 @@ impl Texels {
     pub fn of(rects: &[Rect], size: u32) -> Self {
         let (stride, mut cells) = (size.div_ceil(64), Cells::default());
         rects.iter().for_each(|&rect| cells.insert(rect, size));
-        let mut words = Vec::new();
+        let (bounds, mut words) = (
+            rects.iter().copied().fold(rects[0], Rect::union),
+            Vec::new(),
+        );
         if rects.len() > 1 {
-            words = vec![0; (stride * size) as usize];
-            let masks = rects.iter().flat_map(|&rect| Self::masks(rect, stride));
+            words = vec![0; (stride * (bounds.end.y - bounds.start.y)) as usize];
+            let masks = rects
+                .iter()
+                .flat_map(|&rect| Self::masks(rect, stride, bounds.start.y));
             masks.for_each(|(word, mask)| words[word] |= mask);
         }
         Self {
             size,
-            bounds: rects.iter().copied().fold(rects[0], Rect::union),
+            bounds,
             cells,
             words,
         }
@@ -93,14 +98,14 @@ impl Texels {
     #[inline]
     pub fn meet(&self, rect: Rect) -> bool {
         let has_bit = |rect| {
-            Self::masks(rect, self.size.div_ceil(64))
+            Self::masks(rect, self.size.div_ceil(64), self.bounds.start.y)
                 .any(|(word, mask)| self.words[word] & mask != 0)
         };
         rect.intersection(self.bounds)
             .is_some_and(|rect| self.words.is_empty() || (self.may_meet(rect) && has_bit(rect)))
     }
 
-    fn masks(rect: Rect, stride: u32) -> impl Iterator<Item = (usize, u64)> {
+    fn masks(rect: Rect, stride: u32, first_row: u32) -> impl Iterator<Item = (usize, u64)> {
         (rect.start.x / 64..rect.end.x.div_ceil(64)).flat_map(move |column| {
             let (before, after) = (
                 rect.start.x.saturating_sub(64 * column),
@@ -108,7 +113,7 @@ impl Texels {
             );
             (rect.start.y..rect.end.y).map(move |row| {
                 (
-                    (row * stride + column) as usize,
+                    ((row - first_row) * stride + column) as usize,
                     (u64::MAX << before) & (u64::MAX >> after),
                 )
             })
