@@ -23,6 +23,10 @@ fn translate_everywhere(sample: &Sample) -> Outcome<()> {
     to_hlsl(sample, &module, &info)?
         .iter()
         .try_for_each(refuse_indices_from_zero)?;
+    if sample.suits_webgl {
+        refuse_whole_number_mixes(&module, &info)?;
+        refuse_deep_uniforms(&module)?;
+    }
     for entry in module.entry_points.iter().filter(|_| sample.suits_webgl) {
         let options = glsl::Options {
             version: glsl::Version::Embedded {
@@ -47,6 +51,57 @@ fn translate_everywhere(sample: &Sample) -> Outcome<()> {
         .write()?;
     }
     Ok(())
+}
+
+/// naga writes a `select` by a vector as a `mix`, which GLSL ES 3.00 has only for floats.
+fn refuse_whole_number_mixes(module: &naga::Module, info: &naga::valid::ModuleInfo) -> Outcome<()> {
+    let functions = module
+        .functions
+        .iter()
+        .map(|(handle, function)| (function, &info[handle]));
+    let entries = module
+        .entry_points
+        .iter()
+        .enumerate()
+        .map(|(index, entry)| (&entry.function, info.get_entry_point(index)));
+    for (function, info) in functions.chain(entries) {
+        for (handle, expression) in function.expressions.iter() {
+            if let &naga::Expression::Select { condition, .. } = expression
+                && let naga::TypeInner::Vector { .. } = info[condition].ty.inner_with(&module.types)
+                && info[handle].ty.inner_with(&module.types).scalar_kind()
+                    != Some(naga::ScalarKind::Float)
+            {
+                return Err(format!(
+                    "{:?} selects by a vector among what aren't floats",
+                    function.name
+                )
+                .into());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// WebGL allows structs four deep, and counts the block that naga puts around a uniform.
+fn refuse_deep_uniforms(module: &naga::Module) -> Outcome<()> {
+    fn depth(module: &naga::Module, ty: naga::Handle<naga::Type>) -> usize {
+        match &module.types[ty].inner {
+            naga::TypeInner::Struct { members, .. } => {
+                1 + members
+                    .iter()
+                    .map(|member| depth(module, member.ty))
+                    .max()
+                    .unwrap_or(0)
+            }
+            naga::TypeInner::Array { base, .. } => depth(module, *base),
+            _ => 0,
+        }
+    }
+    let mut globals = module.global_variables.iter();
+    match globals.find(|(_, global)| depth(module, global.ty) > 3) {
+        Some((_, global)) => Err(format!("{:?} nests too deep for WebGL", global.name).into()),
+        None => Ok(()),
+    }
 }
 
 /// naga packs a struct's `vec3` when a scalar follows it, and then casts it as if it weren't, which
@@ -181,4 +236,19 @@ fn an_index_that_is_read_outside_the_entry_point_is_found() {
         );
         assert_eq!(verdict_on(&own), Ok(()));
     }
+}
+
+#[test]
+fn a_select_that_webgl_lacks_is_found() {
+    let shader = |kind: &str| {
+        format!(
+            "@fragment fn fragment(@builtin(position) at: vec4f) -> @location(0) {kind} {{ return select({kind}(), {kind}(at), at > at.wzyx); }}"
+        )
+    };
+    assert!(
+        verdict_on(&shader("vec4u"))
+            .unwrap_err()
+            .contains("selects")
+    );
+    assert_eq!(verdict_on(&shader("vec4f")), Ok(()));
 }

@@ -261,4 +261,5 @@ LEVELS: dict[str, tuple[str, Callable[[random.Random], glb.Scene]]] = {
     "offices": ("all", offices),
     "village": ("sun", village),
     "rangeless": ("none", rangeless),
+    "rangeless-40k": ("none", lambda r: rangeless(r, 40_000)),
 }

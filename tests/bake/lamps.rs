@@ -413,3 +413,31 @@ fn a_bulb_and_a_sky_dome_block_nothing_in_a_bake_and_an_iron_box_does() {
     rig.bake(&settings(0.06, 16));
     assert_eq!(rig.draw().mean(), 0.0);
 }
+
+#[test]
+fn a_thousand_lamps_bake_as_they_are_drawn_when_few_are_near() {
+    let (mut rig, rng) = (floor(), &mut fastrand::Rng::with_seed(1));
+    let lamps: Vec<_> = (0..1024)
+        .map(|number| {
+            let reach = if number < 4 { 1.0 } else { 40.0 };
+            let place =
+                Transform::from_xyz(reach * (rng.f32() - 0.5), 0.8, reach * (rng.f32() - 0.5));
+            rig.world.spawn((
+                place,
+                PointLight {
+                    intensity: 0.3,
+                    range: 8.0,
+                    ..Default::default()
+                },
+            ))
+        })
+        .collect();
+    let live = rig.draw();
+    for lamp in lamps {
+        rig.world.insert_one(lamp, FullyBaked).unwrap();
+    }
+    rig.bake(&settings(0.06, 64));
+    let baked = rig.draw();
+    assert_eq!(rig.stats().lights, 0);
+    assert!(live.mean() > 0.05 && baked.share_unlike(&live, 0.05) < 0.01);
+}

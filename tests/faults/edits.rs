@@ -30,6 +30,10 @@ fn check_history(
             (Editor::new(&mut rig, shader, seed), rig.twin(), Vec::new());
         for step in 0..60 {
             story.push(editor.edit(&mut rig));
+            // Cascades change their size after a count of frames, in which a dropped one counts too.
+            if story.ends_with(&["drop an encoder"]) {
+                expected(&mut rig, &mut companion, 0);
+            }
             rig.draw()
                 .assert_same(&expected(&mut rig, &mut companion, step), (seed, &story));
         }

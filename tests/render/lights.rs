@@ -192,7 +192,7 @@ fn thousands_of_lights_in_one_place_equal_one_as_bright() {
 #[test]
 fn clusters_with_no_room_for_their_masks_walk_the_whole_list() {
     let (mut rig, rng) = (Rig::overhead(8.0), &mut Rng::with_seed(1));
-    rig.size = uvec2(128, 128);
+    (rig.size, rig.view.settings.group_far_lights) = (uvec2(128, 128), false);
     rig.floor(white_matte());
     // Each lamp covers the screen but, being narrow, lights little of it. Masks would drop most of
     // them.

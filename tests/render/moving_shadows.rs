@@ -202,7 +202,10 @@ fn what_lies_behind_a_finer_cascade_is_shadowed_by_a_coarser_one() {
 fn a_cascade_that_needs_another_size_is_drawn_over_several_frames() {
     let (mut rig, rng) = (Rig::overhead(40.0), &mut Rng::with_seed(1));
     field(&mut rig, rng);
-    rig.view.settings.shadows.cascades = 1;
+    (
+        rig.view.settings.shadows.cascades,
+        rig.view.settings.merge_meshes,
+    ) = (1, false);
     let (mut whole, mut most) = (rig.twin(), 0.0);
     whole.settings.shadows.cache = false;
     for step in 0..120 {

@@ -27,6 +27,10 @@ pub(crate) struct LightNode {
     /// Of a sphere and a box about its position that hold them.
     pub radius: f32,
     pub half: Vec3,
+    /// How far from its position the light of any one colour is centred.
+    pub lean: f32,
+    /// The mean square of their distances from its position, by power.
+    pub variance: f32,
     /// The longest of their ranges.
     pub longest_range: f32,
     pub lights: u32,
@@ -142,15 +146,29 @@ fn build(nodes: &mut [LightNode], lights: &mut [Emitter]) {
     }
     let emitter = first[0].emitter.joined(&second[0].emitter);
     let center = Vec3A::from(emitter.position).clamp(low, high);
-    let distances = lights
-        .iter()
-        .map(|light| center.distance_squared(light.position.into()));
+    let (mut farthest, mut variance, mut moments) = (0.0, 0.0, [Vec3A::ZERO; 3]);
+    let per_power = emitter.intensity.element_sum().max(1e-30).recip();
+    let scale = emitter
+        .intensity
+        .max(Vec3::splat(emitter.intensity.element_sum() / 3.0));
+    let scale = Vec3A::from(scale.max(Vec3::splat(1e-30)).recip());
+    for light in &*lights {
+        let (offset, shares) = (
+            Vec3A::from(light.position) - center,
+            Vec3A::from(light.intensity) * scale,
+        );
+        farthest = offset.length_squared().max(farthest);
+        variance += offset.length_squared() * (light.intensity.element_sum() * per_power);
+        moments = [0, 1, 2].map(|color| moments[color] + offset * shares[color]);
+    }
     *node = LightNode {
         emitter: Emitter {
             position: center.into(),
             ..emitter
         },
-        radius: distances.fold(0.0, f32::max).sqrt(),
+        radius: farthest.sqrt(),
+        variance,
+        lean: Vec3::from(moments.map(Vec3A::length)).max_element(),
         half: (high - center).max(center - low).into(),
         longest_range: first[0].longest_range.max(second[0].longest_range),
         lights: lights.len() as u32,

@@ -6,7 +6,7 @@ import package::gbuffer::surface::{load_depth, load_surface};
 import package::gpu::math::fullscreen;
 import package::indirect::indirect::indirect_light;
 import package::lights::storage::light_position;
-import package::lights::tree::{is_in_cut, needs_of, node_at, node_light};
+import package::lights::tree::{is_in_cut, needs_of, node_at, node_light, spread_gain};
 import package::shading::brdf::prepare;
 import package::shading::direct::sun_shares;
 import package::shading::pixels::Points;
@@ -15,7 +15,7 @@ import package::shading::share::{Share, local_light_of, local_share, may_reach, 
 import package::shading::view::view;
 import package::volumetrics::fog::{distance_in_fog, veil};
 
-const WIDTH = 256u;
+const WIDTH = 1024u;
 const SURFACE_TEXELS = 7u;
 
 struct Question {
@@ -60,7 +60,7 @@ fn answer(texel: u32) -> vec4f {
         let index = light - view.lights.light_count;
         let node = node_at(min(index, view.lights.tree.nodes - 1u));
         if index < view.lights.tree.nodes && reaches(node.reach, point) && is_in_cut(index, needs_of(point)) {
-            share = Share(punctual_light(point, node.reach, node_light(index)), 1.0);
+            share = Share(punctual_light(point, node.reach, node_light(index)) * spread_gain(node, needs_of(point)), 1.0);
         }
     }
     return vec4f(share.unshadowed * view.camera.exposure, share.visibility);

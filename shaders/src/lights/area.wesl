@@ -105,7 +105,7 @@ const SAMPLED_SIZE = 0.5;
 const SAMPLED_COARSENESS = 0.6;
 // Under this share of a piece, one point will do.
 @if(MEDIUM) const POINTLIKE_PIECE = 0.35;
-@else const POINTLIKE_PIECE = 0.18;
+@else const POINTLIKE_PIECE = 0.1;
 // More pieces would cost more than the outline does.
 const MOST_PIECES = 6.0;
 
@@ -217,7 +217,7 @@ fn area_reflectance(point: Point, emitter: LightExtension, offset: vec3f) -> vec
     let needed = pieces_of(point, emitter, offset);
     let to_light = normalize(offset);
     let cosine = dot(to_light, point.base.normal);
-    if all(needed < vec2f(POINTLIKE_PIECE)) && emitter.extent < cosine * length(offset) {
+    if all(needed < vec2f(POINTLIKE_PIECE)) && emitter.extent < 0.25 * cosine * length(offset) {
         return reflectance(point, to_light, cosine) * foreshortening(emitter, to_light);
     }
     let pieces = max(ceil(needed), vec2f(1.0));

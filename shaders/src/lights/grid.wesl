@@ -155,20 +155,20 @@ fn enter_next_cell(walk: ptr<function, Walk>) {
 fn take_row(walk: ptr<function, Walk>, length: u32) {
     const PLACES = vec4u(0u, 1u, 2u, 3u);
     var lights = walk.entry + PLACES;
-    var is_wanted = PLACES < vec4u(length);
+    // Not booleans, which WebGL2 can't select among.
+    var wanted = vec4u(PLACES < vec4u(length));
     if walk.level > 0u {
         let row = table_row(grid, walk.entry / 4u);
         let bits = vec4u(view.grid.slice_bits);
         let last = (vec4u(1u) << bits) - 1u;
         lights = row >> (bits + bits);
-        is_wanted = select(vec4<bool>(), is_wanted, ((row >> bits) & last) <= vec4u(walk.cluster));
-        is_wanted = select(vec4<bool>(), is_wanted, (row & last) >= vec4u(walk.cluster));
+        wanted &= vec4u(((row >> bits) & last) <= vec4u(walk.cluster)) & vec4u((row & last) >= vec4u(walk.cluster));
     }
     var queue = lights.wwww;
-    queue = select(queue, vec4u(lights.z, queue.xyz), is_wanted.z);
-    queue = select(queue, vec4u(lights.y, queue.xyz), is_wanted.y);
-    walk.queue = select(queue, vec4u(lights.x, queue.xyz), is_wanted.x);
-    walk.left = dot(vec4u(is_wanted), vec4u(1u));
+    queue = select(queue, vec4u(lights.z, queue.xyz), wanted.z != 0u);
+    queue = select(queue, vec4u(lights.y, queue.xyz), wanted.y != 0u);
+    walk.queue = select(queue, vec4u(lights.x, queue.xyz), wanted.x != 0u);
+    walk.left = wanted.x + wanted.y + wanted.z + wanted.w;
     walk.entry += 4u;
 }
 

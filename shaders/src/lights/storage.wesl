@@ -41,11 +41,6 @@ struct LightExtension {
     extent: f32,
 }
 
-struct Light {
-    position: LightPosition,
-    params: LightParams,
-}
-
 const BLOCK_LIGHTS = 8u;
 
 // Its nodes, and a bit for each light that is in it, are sections of `records`.
@@ -64,7 +59,9 @@ struct LightList {
     first_cone: u32,
     light_count: u32,
     @align(16) tree: LightTree,
-    first_block: array<Light, BLOCK_LIGHTS>,
+    // The first block. WebGL2 allows structs to nest no deeper than this.
+    first_positions: array<LightPosition, BLOCK_LIGHTS>,
+    first_params: array<LightParams, BLOCK_LIGHTS>,
 }
 
 @if(STORAGE) @group(0) @binding(auto) var<storage> all_positions: array<LightPosition>;
@@ -75,7 +72,7 @@ fn light_position(index: u32) -> LightPosition {
     @if(STORAGE) return all_positions[index];
     @else {
         if index < BLOCK_LIGHTS {
-            return view.lights.first_block[index].position;
+            return view.lights.first_positions[index];
         }
         let row = table_floats(further_blocks, 3u * (index - BLOCK_LIGHTS));
         return LightPosition(row.xyz, row.w);
@@ -86,7 +83,7 @@ fn light_params(index: u32) -> LightParams {
     @if(STORAGE) return all_params[index];
     @else {
         if index < BLOCK_LIGHTS {
-            return view.lights.first_block[index].params;
+            return view.lights.first_params[index];
         }
         let first = 3u * (index - BLOCK_LIGHTS);
         let row = table_row(further_blocks, first + 1u);

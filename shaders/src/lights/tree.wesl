@@ -11,12 +11,12 @@ import package::shading::view::view;
 
 // A node is shaded as one while its radius is under this share of its distance.
 @if(MEDIUM) const WIDEST = 0.25;
-@else const WIDEST = 0.22;
+@else const WIDEST = 0.28;
 // That share is less where light changes faster: near the end of its range, and at the horizon.
 const WIDEST_AT_END = 0.4 * WIDEST;
 const WIDEST_AT_HORIZON = 0.4 * WIDEST;
 // The most that its radius may be of the angle over which a highlight changes, and of a cone's soft edge.
-const WIDEST_IN_HIGHLIGHT = 0.25;
+const WIDEST_IN_HIGHLIGHT = 0.33;
 const WIDEST_IN_CONE = 0.3;
 
 struct Node {
@@ -25,6 +25,8 @@ struct Node {
     // Of a sphere and a box about it that hold its lights.
     radius: f32,
     half: vec3f,
+    // Their variance along each axis, over the square of `half`.
+    fill: f32,
     end: u32,
 @if(TREE_CONES) cone: vec4f,
 }
@@ -36,6 +38,7 @@ fn node_at(index: u32) -> Node {
     var node: Node;
     node.reach = vec4f(relative(sphere.xyz), bitcast<f32>(words.w));
     node.radius = sphere.w;
+    node.fill = bitcast<f32>(words.y & 0xffff0000u);
     node.half = bitcast<vec3f>(vec3u(words.x << 16u, words.x & 0xffff0000u, words.y << 16u));
     node.end = words.z;
     @if(TREE_CONES) node.cone = record_floats(first + 3u);
@@ -78,7 +81,9 @@ fn gloss_of(lobe: Lobe, to_eye: vec3f, f0: f32, diffuse: f32) -> Gloss {
     let width_squared = 4.0 * lobe.alpha_squared * lobe.n_dot_v * lobe.n_dot_v;
     let peak = mix(f0, 1.0, schlick_weight(lobe.n_dot_v)) / (PI * width_squared + 1e-12);
     let b = WIDEST_IN_HIGHLIGHT * WIDEST_IN_HIGHLIGHT * (1.0 + diffuse / max(peak, 1e-6));
-    return Gloss(reflect(-to_eye, lobe.normal), b * (1.0 + width_squared), b);
+    // At a graze, a highlight's tail is narrower than it is long.
+    let narrowing = max(lobe.n_dot_v * lobe.n_dot_v, 0.1);
+    return Gloss(reflect(-to_eye, lobe.normal), b * (narrowing + width_squared), b * narrowing);
 }
 
 fn allowed_by(gloss: Gloss, offset: vec3f, squared: f32) -> f32 {
@@ -150,6 +155,17 @@ fn must_open(node: Node, needs: Needs) -> bool {
     }
     let radius = node.radius + WIDEST * 0.5 * needs.extent;
     return may_reach & (node.radius > 0.0) & (radius * radius > allowed);
+}
+
+// What a node's lights give a surface, over what they would from its centre: Taylor's series of the cosine over the
+// squared distance, to the second order. Without it, lamps that lie in a plane would lose a few percent.
+fn spread_gain(node: Node, needs: Needs) -> f32 {
+    let offset = node.reach.xyz - needs.position;
+    let variance = node.fill * node.half * node.half;
+    let height = dot(offset, needs.normal);
+    let inverse = 1.0 / max(dot(offset, offset), 1e-12);
+    let curvature = 7.5 * inverse * dot(offset * offset, variance) - 1.5 * dot(variance, vec3f(1.0)) - 3.0 * dot(needs.normal * offset, variance) / height;
+    return 1.0 + select(0.0, curvature * inverse, height > dot(node.half, abs(needs.normal)));
 }
 
 // Whether any invocation that is in step with this one says so. In step, they fetch each node once.

@@ -3,7 +3,7 @@
 import package::lights::grid::{Walk, next_run, take_light};
 import package::lights::patterns::{blur_at, pattern_at, sun_tint};
 import package::lights::storage::{extension_of, light_params, light_position};
-import package::lights::tree::{Needs, agreed, is_like, must_open, needs_of, node_at, node_light, own_nodes};
+import package::lights::tree::{Needs, agreed, is_like, must_open, needs_of, node_at, node_light, own_nodes, spread_gain};
 import package::shading::brdf::reflectance;
 import package::shading::pixels::{Colors, POINTS, Points, add_local_light};
 import package::shading::rounds::sun_indices;
@@ -83,7 +83,7 @@ fn add_all_far_light(sums: ptr<function, Colors>, points: ptr<function, Points>)
     for (var n = 1u; n < POINTS; n++) {
         needs[n] = needs_of(points[n]);
         are_alike &= is_like(first, needs[n]);
-        first.extent = max(first.extent, distance(first.position, needs[n].position));
+        first.extent = max(first.extent, distance(first.position, needs[n].position) * f32(any(needs[n].normal != vec3f())));
     }
     first.extent *= f32(are_alike);
     let is_mixed = agreed(!are_alike);
@@ -102,7 +102,8 @@ fn add_all_far_light(sums: ptr<function, Colors>, points: ptr<function, Points>)
             }
         }
         if !opens & (index >= own.x) {
-            let light = node_light(index);
+            var light = node_light(index);
+            light.params.intensity *= spread_gain(node, first);
             for (var n = 0u; n < POINTS; n++) {
                 if reaches(node.reach, points[n]) {
                     sums[n] += punctual_light(points[n], node.reach, light);

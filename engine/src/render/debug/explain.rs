@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// See `explain.wesl`.
-const WIDTH: u32 = 256;
+const WIDTH: u32 = 1024;
 
 /// The picture that a pixel is asked about in, and all that it was made from.
 pub(crate) struct Subject<'a> {

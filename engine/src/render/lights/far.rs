@@ -18,6 +18,9 @@ const CROWD: usize = 384;
 const LEAST_KIND: usize = 16;
 /// The most kinds that have one. Every pixel visits each root.
 const MOST_KINDS: usize = 256;
+/// A group is shaded from one place, so it counts as wider by this multiple of how far any colour of
+/// it is centred from there.
+const LEAN_WEIGHT: f32 = 2.0;
 /// How many lights a crowd's density is judged by, and around how many of those.
 const SAMPLES: usize = 256;
 const PROBES: usize = 7;
@@ -36,7 +39,7 @@ struct Kind {
 struct NodeRecord {
     position: Vec3,
     radius: f32,
-    /// The upper halves of floats, rounded up.
+    /// Its box, and its variance over the square of that, as the upper halves of floats, rounded up.
     half: [u16; 4],
     end: u32,
     nearness: f32,
@@ -240,10 +243,10 @@ impl NodeRecord {
         } = node.emitter;
         Self {
             position,
-            radius: node.radius,
+            radius: node.radius + LEAN_WEIGHT * node.lean,
             half: node
                 .half
-                .extend(0.0)
+                .extend((node.variance / node.half.length_squared()).min(1.0))
                 .to_array()
                 .map(|side| side.to_bits().div_ceil(1 << 16) as u16),
             end: (index + node.size()) as u32,

@@ -5,7 +5,7 @@ use glam::{UVec4, Vec3};
 use lampwick_shaders::LightKey;
 
 use super::far::LightTreeUniform;
-use super::{BLOCK_LIGHTS, ForwardLists, Grid, Light, Lights, Slicing};
+use super::{BLOCK_LIGHTS, ForwardLists, Grid, LightParams, LightPosition, Lights, Slicing};
 use crate::{
     Aabb, Error, RenderPath,
     error::Warnings,
@@ -24,11 +24,12 @@ pub(crate) struct LightListUniform {
     pub light_count: u32,
     _padding: u32,
     pub tree: LightTreeUniform,
-    first_block: [Light; BLOCK_LIGHTS],
+    first_positions: [LightPosition; BLOCK_LIGHTS],
+    first_params: [LightParams; BLOCK_LIGHTS],
 }
 
 test_layout!(list_layout: LightListUniform = "LightList" in "forward" => ambient sun_count unculled_count first_cone
-    light_count tree first_block);
+    light_count tree first_positions first_params);
 
 impl LightListUniform {
     #[must_use]
@@ -76,7 +77,8 @@ impl ForwardLists {
             unculled_count,
             light_count,
             first_cone: self.index_from(lights.first_cone) as u32,
-            first_block: self.first,
+            first_positions: self.first.map(|light| light.position),
+            first_params: self.first.map(|light| light.params),
             ..lights.uniform()
         }
     }

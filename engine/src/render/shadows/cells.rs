@@ -5,6 +5,8 @@ use glam::{IVec2, UVec2, uvec2};
 use super::projector::Rect;
 
 const SIDE: u32 = 32;
+/// In texels.
+const LEAST_STRIP: u32 = 16;
 
 /// A bit for each of 32 by 32 equal parts of a tile.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -52,6 +54,24 @@ impl Cells {
     pub fn touches(&self, texels: Rect, size: u32) -> bool {
         let (rows, bits) = under(texels, size);
         self.0[rows].iter().any(|row| row & bits != 0)
+    }
+
+    pub fn contains(&self, other: &Self) -> bool {
+        self.0
+            .iter()
+            .zip(other.0)
+            .all(|(own, other)| other & !own == 0)
+    }
+
+    /// These and, in a small tile, their neighbours, since a strip of a few texels isn't worth a pass.
+    pub fn padded(self, size: u32) -> Self {
+        (0..LEAST_STRIP * SIDE / size).fold(self, |Self(rows), _| {
+            Self(std::array::from_fn(|row| {
+                let near = &rows[row.saturating_sub(1)..(row + 2).min(SIDE as usize)];
+                near.iter()
+                    .fold(0, |all, bits| all | bits | bits << 1 | bits >> 1)
+            }))
+        })
     }
 
     /// Those of the first rows that hold this share of them.

@@ -49,7 +49,14 @@ impl ShadowMap {
                 rects = coverage.needed.rects(size);
             }
             (Some(coverage), false) => {
-                rects.extend(coverage.valid.extend(&coverage.needed).rects(size));
+                if !coverage.valid.contains(&coverage.needed) {
+                    rects.extend(
+                        coverage
+                            .valid
+                            .extend(&coverage.needed.padded(size))
+                            .rects(size),
+                    );
+                }
             }
         }
         Stale { is_whole, rects }

@@ -59,7 +59,7 @@ pub fn each_kind() -> Result<Trial> {
 
 /// Each pixel has a few lights among many, so one that is culled wrongly shows.
 pub fn scattered() -> Result<Trial> {
-    let (mut stage, mut random) = (white_stage(), Rng::with_seed(1));
+    let mut random = Rng::with_seed(1);
     let light = |_| {
         let [x, z, size, red, green] = [(); 5].map(|()| random.f32());
         let (range, color) = (0.3 + size * size, vec3(red, green, 0.5));
@@ -74,16 +74,39 @@ pub fn scattered() -> Result<Trial> {
             light,
         )
     };
-    let lights: Vec<_> = (0..1000).map(light).collect();
+    Ok(summed((0..1000).map(light).collect()))
+}
+
+/// Lights with no range, most of which each pixel shades in groups.
+pub fn far() -> Result<Trial> {
+    let mut random = Rng::with_seed(1);
+    let light = |_| {
+        let [x, y, z, red] = [(); 4].map(|()| random.f32());
+        let light = PointLight {
+            color: vec3(red, 0.7, 0.5),
+            intensity: 0.5,
+            range: f32::INFINITY,
+            ..Default::default()
+        };
+        (
+            Transform::from_xyz(60.0 * (x - 0.5), 1.0 + 2.0 * y, 60.0 * (z - 0.5)),
+            light,
+        )
+    };
+    Ok(summed((0..1000).map(light).collect()))
+}
+
+fn summed(lights: Vec<(Transform, PointLight)>) -> Trial {
+    let mut stage = white_stage();
     stage.world.extend(lights.clone());
-    Ok(Trial::new(stage, 0.02, move |at| {
+    Trial::new(stage, 0.02, move |at| {
         Some(
             lights
                 .iter()
                 .map(|(place, light)| Beam::of_point(place, light, at.ground).on_white())
                 .sum(),
         )
-    }))
+    })
 }
 
 /// Every light reaches every pixel, so a driver that cuts long loops short loses some.
@@ -101,6 +124,7 @@ pub fn stacked() -> Result<Trial> {
     stage
         .world
         .extend(std::iter::repeat_n((place, part), COUNT));
+    stage.settings.group_far_lights = false;
     let trial = Trial::new(stage, 0.01, move |at| {
         Some(Beam::of_point(&place, &whole, at.ground).on_white())
     });

@@ -20,6 +20,7 @@ pub const ALL: &[(&str, Recipe)] = &[
     ("lights", lights::each_kind),
     ("scattered-lights", lights::scattered),
     ("stacked-lights", lights::stacked),
+    ("far-lights", lights::far),
     ("area-lights", lights::areas),
     ("patterns", lights::patterns),
     ("shadows", || shadows::filtered(ShadowFilter::Pcf)),
