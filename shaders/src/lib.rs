@@ -21,6 +21,7 @@ mod post;
 mod shading;
 mod shadows;
 mod transparency;
+mod unroll;
 mod user;
 mod volumetrics;
 

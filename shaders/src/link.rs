@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use wesl::{ModulePath, VirtualResolver, Wesl, syntax::PathOrigin};
 
-use crate::{MeshKey, ROOMS, Variant};
+use crate::{DriverKey, MeshKey, ROOMS, Variant, unroll::unrolled};
 
 /// Modules write this in place of a number. Each name of a variable then gets a number of its own.
 const AUTO: &str = "@binding(auto)";
@@ -98,7 +98,11 @@ pub(crate) fn link(
         .ok_or(format!("there is no pass `{pass}`"))?;
     let mut modules = VirtualResolver::new();
     for module in MODULES.iter() {
-        modules.add_module(module.path.clone(), module.source.as_str().into());
+        let source = match variant.has(DriverKey::EIGHT_PIXELS) {
+            true => unrolled(&module.source).into(),
+            false => module.source.as_str().into(),
+        };
+        modules.add_module(module.path.clone(), source);
     }
     for (name, source) in extra {
         modules.add_module(

@@ -34,6 +34,7 @@ pub const VARIATIONS: &[Variation] = &[
         },))
     }),
     ("lamps", lamps),
+    ("far-lamps", far_lamps),
     ("cookies", cookies),
     ("materials", materials),
     ("custom-surface", custom_surface),
@@ -78,6 +79,23 @@ fn lamps(Scene { world, .. }: &mut Scene) {
             ..Default::default()
         },
     ));
+}
+
+/// Enough of them for the light tree.
+fn far_lamps(Scene { world, .. }: &mut Scene) {
+    let lamp = PointLight {
+        intensity: 0.3,
+        range: f32::INFINITY,
+        ..Default::default()
+    };
+    let place = |index: u16| {
+        Transform::from_xyz(
+            f32::from(index % 25) * 4.0 - 48.0,
+            5.0,
+            f32::from(index / 25) * 4.0 - 48.0,
+        )
+    };
+    world.extend((0..625).map(|index| (place(index), lamp)));
 }
 
 fn cookies(Scene { world, assets, .. }: &mut Scene) {

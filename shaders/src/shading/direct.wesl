@@ -26,8 +26,8 @@ fn sun_shares(points: ptr<function, Points>, index: u32) -> array<Share, POINTS>
     }
     @if(PATTERNS) {
         let pattern = pattern_at(extension.pattern);
-        for (var n = 0u; n < POINTS && pattern.is_there; n++) {
-            if any(shares[n].unshadowed > vec3f()) {
+        for (var n = 0u; n < POINTS; n++) {
+            if pattern.is_there && any(shares[n].unshadowed > vec3f()) {
                 shares[n].unshadowed *= sun_tint(pattern, points[n].position, blur_at(points[n], to_light));
             }
         }

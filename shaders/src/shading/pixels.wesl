@@ -20,8 +20,8 @@ fn add_local_light(sums: ptr<function, Colors>, points: ptr<function, Points>, i
     }
 }
 
-// On a CPU a fetch costs as much as shading with it, so eight pixels share one. They stay in registers only while
-// their indices are constants, so what has loops of its own is left for a copy of each pixel in turn.
+// On a CPU a fetch costs as much as shading with it, so eight pixels share one. Loops over them are unrolled (see
+// `unroll.rs`), so what would take too much code eight times over is left for a copy of each pixel in turn.
 @if(EIGHT_PIXELS)
 fn add_local_light(sums: ptr<function, Colors>, points: ptr<function, Points>, index: u32) {
     let reach = reach_of(light_position(index));
@@ -34,11 +34,7 @@ fn add_local_light(sums: ptr<function, Colors>, points: ptr<function, Points>, i
     @if(AREA_LIGHTS || (LOCAL_SHADOWS && (SOFT_FILTER || VARIANCE_FILTER))) if !is_quick {
         var left = 255u;
         @if(AREA_LIGHTS) if light.extension.shape != 0u && !has_shadow(light) && light.extension.pattern == 0u {
-            // A driver won't unroll so long a loop.
-            left = add_whole(sums, points, 0u, reach, light) | add_whole(sums, points, 1u, reach, light)
-                | add_whole(sums, points, 2u, reach, light) | add_whole(sums, points, 3u, reach, light)
-                | add_whole(sums, points, 4u, reach, light) | add_whole(sums, points, 5u, reach, light)
-                | add_whole(sums, points, 6u, reach, light) | add_whole(sums, points, 7u, reach, light);
+            left = add_whole_light(sums, points, reach, light);
         }
         add_in_turn(sums, points, left, reach, light);
     }
@@ -57,17 +53,19 @@ fn add_punctual_light(sums: ptr<function, Colors>, points: ptr<function, Points>
     }
 }
 
-// Adds an area light if it is of one piece. If not, it returns the point's bit.
-fn add_whole(sums: ptr<function, Colors>, points: ptr<function, Points>, n: u32, reach: vec4f, light: LocalLight) -> u32 {
-    let point = points[n];
-    let offset = reach.xyz - point.position;
-    let arriving = area_falloff(point, offset, light) * f32(may_reach(reach, point));
+// Adds an area light to the points for which it is of one piece, and returns a bit for each of the others.
+fn add_whole_light(sums: ptr<function, Colors>, points: ptr<function, Points>, reach: vec4f, light: LocalLight) -> u32 {
     var left = 0u;
-    if arriving > 0.0 {
-        if all(pieces_of(point, light.extension, offset) <= vec2f(1.0)) {
-            sums[n] += whole_reflectance(point, light.extension, offset) * (arriving * light.params.intensity);
-        } else {
-            left = 1u << n;
+    for (var n = 0u; n < POINTS; n++) {
+        let point = points[n];
+        let offset = reach.xyz - point.position;
+        let arriving = area_falloff(point, offset, light) * f32(may_reach(reach, point));
+        if arriving > 0.0 {
+            if all(pieces_of(point, light.extension, offset) <= vec2f(1.0)) {
+                sums[n] += whole_reflectance(point, light.extension, offset) * (arriving * light.params.intensity);
+            } else {
+                left |= 1u << n;
+            }
         }
     }
     return left;
