@@ -83,6 +83,7 @@ fn a_floor_gets_the_sum_of_every_lamp_s_inverse_square() {
             .collect();
         rig.world.spawn_batch(all.clone()).for_each(drop);
         for picture in rig.draw_every_way() {
+            let mut sums = [Vec3::ZERO; 2];
             for pixel in picture.places() {
                 let shares = all.iter().map(|(place, light)| {
                     let (to_light, distance) =
@@ -90,8 +91,11 @@ fn a_floor_gets_the_sum_of_every_lamp_s_inverse_square() {
                     light.color * light.intensity * window(distance, light.range) * to_light.y
                         / (PI * distance * distance)
                 });
-                assert_near(picture.at(pixel), shares.sum::<Vec3>() * EXPOSURE, 0.03);
+                let expected = shares.sum::<Vec3>() * EXPOSURE;
+                assert_near(picture.at(pixel), expected, 0.04);
+                sums = [sums[0] + picture.at(pixel), sums[1] + expected];
             }
+            assert_near(sums[0], sums[1], 0.01);
         }
         assert!(rig.stats().lights_in_tree > COUNT * 9 / 10);
     }

@@ -58,4 +58,6 @@ pub enum LightShape {
     Tube,
     /// Facing down, and a third of its range long.
     Rect,
+    /// Points, and one rectangle more
+    OneRect,
 }

@@ -75,6 +75,17 @@ impl Swarm {
             intensity: 0.04,
         },));
 
+        if shape == LightShape::OneRect {
+            let place = Transform::from_xyz(0.0, 1.5, 12.0).looking_along(Vec3::NEG_Y);
+            stage.world.spawn((
+                place,
+                RectLight {
+                    intensity: 5.0,
+                    range: 5.0,
+                    ..Default::default()
+                },
+            ));
+        }
         let glow = Material {
             shading: Shading::Unlit,
             albedo: Vec3::ONE,
@@ -106,7 +117,7 @@ impl Swarm {
             stage.world.despawn(entity).ok();
         }
         match self.shape {
-            LightShape::Point => self.spawn_lights(stage, |light| light),
+            LightShape::Point | LightShape::OneRect => self.spawn_lights(stage, |light| light),
             LightShape::Sphere => self.spawn_lights(stage, |light| PointLight {
                 radius: GLOBE * light.range,
                 ..light
@@ -170,7 +181,7 @@ impl Swarm {
             );
             let heading = Quat::from_rotation_y(40.0 * around) * Quat::from_rotation_x(-TAU / 4.0);
             (
-                if self.shape == LightShape::Point {
+                if matches!(self.shape, LightShape::Point | LightShape::OneRect) {
                     place
                 } else {
                     place.with_rotation(heading)
@@ -190,7 +201,7 @@ impl Swarm {
                     cast_shadows: false,
                     ..Default::default()
                 };
-                let size = if self.shape == LightShape::Point {
+                let size = if matches!(self.shape, LightShape::Point | LightShape::OneRect) {
                     0.04 * light.range.sqrt()
                 } else {
                     light.range
@@ -293,7 +304,7 @@ fn spawn_shapes(Stage { world, assets, .. }: &mut Stage, count: usize) {
 /// The mesh that shows a light, at a range of one metre.
 fn bulb(shape: LightShape) -> Mesh {
     match shape {
-        LightShape::Point => Mesh::sphere(1.0, 6),
+        LightShape::Point | LightShape::OneRect => Mesh::sphere(1.0, 6),
         LightShape::Sphere => Mesh::sphere(GLOBE, 10),
         LightShape::Tube => Mesh::cuboid(vec3(PANEL.x, 2.0 * PIPE, 2.0 * PIPE)),
         LightShape::Rect => Mesh::quad(PANEL),

@@ -1,6 +1,6 @@
 // Integrates over a parallelogram that isn't large for its distance, from four points on it. It has no loop.
 
-import package::shading::brdf::{Point, reflectance};
+import package::shading::brdf::{Point, color_of, lobes_of};
 
 // Gauss's two points on a side that runs from −1 to 1.
 const GAUSS = 0.57735027;
@@ -12,13 +12,13 @@ fn risen(middle: f32, rise: f32) -> vec2f {
     return vec2f(1.0 - half, half);
 }
 
-fn sample_light(point: Point, offset: vec3f) -> vec3f {
+fn sample_light(point: Point, offset: vec3f) -> vec4f {
     let inverse = inverseSqrt(max(dot(offset, offset), 1e-12));
     let cosine = max(dot(offset, point.base.normal) * inverse, 1e-6);
-    return reflectance(point, offset * inverse, cosine) * (inverse * inverse * inverse);
+    return lobes_of(point, offset * inverse, cosine) * (inverse * inverse * inverse);
 }
 
-fn sample_row(point: Point, middle: vec3f, side: vec3f, rise: f32) -> vec3f {
+fn sample_row(point: Point, middle: vec3f, side: vec3f, rise: f32) -> vec4f {
     let part = risen(dot(point.base.normal, middle), rise);
     let center = middle + side * part.x;
     let step = side * (part.y * GAUSS);
@@ -37,5 +37,5 @@ fn sampled_reflectance(point: Point, center: vec3f, across: vec3f, along: vec3f)
     let middle = center + level * part.x;
     let step = level * (part.y * GAUSS);
     let sum = sample_row(point, middle - step, steep, rise) + sample_row(point, middle + step, steep, rise);
-    return sum * (part.y * abs(dot(center, cross(across, along))));
+    return color_of(point, sum * (part.y * abs(dot(center, cross(across, along)))));
 }

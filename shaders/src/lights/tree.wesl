@@ -16,7 +16,7 @@ import package::shading::view::view;
 const WIDEST_AT_END = 0.4 * WIDEST;
 const WIDEST_AT_HORIZON = 0.4 * WIDEST;
 // The most that its radius may be of the angle over which a highlight changes, and of a cone's soft edge.
-const WIDEST_IN_HIGHLIGHT = 0.33;
+const WIDEST_IN_HIGHLIGHT = 0.4;
 const WIDEST_IN_CONE = 0.3;
 
 struct Node {
@@ -113,20 +113,6 @@ fn needs_of(point: Point) -> Needs {
     return needs;
 }
 
-fn is_like_gloss(own: Gloss, other: Gloss) -> bool {
-    let turn = own.mirror - other.mirror;
-    return (own.b * dot(turn, turn) < 0.1 * (own.a - own.b) + 2e-4 * own.b) & (own.a < 1.3 * other.a) & (own.a - own.b <= 1.3 * (other.a - other.b));
-}
-
-// Whether one point can speak for another: it lies in the same plane, and its highlight is no sharper.
-fn is_like(own: Needs, other: Needs) -> bool {
-    let offset = other.position - own.position;
-    let is_level = abs(dot(offset, own.normal)) <= 0.05 * length(offset) && dot(own.normal, other.normal) > 0.998;
-    var is_as_glossy = is_like_gloss(own.base, other.base);
-    @if(FINISH_PLANE) is_as_glossy &= is_like_gloss(own.coat, other.coat);
-    return (is_level & is_as_glossy) | all(other.normal == vec3f());
-}
-
 // Whether one light would stand too poorly for a node's. That is never so of a leaf, or of lights that can't reach.
 fn must_open(node: Node, needs: Needs) -> bool {
     let offset = node.reach.xyz - needs.position;
@@ -153,7 +139,7 @@ fn must_open(node: Node, needs: Needs) -> bool {
         let is_on_edge = abs(ramp + cone.w - 0.5) < 0.5 + change;
         allowed = select(allowed, 0.0, is_on_edge & (change > WIDEST_IN_CONE));
     }
-    let radius = node.radius + WIDEST * 0.5 * needs.extent;
+    let radius = node.radius + WIDEST * needs.extent;
     return may_reach & (node.radius > 0.0) & (radius * radius > allowed);
 }
 

@@ -135,15 +135,26 @@ fn layered(point: Point, diffuse: f32, base: vec2f, coat: vec2f) -> vec3f {
     @else return head_on + base.y;
 }
 
-// The BRDF times the cosine of the light's angle, which must be above zero.
-fn reflectance(point: Point, to_light: vec3f, n_dot_l: f32) -> vec3f {
-    @if(MEDIUM) return vec3f(1.0);
+// What `layered` takes, with the clearcoat's two parts summed. The light's cosine must be above zero.
+fn lobes_of(point: Point, to_light: vec3f, n_dot_l: f32) -> vec4f {
+    @if(MEDIUM) return vec4f(1.0);
     @else {
         var coat = vec2f();
         @if(FINISH_PLANE) if point.coat_weight > 0.0 {
             coat = highlight(point.coat, point.to_eye, to_light, saturate(dot(point.coat.normal, to_light)));
         }
         let base = highlight(point.base, point.to_eye, to_light, n_dot_l);
-        return layered(point, diffuse_reflectance(point, to_light) * n_dot_l, base, coat);
+        return vec4f(diffuse_reflectance(point, to_light) * n_dot_l, base, coat.x + coat.y);
     }
+}
+
+// It is linear, so lobes can be summed first.
+fn color_of(point: Point, lobes: vec4f) -> vec3f {
+    @if(MEDIUM) return lobes.xxx;
+    @else return layered(point, lobes.x, lobes.yz, vec2f(lobes.w, 0.0));
+}
+
+// The BRDF times the cosine of the light's angle.
+fn reflectance(point: Point, to_light: vec3f, n_dot_l: f32) -> vec3f {
+    return color_of(point, lobes_of(point, to_light, n_dot_l));
 }

@@ -3,11 +3,11 @@
 import package::lights::grid::{Walk, next_run, take_light};
 import package::lights::patterns::{blur_at, pattern_at, sun_tint};
 import package::lights::storage::{extension_of, light_params, light_position};
-import package::lights::tree::{Needs, agreed, is_like, must_open, needs_of, node_at, node_light, own_nodes, spread_gain};
 import package::shading::brdf::reflectance;
+import package::shading::far::add_all_far_light;
 import package::shading::pixels::{Colors, POINTS, Points, add_local_light};
 import package::shading::rounds::sun_indices;
-import package::shading::share::{Share, punctual_light, reaches, shadowed};
+import package::shading::share::{Share, shadowed};
 import package::shadows::shadow_lookup::{MOST_CASCADES, cascade_of, cascade_shadow, cascade_weight, sun_of};
 
 fn sun_shares(points: ptr<function, Points>, index: u32) -> array<Share, POINTS> {
@@ -72,45 +72,6 @@ fn add_all_local_light(sums: ptr<function, Colors>, points: ptr<function, Points
         while walk.left != 0u {
             add_local_light(sums, points, take_light(&walk));
         }
-    }
-}
-
-// All of an invocation's points share one walk, which opens a node if any of them must.
-fn add_all_far_light(sums: ptr<function, Colors>, points: ptr<function, Points>) {
-    var needs: array<Needs, POINTS>;
-    var first = needs_of(points[0]);
-    var are_alike = true;
-    for (var n = 1u; n < POINTS; n++) {
-        needs[n] = needs_of(points[n]);
-        are_alike &= is_like(first, needs[n]);
-        first.extent = max(first.extent, distance(first.position, needs[n].position) * f32(any(needs[n].normal != vec3f())));
-    }
-    first.extent *= f32(are_alike);
-    let is_mixed = agreed(!are_alike);
-    let own = own_nodes();
-    var index = 0u;
-    while index < own.y {
-        let node = node_at(index);
-        var opens = false;
-        if node.radius > 0.0 {
-            opens = agreed(must_open(node, first));
-            if !opens & is_mixed {
-                for (var n = 1u; n < POINTS; n++) {
-                    opens |= must_open(node, needs[n]);
-                }
-                opens = agreed(opens);
-            }
-        }
-        if !opens & (index >= own.x) {
-            var light = node_light(index);
-            light.params.intensity *= spread_gain(node, first);
-            for (var n = 0u; n < POINTS; n++) {
-                if reaches(node.reach, points[n]) {
-                    sums[n] += punctual_light(points[n], node.reach, light);
-                }
-            }
-        }
-        index = select(node.end, index + 1u, opens & (node.end > own.x));
     }
 }
 

@@ -1,7 +1,7 @@
 //! The one shading function, and the passes that call it.
 
 room! {
-    modules: [brdf, direct, pixels, rounds, share, view],
+    modules: [brdf, direct, far, pixels, rounds, share, view],
     passes: [accumulate, deferred, forward],
 }
 

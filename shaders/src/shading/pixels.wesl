@@ -36,7 +36,9 @@ fn add_local_light(sums: ptr<function, Colors>, points: ptr<function, Points>, i
         @if(AREA_LIGHTS) if light.extension.shape != 0u && !has_shadow(light) && light.extension.pattern == 0u {
             left = add_whole_light(sums, points, reach, light);
         }
-        add_in_turn(sums, points, left, reach, light);
+        if left != 0u {
+            add_in_turn(sums, points, left, reach, light);
+        }
     }
 }
 
