@@ -1,72 +1,11 @@
-// Lights with a surface: spheres, tubes and rectangles, each equally bright all over and from every side.
+// What a point reflects of a light with a surface: as of a point light, from a few samples, or over its whole outline.
 
 import package::gpu::math::any_across;
-import package::lights::outline::{Outline, highlight_over, moments_of, transformed, unit_or_up};
-import package::lights::quadrature::sampled_reflectance;
+import package::lights::outline::{highlight_over, moments_of, transformed, unit_or_up};
+import package::lights::quadrature::{MOST_PIECES, POINTLIKE_PIECE, pieces_of, reflectance_in_pieces};
+import package::lights::shapes::{SPHERE, foreshortening, outline_of, widest_area};
 import package::lights::storage::LightExtension;
-import package::shading::brdf::{Lobe, PI, Point, brightest, diffuse_reflectance, highlight, layered, reflectance};
-
-// See `LightType` in `scene/light/source.rs`.
-const SPHERE = 1u;
-const TUBE = 3u;
-const RECTANGLE = 4u;
-
-// The part of a vector that lies along an arm, up to the arm's length.
-fn within_arm(vector: vec3f, arm: vec3f) -> vec3f {
-    return arm * clamp(dot(vector, arm) / max(dot(arm, arm), 1e-20), -1.0, 1.0);
-}
-
-// From a point to the nearest of a light's arms. `offset` is from that point to its centre.
-fn gap_to(emitter: LightExtension, offset: vec3f) -> vec3f {
-    return offset - within_arm(offset, emitter.along) - within_arm(offset, emitter.across);
-}
-
-// The square of the share of its range at which a point lies.
-fn range_fraction(emitter: LightExtension, offset: vec3f) -> f32 {
-    let gap = gap_to(emitter, offset);
-    return min(dot(gap, gap) * emitter.nearness, 1.0);
-}
-
-// The share of its intensity that it sends back along a direction, seen from afar.
-fn foreshortening(emitter: LightExtension, to_light: vec3f) -> f32 {
-    switch emitter.shape {
-        case SPHERE: { return 1.0; }
-        case TUBE: { return length(cross(to_light, normalize(emitter.along))); }
-        default: { return abs(dot(to_light, normalize(cross(normalize(emitter.along), emitter.across)))); }
-    }
-}
-
-// The area that it shows where it shows most.
-fn widest_area(emitter: LightExtension) -> f32 {
-    let half_width = length(emitter.across) + emitter.radius;
-    return select(4.0 * length(emitter.along) * half_width, PI * emitter.radius * emitter.radius, emitter.shape == SPHERE);
-}
-
-// The tangent of the angle that a radius fills, given its sine. From inside, it fills nearly the whole sky.
-fn tangent_of(sine: f32) -> f32 {
-    let limited = min(sine, 0.999);
-    return limited * inverseSqrt(1.0 - limited * limited);
-}
-
-// A sphere becomes a polygon of the same area, with more corners if a highlight would show them.
-fn outline_of(emitter: LightExtension, offset: vec3f, is_sharp: bool) -> Outline {
-    var outline = Outline(offset, emitter.across, emitter.along, 4u, vec2f(0.0, 1.0));
-    if emitter.shape == SPHERE {
-        let direction = normalize(offset);
-        let across = any_across(direction) * tangent_of(emitter.radius / length(offset)) * select(0.7452250, 0.7111664, is_sharp);
-        let turn = select(vec2f(0.70710678), vec2f(0.96592583, 0.25881905), is_sharp);
-        outline = Outline(direction, across, cross(direction, across), select(8u, 24u, is_sharp), turn);
-    } else if emitter.shape == TUBE {
-        // A strip as wide as it looks, at the mean depth of the side that is seen.
-        let axis = normalize(emitter.along);
-        let radial = offset - axis * dot(offset, axis) + 1e-12;
-        let sine = emitter.radius / length(radial);
-        let nearer = min(sine * mix(PI / 4.0, 1.0, sine), 0.99);
-        outline.center -= radial * nearer;
-        outline.across = cross(axis, radial) * ((1.0 - nearer) * tangent_of(sine));
-    }
-    return outline;
-}
+import package::shading::brdf::{Lobe, Point, brightest, diffuse_reflectance, highlight, layered, reflectance};
 
 // Takes vectors to the frame that `outline.wesl` works in.
 fn frame_of(normal: vec3f, to_eye: vec3f) -> mat3x3f {
@@ -97,71 +36,6 @@ fn has_even_highlights(point: Point, to_light: vec3f, size: f32) -> bool {
         @if(FINISH_PLANE) is_even &= point.coat_weight == 0.0 || coarseness(point, point.coat, to_light, size) < POINTLIKE * POINTLIKE;
         return is_even;
     }
-}
-
-// Four points will do for a piece of a light while its half sides are under these shares of its nearest distance, and of
-// the angle over which a highlight changes.
-const SAMPLED_SIZE = 0.5;
-const SAMPLED_COARSENESS = 0.6;
-// Under this share of a piece, one point will do.
-@if(MEDIUM) const POINTLIKE_PIECE = 0.35;
-@else const POINTLIKE_PIECE = 0.1;
-// More pieces would cost more than the outline does.
-const MOST_PIECES = 6.0;
-
-// The square of the angle over which a lobe's highlight changes, at the nearest part of a light of an angular `size`.
-fn highlight_scale(point: Point, lobe: Lobe, to_light: vec3f, size: f32) -> f32 {
-    let sum = to_light + point.to_eye;
-    let height = dot(sum, lobe.normal);
-    let miss = max(sqrt(max(dot(sum, sum) - height * height, 0.0)) - size, 0.0);
-    return max(lobe.alpha_squared * height * height + miss * miss, 1e-12);
-}
-
-// How many pieces a light must be cut into, across and along, for each to be sampled. They aren't rounded up.
-fn pieces_of(point: Point, emitter: LightExtension, offset: vec3f) -> vec2f {
-    let gap = gap_to(emitter, offset);
-    // One over the square of the angle that half a side may fill.
-    var fineness = 1.0 / (SAMPLED_SIZE * SAMPLED_SIZE);
-    @if(!MEDIUM) {
-        let inverse = inverseSqrt(max(dot(offset, offset), 1e-12));
-        let size = emitter.extent * inverse;
-        // The error goes with the fourth power of the size, and shows less the more diffuse light there is.
-        let peak = brightest(point.f0);
-        let share = peak / max(peak + brightest(point.diffuse) * 4.0 * PI * point.base.alpha_squared * point.base.n_dot_v, 1e-12);
-        var sharpness = sqrt(share) / highlight_scale(point, point.base, offset * inverse, size);
-        @if(FINISH_PLANE) sharpness = max(sharpness, f32(point.coat_weight > 0.0) / highlight_scale(point, point.coat, offset * inverse, size));
-        fineness = max(fineness, sharpness / (SAMPLED_COARSENESS * SAMPLED_COARSENESS));
-    }
-    let sides = max(vec2f(dot(emitter.across, emitter.across), dot(emitter.along, emitter.along)), vec2f(emitter.radius * emitter.radius));
-    let pieces = sqrt(sides * (fineness / max(dot(gap, gap), 1e-12)));
-    // A square stands poorly for a disc that is cut up, or that the horizon cuts.
-    let is_cut = pieces.x > 1.0 || dot(offset, point.base.normal) < 0.9 * emitter.radius;
-    return select(pieces, vec2f(MOST_PIECES), emitter.shape == SPHERE && is_cut);
-}
-
-// The outline of a sphere is here the square of the same area.
-fn parallelogram_of(emitter: LightExtension, offset: vec3f) -> Outline {
-    var outline = outline_of(emitter, offset, false);
-    outline.across *= select(1.0, 1.189207, emitter.shape == SPHERE);
-    outline.along *= select(1.0, 1.189207, emitter.shape == SPHERE);
-    return outline;
-}
-
-// As `area_reflectance`, for a light of one piece.
-fn whole_reflectance(point: Point, emitter: LightExtension, offset: vec3f) -> vec3f {
-    let whole = parallelogram_of(emitter, offset);
-    return sampled_reflectance(point, whole.center, whole.across, whole.along) * (max(dot(offset, offset), 1e-4) / widest_area(emitter));
-}
-
-fn reflectance_in_pieces(point: Point, emitter: LightExtension, offset: vec3f, pieces: vec2f) -> vec3f {
-    let whole = parallelogram_of(emitter, offset);
-    var sum = vec3f();
-    for (var piece = 0.5; piece < min(pieces.x * pieces.y, MOST_PIECES); piece += 1.0) {
-        let place = 2.0 * vec2f(fract(piece / pieces.x), (floor(piece / pieces.x) + 0.5) / pieces.y) - 1.0;
-        let center = whole.center + whole.across * place.x + whole.along * place.y;
-        sum += sampled_reflectance(point, center, whole.across / pieces.x, whole.along / pieces.y);
-    }
-    return sum * (max(dot(offset, offset), 1e-4) / widest_area(emitter));
 }
 
 fn area_highlight(point: Point, lobe: Lobe, emitter: LightExtension, offset: vec3f) -> vec2f {

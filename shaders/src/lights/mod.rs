@@ -1,7 +1,7 @@
 //! Light data, clustered culling, area lights, cookies and profiles.
 
 room! {
-    modules: [area, grid, outline, patterns, quadrature, storage, tally, tree],
+    modules: [area, grid, outline, patterns, quadrature, shapes, storage, tally, tree],
     passes: [bin, bounds, cluster],
 }
 

@@ -27,7 +27,7 @@ struct LightExtension {
     // Its number, from one, among the directional or the local lights that cast shadows. Zero if it casts none.
     shadow: u32,
     layers: u32,
-    // Zero for a point. See `area.wesl`.
+    // Zero for a point. See `shapes.wesl`.
     shape: u32,
     // One over its range squared. The range in its `LightPosition` includes its size.
     nearness: f32,

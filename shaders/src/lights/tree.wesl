@@ -28,7 +28,7 @@ struct Node {
     // Their variance along each axis, over the square of `half`.
     fill: f32,
     end: u32,
-@if(TREE_CONES) cone: vec4f,
+    @if(TREE_CONES) cone: vec4f,
 }
 
 fn node_at(index: u32) -> Node {

@@ -1,6 +1,6 @@
 // How many pixels an invocation shades, and so when it fetches a light.
 
-import package::lights::area::{pieces_of, whole_reflectance};
+import package::lights::quadrature::{pieces_of, whole_reflectance};
 import package::lights::storage::light_position;
 import package::shading::brdf::Point;
 import package::shading::share::{LocalLight, area_falloff, has_shadow, local_light_of, local_share, may_reach, punctual_light, reach_of, reaches, shadowed, tinted, visibility_of};

@@ -1,8 +1,9 @@
 // What one point, spot or area light gives one point.
 
 import package::camera::projection::relative;
-import package::lights::area::{RECTANGLE, area_reflectance, range_fraction};
+import package::lights::area::area_reflectance;
 import package::lights::patterns::{Pattern, blur_at, local_tint, pattern_at};
+import package::lights::shapes::{RECTANGLE, range_fraction};
 import package::lights::storage::{LightExtension, LightParams, LightPosition, extension_of, light_params};
 import package::shading::brdf::{Point, reflectance};
 import package::shadows::shadow_lookup::{Faces, faces_of, local_shadow};

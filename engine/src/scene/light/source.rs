@@ -13,7 +13,7 @@ const FARTHEST: f32 = 1e18;
 /// The least and greatest half size of a light's surface. A smaller sphere is a point.
 const SIZES: (f32, f32) = (1e-4, 1e6);
 
-/// Bake files and `area.wesl` go by these numbers.
+/// Bake files and `shapes.wesl` go by these numbers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum LightType {
     Directional = 0,
