@@ -225,10 +225,11 @@ fn picks_add_up_to_every_light_in_reach_and_favour_the_near() {
         })
         .collect();
     let mean = |power: i32| estimates.iter().map(|one| one.powi(power)).sum::<f32>() / 20_000.0;
-    assert!(
-        (mean(1) - 1.0).abs() < 0.01 && mean(2) < 1.6,
-        "{} {}",
-        mean(1),
-        mean(2)
-    );
+    // The mean square that picking all alike would give.
+    let uniform: f32 = all
+        .iter()
+        .map(|light| 200.0 * (gives(light) / exact).powi(2))
+        .sum();
+    assert!((mean(1) - 1.0).abs() < 0.01, "{}", mean(1));
+    assert!(mean(2) < uniform / 4.0, "{} against {uniform}", mean(2));
 }
