@@ -74,10 +74,11 @@ pub fn scattered() -> Result<Trial> {
             light,
         )
     };
-    Ok(summed((0..1000).map(light).collect()))
+    Ok(summed((0..1000).map(light).collect(), 0.02))
 }
 
-/// Lights with no range, most of which each pixel shades in groups.
+/// Lights with no range, most of which each pixel shades in groups. Grouping alone puts the worst
+/// pixel about 4.5% off.
 pub fn far() -> Result<Trial> {
     let mut random = Rng::with_seed(1);
     let light = |_| {
@@ -93,13 +94,13 @@ pub fn far() -> Result<Trial> {
             light,
         )
     };
-    Ok(summed((0..1000).map(light).collect()))
+    Ok(summed((0..1000).map(light).collect(), 0.06))
 }
 
-fn summed(lights: Vec<(Transform, PointLight)>) -> Trial {
+fn summed(lights: Vec<(Transform, PointLight)>, tolerance: f32) -> Trial {
     let mut stage = white_stage();
     stage.world.extend(lights.clone());
-    Trial::new(stage, 0.02, move |at| {
+    Trial::new(stage, tolerance, move |at| {
         Some(
             lights
                 .iter()
