@@ -137,7 +137,8 @@ pub enum Devices {
 /// No flag, then the longest shader that a GPU gets, then every flag, and then mixtures without
 /// end.
 pub fn mixtures(pass: &str, seed: u64, devices: Devices) -> impl Iterator<Item = Sample> {
-    let never = (DriverKey::SUBGROUPS | DriverKey::SAMPLED_DEPTHS).when(devices == Devices::Fxc);
+    let never = (DriverKey::SUBGROUPS | DriverKey::SAMPLED_DEPTHS | DriverKey::EIGHT_PIXELS)
+        .when(devices == Devices::Fxc);
     // These leave the lighting out, or are for software drivers, so most mixtures go without them.
     let rare = Variant::EMPTY
         | MaterialKey::UNLIT

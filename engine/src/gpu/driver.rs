@@ -64,7 +64,8 @@ impl DriverProfile {
         );
         let loop_turns = limits_loops(&adapter).then_some(65_535);
         Self {
-            lights_eight_pixels: is_cpu,
+            // FXC would take minutes over eight pixels' code.
+            lights_eight_pixels: is_cpu && adapter.backend != wgpu::Backend::Dx12,
             walks_in_subgroups: is_cpu
                 && loop_turns.is_none()
                 && device.features().contains(wgpu::Features::SUBGROUP),
